@@ -4,10 +4,10 @@ import typescript from 'typescript-eslint';
 
 /** The folders of lib/, lowest first. Each may import only those before it. */
 const layers = [
+  'support',
   'model',
-  'records',
-  'engine',
-  'protocols',
+  'wire',
+  'broker',
   'clusters',
   'monitor',
   'messages',

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium, type Page } from '@playwright/test';
 import { findChromium } from '@/e2e/support/chromium';
 import { apiPath } from '@/lib/model/api/client';
-import { sized } from '@/lib/protocols/nsq/sized';
+import { sized } from '@/lib/wire/nsq/sized';
 import { quantile, residentMb } from './measure';
 import { Connection, publish, publishCommand } from './nsq-load';
 import { startBroker } from './nsq-servers';

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as secure } from 'node:tls';
-import { Intake } from '@/lib/protocols/intake';
-import { int32, sized } from '@/lib/protocols/nsq/sized';
-import { splitAddress } from '@/lib/protocols/tcp-server';
+import { Intake } from '@/lib/wire/intake';
+import { int32, sized } from '@/lib/wire/nsq/sized';
+import { splitAddress } from '@/lib/support/address';
 import { quantile } from './measure';
 
 export const MESSAGE_BYTES = 200;

@@ -2,14 +2,14 @@
 import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
 import { type AddressInfo, createServer, type Server } from 'node:net';
-import { Intake } from '@/lib/protocols/intake';
-import { type Api, readRequestHeader } from '@/lib/protocols/kafka/codec/api';
-import type { InputOf, Shape, ValueOf } from '@/lib/protocols/kafka/codec/fields';
-import { Reader } from '@/lib/protocols/kafka/codec/reader';
-import { ApiVersions, DescribeLogDirs, Metadata } from '@/lib/protocols/kafka/schemas/cluster';
-import { DescribeGroups, ListGroups, OffsetFetch } from '@/lib/protocols/kafka/schemas/groups';
-import { ListOffsets } from '@/lib/protocols/kafka/schemas/log';
-import { DescribeConfigs } from '@/lib/protocols/kafka/schemas/topics';
+import { Intake } from '@/lib/wire/intake';
+import { type Api, readRequestHeader } from '@/lib/wire/kafka/codec/api';
+import type { InputOf, Shape, ValueOf } from '@/lib/wire/kafka/codec/fields';
+import { Reader } from '@/lib/wire/kafka/codec/reader';
+import { ApiVersions, DescribeLogDirs, Metadata } from '@/lib/wire/kafka/schemas/cluster';
+import { DescribeGroups, ListGroups, OffsetFetch } from '@/lib/wire/kafka/schemas/groups';
+import { ListOffsets } from '@/lib/wire/kafka/schemas/log';
+import { DescribeConfigs } from '@/lib/wire/kafka/schemas/topics';
 
 export interface StandIn {
   args: string[];

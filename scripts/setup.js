@@ -60,6 +60,8 @@ const parts = {
       'components',
       'public',
       'lib/model',
+      'lib/support/refusal.ts',
+      'lib/support/words.ts',
       'next.config.js',
       'postcss.config.js',
       'instrumentation-client.ts',

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Previewed, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster } from '@/components/live/cluster';
-import { Confirmation } from '@/components/queue/confirmation';
+import { Confirmation } from '@/components/actions/confirmation';
 import type { Closable } from '@/components/ui/dialog';
 import { Field, FieldRow, Input, Select } from '@/components/ui/field';
 import { capitalise } from '@/components/ui/format';

@@ -4,8 +4,8 @@ import { BellOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useClusterNames, useRefusals } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
-import { FINDING_TITLES } from '@/components/queue/finding-titles';
-import { HealthIcon } from '@/components/queue/health';
+import { FINDING_TITLES } from '@/components/health/finding-titles';
+import { HealthIcon } from '@/components/health/health';
 import { Button } from '@/components/ui/button';
 import { useDialog } from '@/components/ui/dialog';
 import { capitalise } from '@/components/ui/format';
@@ -16,7 +16,7 @@ import { Status } from '@/components/ui/status';
 import { LiveTable } from '@/components/ui/table/live-table';
 import { RelativeTime } from '@/components/ui/time';
 import type { AlertOverview } from '@/lib/model/api/alerts';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 import { SilenceDialog } from './silences';
 
 export function Firing({ firing }: Pick<AlertOverview, 'firing'>): ReactNode {

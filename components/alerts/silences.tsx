@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { ActionButton, DialogButton } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useClusterNames } from '@/components/live/cluster';
-import { FINDING_TITLES } from '@/components/queue/finding-titles';
+import { FINDING_TITLES } from '@/components/health/finding-titles';
 import { FormDialog, type Closable } from '@/components/ui/dialog';
 import { Field, FieldRow, Input, optionsOf, Select } from '@/components/ui/field';
 import { formatDuration } from '@/components/ui/format';

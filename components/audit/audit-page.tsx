@@ -21,7 +21,7 @@ import { LiveTable } from '@/components/ui/table/live-table';
 import { Time, useZoneName } from '@/components/ui/time';
 import type { AuditEntry } from '@/lib/model/api/audit';
 import { auditOutcomes } from '@/lib/model/api/choices';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 
 const TONES = { done: 'ok', refused: 'warning', failed: 'critical' } as const;
 const parsers = {

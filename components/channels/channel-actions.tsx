@@ -7,10 +7,10 @@ import { api } from '@/components/live/api';
 import { useCluster, useRefusals } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
 import { useOnward } from '@/components/live/use-onward';
-import { Confirmation, LossDialog, PREVIEW_EVERY_MS } from '@/components/queue/confirmation';
-import { mixedPause } from '@/components/queue/health';
-import { PauseButton } from '@/components/queue/pause-button';
-import { RetryFields, retryPolicy } from '@/components/queue/retry-fields';
+import { Confirmation, LossDialog, PREVIEW_EVERY_MS } from '@/components/actions/confirmation';
+import { mixedPause } from '@/components/health/health';
+import { PauseButton } from '@/components/actions/pause-button';
+import { RetryFields, retryPolicy } from './retry-fields';
 import { FormDialog, useDialog, type Closable } from '@/components/ui/dialog';
 import { Field, FieldRow, Select, TimeField, useTypedTime } from '@/components/ui/field';
 import { Literal } from '@/components/ui/figures';
@@ -20,7 +20,7 @@ import { Table } from '@/components/ui/table/table';
 import { toast } from '@/components/ui/toast';
 import { useForm } from '@/components/ui/use-form';
 import type { ChannelDetail, RewindResult } from '@/lib/model/api/channels';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 
 export interface ChannelTarget {
   cluster: string;

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { useCluster } from '@/components/live/cluster';
-import { nodeColumns } from '@/components/queue/node-columns';
+import { nodeColumns } from '@/components/nodes/node-columns';
 import { Exact } from '@/components/ui/figures';
 import { LiveTable } from '@/components/ui/table/live-table';
 import type { ChannelDetail } from '@/lib/model/api/channels';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 
 export function ChannelNodes({ channel }: { channel: ChannelDetail }): ReactNode {
   const { id } = useCluster();

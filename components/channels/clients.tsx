@@ -11,7 +11,7 @@ import type { Column } from '@/components/ui/table/column';
 import { LiveTable } from '@/components/ui/table/live-table';
 import { RelativeTime } from '@/components/ui/time';
 import type { ChannelClient, ChannelDetail } from '@/lib/model/api/channels';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 
 function counter(
   header: string,

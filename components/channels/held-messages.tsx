@@ -8,8 +8,8 @@ import { Permitted } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
 import { Loaded } from '@/components/live/loaded';
 import { useLive } from '@/components/live/use-api';
-import { Confirmation, LossDialog } from '@/components/queue/confirmation';
-import { Payload } from '@/components/queue/payload';
+import { Confirmation, LossDialog } from '@/components/actions/confirmation';
+import { Payload } from '@/components/messages/payload';
 import { Button } from '@/components/ui/button';
 import type { Closable } from '@/components/ui/dialog';
 import { Checkbox, Field, NumberInput, optionalNumber } from '@/components/ui/field';
@@ -24,7 +24,7 @@ import { RelativeTime } from '@/components/ui/time';
 import { toast } from '@/components/ui/toast';
 import type { HeldMessageRow } from '@/lib/model/api/channels';
 import type { HeldState } from '@/lib/model/channel';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 import type { ChannelTarget } from './channel-actions';
 
 export const HELD_WORDS = {

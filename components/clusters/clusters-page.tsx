@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { links } from '@/components/live/links';
 import { Loaded } from '@/components/live/loaded';
 import { useLive } from '@/components/live/use-api';
-import { describeCluster, HealthStatus } from '@/components/queue/health';
+import { describeCluster, HealthStatus } from '@/components/health/health';
 import { Button } from '@/components/ui/button';
 import { Count, Rate, Unknown } from '@/components/ui/figures';
 import { Page } from '@/components/ui/page';

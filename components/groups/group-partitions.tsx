@@ -7,7 +7,7 @@ import type { ReactNode } from 'react';
 import { useCluster, useRefusals } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
 import { NoMatch, Pager } from '@/components/live/pager';
-import { AgeFigure } from '@/components/queue/lag';
+import { AgeFigure } from '@/components/consumers/lag';
 import { Button, buttonClass } from '@/components/ui/button';
 import { useDialog } from '@/components/ui/dialog';
 import { Exact, Literal, Unknown } from '@/components/ui/figures';

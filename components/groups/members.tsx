@@ -5,7 +5,7 @@ import { Empty } from '@/components/ui/states';
 import { Status } from '@/components/ui/status';
 import { LiveTable } from '@/components/ui/table/live-table';
 import type { GroupDetail } from '@/lib/model/api/groups';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 
 export function Members({ group }: { group: GroupDetail }): ReactNode {
   return (

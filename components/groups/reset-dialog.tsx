@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Previewed, useAction, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster } from '@/components/live/cluster';
-import { Confirmation, PREVIEW_EVERY_MS } from '@/components/queue/confirmation';
+import { Confirmation, PREVIEW_EVERY_MS } from '@/components/actions/confirmation';
 import type { Closable } from '@/components/ui/dialog';
 import { Field, FieldRow, Input, NumberInput, Select, TimeField, useTypedTime } from '@/components/ui/field';
 import { Literal } from '@/components/ui/figures';
@@ -17,7 +17,7 @@ import { Table } from '@/components/ui/table/table';
 import { toast } from '@/components/ui/toast';
 import { useForm } from '@/components/ui/use-form';
 import type { GroupDetail, ResetPlan } from '@/lib/model/api/groups';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 import { blankReset, resetOf, type ResetForm } from './reset-form';
 
 const MEMBERS_NAMED = 10;

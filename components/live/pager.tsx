@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { formatExact } from '@/components/ui/format';
 import { Empty } from '@/components/ui/states';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 import { PAGE_SIZE } from './list-params';
 
 interface PagerProps {

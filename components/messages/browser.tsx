@@ -3,12 +3,12 @@
 import { ChevronLeft, ChevronRight, Inbox, SearchX, Tags } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Permitted, useCluster } from '@/components/live/cluster';
-import { PublishCommands } from '@/components/queue/first-steps';
+import { PublishCommands } from '@/components/overview/first-steps';
 import { Button } from '@/components/ui/button';
 import { formatBytes, formatExact } from '@/components/ui/format';
 import { Empty, Failure, Notice, Skeleton } from '@/components/ui/states';
 import { Bar } from '@/components/ui/status';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 import { BulkMenu } from './bulk-menu';
 import { HeaderTally } from './header-tally';
 import { StoredMessagePanel } from './message-panel';

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { isPrintable } from '@/components/queue/bytes';
+import { isPrintable } from './bytes';
 import { Button } from '@/components/ui/button';
 import { Properties } from '@/components/ui/page';
 import type { Message } from '@/lib/model/api/messages';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 
 /** A header with more values than this is an id of some kind, and groups nothing. */
 const MOST_VALUES = 8;

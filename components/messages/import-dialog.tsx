@@ -4,7 +4,7 @@ import { useState, type ReactNode } from 'react';
 import { Previewed, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster } from '@/components/live/cluster';
-import { Confirmation } from '@/components/queue/confirmation';
+import { Confirmation } from '@/components/actions/confirmation';
 import type { Closable } from '@/components/ui/dialog';
 import { Field, FieldRow, FileInput, Select } from '@/components/ui/field';
 import { formatBytes } from '@/components/ui/format';
@@ -13,7 +13,7 @@ import { toast } from '@/components/ui/toast';
 import { useForm } from '@/components/ui/use-form';
 import { importFormats, MAX_IMPORT_BYTES } from '@/lib/model/api/choices';
 import type { ImportFormat } from '@/lib/model/api/messages';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 import { KeepingFields } from './keeping-fields';
 import { SampleTable } from './sample-table';
 

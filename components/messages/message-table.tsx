@@ -2,7 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { useCluster } from '@/components/live/cluster';
-import { Payload } from '@/components/queue/payload';
+import { Payload } from './payload';
 import { Literal, Size } from '@/components/ui/figures';
 import { Tag } from '@/components/ui/status';
 import { Table, type TableProps } from '@/components/ui/table/table';

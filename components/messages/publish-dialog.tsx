@@ -6,7 +6,7 @@ import { DialogButton } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster } from '@/components/live/cluster';
 import { useFetched } from '@/components/live/use-api';
-import { onCluster } from '@/components/queue/confirmation';
+import { onCluster } from '@/components/actions/confirmation';
 import { FormDialog, type Closable } from '@/components/ui/dialog';
 import { Field, FieldRow, Input, NumberInput, optionalNumber, Select, TextArea } from '@/components/ui/field';
 import { capitalise } from '@/components/ui/format';

@@ -7,7 +7,7 @@ import { useCluster } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
 import { useFetched, useLive } from '@/components/live/use-api';
 import { useOnward } from '@/components/live/use-onward';
-import { Confirmation } from '@/components/queue/confirmation';
+import { Confirmation } from '@/components/actions/confirmation';
 import type { Closable } from '@/components/ui/dialog';
 import { Checkbox, Field, FieldRow, Input, NumberInput, Select } from '@/components/ui/field';
 import { Notice } from '@/components/ui/states';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Payload } from '@/components/queue/payload';
+import { Payload } from './payload';
 import { Table } from '@/components/ui/table/table';
 import type { Bytes } from '@/lib/model/api/values';
 

@@ -4,7 +4,7 @@ import { ArrowUp, Radio } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Permitted, useCluster } from '@/components/live/cluster';
 import { useFeed } from '@/components/live/feed';
-import { PublishCommands } from '@/components/queue/first-steps';
+import { PublishCommands } from '@/components/overview/first-steps';
 import { Button } from '@/components/ui/button';
 import { formatExact } from '@/components/ui/format';
 import { Empty, Failure, Notice } from '@/components/ui/states';

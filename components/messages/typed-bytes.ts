@@ -1,4 +1,4 @@
-import { isPrintable, toBase64 } from '@/components/queue/bytes';
+import { isPrintable, toBase64 } from './bytes';
 import type { Bytes } from '@/lib/model/api/values';
 
 /** Bytes as a form holds them. */

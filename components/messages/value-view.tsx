@@ -1,8 +1,8 @@
 'use client';
 
 import { useMemo, useState, type ReactNode } from 'react';
-import { toBase64, toHex, toRaw } from '@/components/queue/bytes';
-import { Payload } from '@/components/queue/payload';
+import { toBase64, toHex, toRaw } from './bytes';
+import { Payload } from './payload';
 import { CopyButton } from '@/components/ui/copy';
 import { formatBytes } from '@/components/ui/format';
 import { Section } from '@/components/ui/side-panel';

@@ -5,7 +5,7 @@ import { useState, type ReactNode } from 'react';
 import { ActionButton, DialogButton, Previewed, useAction, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster, useRefusals } from '@/components/live/cluster';
-import { Confirmation, PREVIEW_EVERY_MS } from '@/components/queue/confirmation';
+import { Confirmation, PREVIEW_EVERY_MS } from '@/components/actions/confirmation';
 import { Button } from '@/components/ui/button';
 import { useDialog, type Closable } from '@/components/ui/dialog';
 import { Field, NumberInput } from '@/components/ui/field';

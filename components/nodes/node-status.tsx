@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useCurrentTone } from '@/components/queue/health';
+import { useCurrentTone } from '@/components/health/health';
 import { formatDuration } from '@/components/ui/format';
 import { Status } from '@/components/ui/status';
 import type { NodeRow } from '@/lib/model/api/nodes';

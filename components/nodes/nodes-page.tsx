@@ -9,7 +9,7 @@ import { useCluster, useStale, type OpenCluster } from '@/components/live/cluste
 import { links } from '@/components/live/links';
 import { Loaded } from '@/components/live/loaded';
 import { useLive } from '@/components/live/use-api';
-import { Reassignments } from '@/components/queue/reassignments';
+import { Reassignments } from './reassignments';
 import { Count, Literal, Rate, Size, Unknown } from '@/components/ui/figures';
 import { NameLink } from '@/components/ui/name';
 import { Page } from '@/components/ui/page';
@@ -18,7 +18,7 @@ import type { Columns } from '@/components/ui/table/column';
 import { Table } from '@/components/ui/table/table';
 import { toast } from '@/components/ui/toast';
 import type { NodeRow } from '@/lib/model/api/nodes';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 import { NodeSwitch } from './node-actions';
 import { nodeName, NodeStatus } from './node-status';
 import { Placement } from './placement';

@@ -10,7 +10,7 @@ import { Status, type Tone } from '@/components/ui/status';
 import { LiveTable } from '@/components/ui/table/live-table';
 import { Time, useZoneName } from '@/components/ui/time';
 import type { TimelineEvent } from '@/lib/model/api/monitoring';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 
 const KINDS: Record<TimelineEvent['kind'], [Tone, string]> = {
   election: ['info', 'Election'],

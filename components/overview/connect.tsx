@@ -5,7 +5,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useCluster } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
-import { PublishCommands, SampleTrafficButton } from '@/components/queue/first-steps';
+import { PublishCommands, SampleTrafficButton } from './first-steps';
 import { Button, buttonClass } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy';
 import { Dialog, useDialog } from '@/components/ui/dialog';

@@ -10,7 +10,7 @@ import { Page } from '@/components/ui/page';
 import { Notice } from '@/components/ui/states';
 import { RelativeTime } from '@/components/ui/time';
 import type { ClusterSummary } from '@/lib/model/api/clusters';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 
 const PARENT = { href: links.clusters, label: 'clusters' };
 const GAPS_NAMED = 3;

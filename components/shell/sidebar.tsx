@@ -6,7 +6,7 @@ import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { AccountMenu } from '@/components/access/account-menu';
 import { links } from '@/components/live/links';
-import { describeCluster, HealthIcon } from '@/components/queue/health';
+import { describeCluster, HealthIcon } from '@/components/health/health';
 import { formatCount } from '@/components/ui/format';
 import { Menu } from '@/components/ui/menu';
 import type { ClusterSummary } from '@/lib/model/api/clusters';

@@ -3,7 +3,7 @@
 import type { ReactNode } from 'react';
 import { api } from '@/components/live/api';
 import { useCluster, useRefusals } from '@/components/live/cluster';
-import { SettingsTable } from '@/components/queue/settings-table';
+import { SettingsTable } from '@/components/settings/settings-table';
 import { Notice } from '@/components/ui/states';
 import type { TopicDetail } from '@/lib/model/api/topics';
 

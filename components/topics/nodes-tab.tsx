@@ -5,8 +5,8 @@ import type { ReactNode } from 'react';
 import { DialogButton, Previewed, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster } from '@/components/live/cluster';
-import { Confirmation, PREVIEW_EVERY_MS } from '@/components/queue/confirmation';
-import { nodeColumns } from '@/components/queue/node-columns';
+import { Confirmation, PREVIEW_EVERY_MS } from '@/components/actions/confirmation';
+import { nodeColumns } from '@/components/nodes/node-columns';
 import type { Closable } from '@/components/ui/dialog';
 import { Exact } from '@/components/ui/figures';
 import { Empty, Notice } from '@/components/ui/states';
@@ -14,7 +14,7 @@ import { LiveTable } from '@/components/ui/table/live-table';
 import { toast } from '@/components/ui/toast';
 import type { TopicDetail } from '@/lib/model/api/topics';
 import type { NodeId } from '@/lib/model/snapshot';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 
 export function NodesTab({ topic }: { topic: TopicDetail }): ReactNode {
   const { id, can } = useCluster();

@@ -5,7 +5,7 @@ import { Previewed, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster } from '@/components/live/cluster';
 import { useLive } from '@/components/live/use-api';
-import { Confirmation } from '@/components/queue/confirmation';
+import { Confirmation } from '@/components/actions/confirmation';
 import type { Closable } from '@/components/ui/dialog';
 import { Field, FieldRow, Input } from '@/components/ui/field';
 import { Literal } from '@/components/ui/figures';

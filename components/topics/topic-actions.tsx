@@ -7,16 +7,16 @@ import { api } from '@/components/live/api';
 import { useCluster, useRefusals } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
 import { useOnward } from '@/components/live/use-onward';
-import { Confirmation, LossDialog } from '@/components/queue/confirmation';
-import { mixedPause } from '@/components/queue/health';
-import { PauseButton } from '@/components/queue/pause-button';
+import { Confirmation, LossDialog } from '@/components/actions/confirmation';
+import { mixedPause } from '@/components/health/health';
+import { PauseButton } from '@/components/actions/pause-button';
 import { useDialog, type Closable } from '@/components/ui/dialog';
 import { Field, NumberInput } from '@/components/ui/field';
 import { Menu } from '@/components/ui/menu';
 import { Notice } from '@/components/ui/states';
 import { toast } from '@/components/ui/toast';
 import type { TopicDetail } from '@/lib/model/api/topics';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 
 export function TopicActions({ topic, publish }: { topic: TopicDetail; publish: ReactNode }): ReactNode {
   const { id, can } = useCluster();

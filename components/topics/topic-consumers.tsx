@@ -5,8 +5,8 @@ import type { ReactNode } from 'react';
 import { DialogButton } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster } from '@/components/live/cluster';
-import { consumerColumns, consumerId } from '@/components/queue/consumer-columns';
-import { RetryFields, retryPolicy } from '@/components/queue/retry-fields';
+import { consumerColumns, consumerId } from '@/components/consumers/consumer-columns';
+import { RetryFields, retryPolicy } from '@/components/channels/retry-fields';
 import { FormDialog, type Closable } from '@/components/ui/dialog';
 import { Field, FieldRow, Input, Select, TIME_RULE, TimeField, useTypedTime } from '@/components/ui/field';
 import { Panel } from '@/components/ui/page';
@@ -18,7 +18,7 @@ import type { ConsumerRow } from '@/lib/model/api/consumers';
 import type { TopicDetail } from '@/lib/model/api/topics';
 import type { ChannelOrder } from '@/lib/model/channel';
 import { CHANNEL_NAME_RULE, isNsqName } from '@/lib/model/names';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 
 export function TopicConsumers({ topic }: { topic: TopicDetail }): ReactNode {
   const { id, can } = useCluster();

@@ -1,4 +1,4 @@
-import { duration } from '@/lib/model/words';
+import { duration } from '@/lib/support/words';
 
 const grouped = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });

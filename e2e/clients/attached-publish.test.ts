@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { kafkaCluster } from '@/lib/clusters/kafka/kafka-cluster';
-import { readAll } from '@/lib/engine/testing/test-broker';
-import { Refusal } from '@/lib/model/refusal';
+import { readAll } from '@/lib/broker/engine/testing/test-broker';
+import { Refusal } from '@/lib/support/refusal';
 import { startBroker } from './support/broker.js';
 
 async function attached() {

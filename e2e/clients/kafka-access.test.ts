@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { errorCodes } from '@/lib/protocols/kafka/errors';
-import * as requests from '@/lib/protocols/kafka/requests';
-import { ApiVersions } from '@/lib/protocols/kafka/schemas/cluster';
+import { errorCodes } from '@/lib/broker/listeners/kafka/errors';
+import * as requests from '@/lib/broker/listeners/kafka/requests';
+import { ApiVersions } from '@/lib/wire/kafka/schemas/cluster';
 import { startBroker } from './support/broker.js';
 import { KafkaSocket } from './support/kafka-socket.js';
 import { int32 } from './support/nsq-socket.js';

@@ -1,16 +1,16 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ApiVersions, ElectLeaders, Metadata } from '@/lib/protocols/kafka/schemas/cluster';
+import { ApiVersions, ElectLeaders, Metadata } from '@/lib/wire/kafka/schemas/cluster';
 import {
   Fetch,
   InitProducerId,
   ListOffsets,
   OffsetForLeaderEpoch,
   Produce,
-} from '@/lib/protocols/kafka/schemas/log';
-import { field, HEADER_BYTES, readInt64, seal, writeInt64 } from '@/lib/records/batch';
-import { BatchBuilder } from '@/lib/records/batch-builder';
-import { compress } from '@/lib/records/compression';
-import { readMessages } from '@/lib/records/record-cursor';
+} from '@/lib/wire/kafka/schemas/log';
+import { field, HEADER_BYTES, readInt64, seal, writeInt64 } from '@/lib/wire/records/batch';
+import { BatchBuilder } from '@/lib/wire/records/batch-builder';
+import { compress } from '@/lib/wire/records/compression';
+import { readMessages } from '@/lib/wire/records/record-cursor';
 import { startBroker } from './support/broker.js';
 import { KafkaSocket } from './support/kafka-socket.js';
 import { call, int32 } from './support/nsq-socket.js';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { nsqdRoutes } from '@/lib/protocols/nsq/http/nsqd-routes';
-import { lookupRoutes } from '@/lib/protocols/nsq/lookup/lookup-routes';
+import { nsqdRoutes } from '@/lib/broker/listeners/nsq/http/nsqd-routes';
+import { lookupRoutes } from '@/lib/broker/listeners/nsq/lookup/lookup-routes';
 import { batch, int32, NsqSocket } from './support/nsq-socket.js';
 import { startGuardedBroker, tokens } from './support/tokens.js';
 

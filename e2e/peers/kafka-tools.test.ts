@@ -1,6 +1,6 @@
 /** Apache Kafka's own command-line tools, and through them its Java client. The tests build on one another. */
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { parseMessageId } from '@/lib/engine/channels/message-id';
+import { parseMessageId } from '@/lib/broker/engine/channels/message-id';
 import { startBroker } from '../clients/support/broker.js';
 import { compactedTopic } from '../clients/support/compacted-topic.js';
 import { call, eventually, NsqSocket } from '../clients/support/nsq-socket.js';

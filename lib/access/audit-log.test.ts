@@ -1,8 +1,8 @@
 import { appendFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fillDisk } from '@/lib/monitor/testing/full-disk';
-import { temporaryDirectory } from '@/lib/monitor/testing/temporary-directory';
+import { fillDisk } from '@/lib/support/testing/full-disk';
+import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 import { AuditLog } from './audit-log';
 
 const entry = (action, more = {}) => ({ user: 'local', via: 'api', action, outcome: 'done', ...more });

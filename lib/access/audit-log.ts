@@ -1,11 +1,11 @@
 import { type FileHandle, mkdir, open, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AuditEntry, AuditFilter } from '@/lib/model/api/audit';
-import { Refusal } from '@/lib/model/refusal';
-import { takeTurns } from '@/lib/model/turns';
+import { Refusal } from '@/lib/support/refusal';
+import { takeTurns } from '@/lib/support/turns';
 import type { WireAction } from '@/lib/model/wire-action';
-import { messageOf } from '@/lib/model/words';
-import { flushDirectory } from '@/lib/monitor/state-file';
+import { messageOf } from '@/lib/support/words';
+import { flushDirectory } from '@/lib/support/state-file';
 
 export type NewAuditEntry = Pick<AuditEntry, 'user' | 'via' | 'action' | 'outcome'> &
   Partial<Omit<AuditEntry, 'id' | 'at'>>;

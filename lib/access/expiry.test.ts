@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { temporaryDirectory } from '@/lib/monitor/testing/temporary-directory';
+import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 import { issueReset, redeemReset } from './reset-links';
 import { SignIns } from './sign-ins';
 import { Throttle } from './throttle';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parse as parseCookies, serialize } from 'hono/utils/cookie';
 import type { Session } from '@/lib/model/api/accounts';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import { isDirectLocalRequest } from './local';
 import type { Oidc } from './oidc';
 import { passwordMatches } from './passwords';

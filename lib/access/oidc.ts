@@ -2,8 +2,8 @@ import * as client from 'openid-client';
 import { z } from 'zod';
 import { grantList } from '@/lib/model/grant-schema';
 import type { Grant } from '@/lib/model/grants';
-import { Refusal } from '@/lib/model/refusal';
-import { messageOf } from '@/lib/model/words';
+import { Refusal } from '@/lib/support/refusal';
+import { messageOf } from '@/lib/support/words';
 import { isLoopback } from './local';
 
 const TIMEOUT_SECONDS = 10;

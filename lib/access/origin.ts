@@ -1,4 +1,4 @@
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 
 /** Refuses what a browser sends on behalf of another site. Scripts send neither header, and a person may follow a link. */
 export function requireSameOrigin(method: string, headers: Headers, publicUrl: string | undefined): void {

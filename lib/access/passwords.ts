@@ -1,7 +1,7 @@
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { z } from 'zod';
-import { Refusal } from '@/lib/model/refusal';
-import { takeTurns } from '@/lib/model/turns';
+import { Refusal } from '@/lib/support/refusal';
+import { takeTurns } from '@/lib/support/turns';
 
 /** One of OWASP's settings for scrypt: 32 MiB, and a few tenths of a second. */
 const COST = { N: 2 ** 15, r: 8, p: 3 };

@@ -2,7 +2,7 @@
 import { chmod, unlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { StateFile } from '@/lib/monitor/state-file';
+import { StateFile } from '@/lib/support/state-file';
 import { fingerprint, newSecret } from './secrets';
 
 const LIFETIME_MS = 3_600_000;

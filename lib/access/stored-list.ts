@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
-import { isOutOfSpace } from '@/lib/model/refusal';
-import { takeTurns } from '@/lib/model/turns';
-import { StateFile, type StateFormat } from '@/lib/monitor/state-file';
+import { isOutOfSpace } from '@/lib/support/refusal';
+import { takeTurns } from '@/lib/support/turns';
+import { StateFile, type StateFormat } from '@/lib/support/state-file';
 
 /** A list in a file. Changes take turns, and each counts only once it is on disk. */
 export class StoredList<Item> extends EventEmitter<{ change: [] }> {

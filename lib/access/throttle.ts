@@ -1,5 +1,5 @@
-import { Refusal } from '@/lib/model/refusal';
-import { counted } from '@/lib/model/words';
+import { Refusal } from '@/lib/support/refusal';
+import { counted } from '@/lib/support/words';
 
 const WINDOW_MS = 15 * 60_000;
 

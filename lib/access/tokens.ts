@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { storedGrant } from '@/lib/model/grant-schema';
 import type { Grant } from '@/lib/model/grants';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { TokenCredential } from '@/lib/model/token-credential';
 import { fingerprint, newSecret, scramVerifier } from './secrets';
 import { StoredList } from './stored-list';

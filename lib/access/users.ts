@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { storedGrant } from '@/lib/model/grant-schema';
 import { allows, type Grant } from '@/lib/model/grants';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import { hashPassword, passwordHash } from './passwords';
 import { StoredList } from './stored-list';
 

@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import { API_ROOT } from '@/lib/model/api/client';
 import { type EndpointName, endpoints } from '@/lib/model/api/endpoints';
 import { unescapeSegment } from '@/lib/model/api/segment';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { Collector } from '@/lib/monitor/collector';
 import { renderMetrics } from '@/lib/monitor/prometheus';
 import { visibleTo } from './authorize';

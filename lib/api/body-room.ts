@@ -1,4 +1,4 @@
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 
 const MAX_HELD_BYTES = 256 * 1024 ** 2;
 /** Logins and repairs are small, and must get through whatever else is being sent. */

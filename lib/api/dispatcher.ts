@@ -4,7 +4,7 @@ import { requireSameOrigin } from '@/lib/access/origin';
 import type { Endpoint } from '@/lib/model/api/endpoint';
 import { type EndpointName, endpoints } from '@/lib/model/api/endpoints';
 import { survivesReadOnly } from '@/lib/model/api/permission';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { Collector } from '@/lib/monitor/collector';
 import { Auditor, type EndedCall, STRANGER } from './auditor';
 import { authorizePath, authorizeReach, trimAnswer, visibleTo } from './authorize';

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { ErrorBody } from '@/lib/model/api/values';
-import { isOutOfSpace, isRefusal, Refusal, type RefusalCode } from '@/lib/model/refusal';
+import { isOutOfSpace, isRefusal, Refusal, type RefusalCode } from '@/lib/support/refusal';
 
 const statuses: Record<RefusalCode, number> = {
   invalid_request: 400,

@@ -1,6 +1,6 @@
 /** Finds what a path names, or refuses with its name. */
 import type { Capability, Facets } from '@/lib/clusters/cluster';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { ChannelTracker } from '@/lib/monitor/channel-tracker';
 import type { GroupTracker } from '@/lib/monitor/group-tracker';
 import type { NodeTracker } from '@/lib/monitor/node-tracker';

@@ -3,7 +3,7 @@ import type { LogReader, Reader } from '@/lib/messages/reader';
 import type { RunTask } from '@/lib/messages/tasks';
 import type { Job } from '@/lib/model/api/jobs';
 import type { MessageFilter } from '@/lib/model/api/messages';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import { facet, findCluster } from './lookup';
 import type { ManagedCluster, Services } from './services';
 

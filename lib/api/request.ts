@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { Endpoint } from '@/lib/model/api/endpoint';
 import { MAX_IMPORT_BYTES } from '@/lib/model/api/choices';
 import { queryFlag } from '@/lib/model/api/values';
-import { Refusal } from '@/lib/model/refusal';
-import { messageOf } from '@/lib/model/words';
+import { Refusal } from '@/lib/support/refusal';
+import { messageOf } from '@/lib/support/words';
 import type { BodyShare } from './body-room';
 import { invalidField, parseInput } from './errors';
 

@@ -8,8 +8,8 @@ import { Upload } from '@/lib/messages/files/upload';
 import { Jobs } from '@/lib/messages/jobs/jobs';
 import { Alerts } from '@/lib/monitor/alerts/alerts';
 import { HistoryStore } from '@/lib/monitor/history/history-store';
-import { fillDisk } from '@/lib/monitor/testing/full-disk';
-import { temporaryDirectory } from '@/lib/monitor/testing/temporary-directory';
+import { fillDisk } from '@/lib/support/testing/full-disk';
+import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 import { describeError } from './errors';
 
 vi.mock('node:fs/promises', async (original) => ({

@@ -1,4 +1,4 @@
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import { describeError } from './errors';
 import type { Download } from './operation';
 

@@ -1,5 +1,5 @@
-import { Refusal, type RefusalCode } from '@/lib/model/refusal';
-import { few, messageOf } from '@/lib/model/words';
+import { Refusal, type RefusalCode } from '@/lib/support/refusal';
+import { few, messageOf } from '@/lib/support/words';
 
 const CERTIFICATE_ADVICE = 'Give the authority that signed it as tls.ca.';
 

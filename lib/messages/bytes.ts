@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Bytes } from '@/lib/model/api/values';
 import type { Header } from '@/lib/model/message';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 
 export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);

@@ -3,8 +3,8 @@ import { celEnv, type CelInput, celUint, isCelError, parse, plan } from '@bufbui
 import { strings } from '@bufbuild/cel/ext';
 import { timestampFromMs } from '@bufbuild/protobuf/wkt';
 import type { StoredMessage } from '@/lib/model/message';
-import { isRefusal, Refusal } from '@/lib/model/refusal';
-import { messageOf } from '@/lib/model/words';
+import { isRefusal, Refusal } from '@/lib/support/refusal';
+import { messageOf } from '@/lib/support/words';
 import { asBuffer } from './bytes';
 
 /** Each is called only if needed. A key without a schema gives undefined. */

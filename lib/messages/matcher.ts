@@ -1,6 +1,6 @@
 import type { MessageFilter } from '@/lib/model/api/messages';
 import type { StoredMessage } from '@/lib/model/message';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import { asBuffer } from './bytes';
 import { type Decoded, decodeKey, type Decoders } from './decoders/decoder';
 import { compileExpression, type Expression } from './expression';

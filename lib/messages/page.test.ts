@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Refusal } from '@/lib/model/refusal';
-import { readMessages } from '@/lib/records/record-cursor';
+import { Refusal } from '@/lib/support/refusal';
+import { readMessages } from '@/lib/wire/records/record-cursor';
 import { openPage } from './page';
 import { MemoryLog } from './testing/memory-log';
 

@@ -1,6 +1,6 @@
 import type { StoredMessage } from '@/lib/model/message';
-import { isRefusal } from '@/lib/model/refusal';
-import { baseOffset, splitBatches } from '@/lib/records/batch';
+import { isRefusal } from '@/lib/support/refusal';
+import { baseOffset, splitBatches } from '@/lib/wire/records/batch';
 import { isFiltered } from './matcher';
 import type { LogReader } from './reader';
 import type { Sifted } from './sift';

@@ -1,7 +1,7 @@
 import type { LogFacet } from '@/lib/clusters/cluster';
 import type { Message } from '@/lib/model/api/messages';
 import type { StoredMessage } from '@/lib/model/message';
-import { isRefusal } from '@/lib/model/refusal';
+import { isRefusal } from '@/lib/support/refusal';
 import type { Lens, RunTask } from './tasks';
 
 /** A topic, a way to read it, and the threads that do the work. */

@@ -1,7 +1,7 @@
 import TinyQueue from 'tinyqueue';
 import type { ScanProgress } from '@/lib/model/api/messages';
 import { type StoredMessage, sizeOf } from '@/lib/model/message';
-import { isRefusal } from '@/lib/model/refusal';
+import { isRefusal } from '@/lib/support/refusal';
 import { countOffsets, PartitionScan, type Span } from './partition-scan';
 import type { LogReader } from './reader';
 

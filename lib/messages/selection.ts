@@ -1,8 +1,8 @@
 import type { PartitionRange } from '@/lib/clusters/cluster';
 import type { MessageSelection } from '@/lib/model/api/messages';
 import { time } from '@/lib/model/api/values';
-import { Refusal } from '@/lib/model/refusal';
-import { few } from '@/lib/model/words';
+import { Refusal } from '@/lib/support/refusal';
+import { few } from '@/lib/support/words';
 import type { TopicTracker } from '@/lib/monitor/topic-tracker';
 import type { Span } from './partition-scan';
 import type { LogReader } from './reader';

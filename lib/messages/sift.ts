@@ -1,7 +1,7 @@
 import { type StoredMessage, sizeOf } from '@/lib/model/message';
-import { isRefusal } from '@/lib/model/refusal';
-import { baseOffset, maxTimestamp, nextOffset, splitBatches } from '@/lib/records/batch';
-import { RecordCursor } from '@/lib/records/record-cursor';
+import { isRefusal } from '@/lib/support/refusal';
+import { baseOffset, maxTimestamp, nextOffset, splitBatches } from '@/lib/wire/records/batch';
+import { RecordCursor } from '@/lib/wire/records/record-cursor';
 import type { Matcher } from './matcher';
 
 export interface SiftRequest {

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { StreamFacet } from '@/lib/clusters/cluster';
 import type { EventOf } from '@/lib/model/api/client';
 import { type StoredMessage, sizeOf } from '@/lib/model/message';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import { countOffsets, type Span } from './partition-scan';
 import { describeFilterFailure, isFiltered } from './matcher';
 import { NO_POSITION } from './present';

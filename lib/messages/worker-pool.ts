@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process';
 import { type EventEmitter, once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { SiftRequest } from './sift';
 import type { Lens, RunTask } from './tasks';
 

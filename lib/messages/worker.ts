@@ -1,5 +1,5 @@
 import { parentPort } from 'node:worker_threads';
-import { isRefusal } from '@/lib/model/refusal';
+import { isRefusal } from '@/lib/support/refusal';
 import { runHere, type Tasks } from './tasks';
 import type { TaskReply } from './worker-pool';
 

@@ -1,7 +1,7 @@
 import type { ChannelDetail, ChannelRow } from '@/lib/model/api/channels';
 import type { MessageLocation } from '@/lib/model/api/monitoring';
 import type { ChannelSnapshot } from '@/lib/model/snapshot';
-import { counted, duration } from '@/lib/model/words';
+import { counted, duration } from '@/lib/support/words';
 import { ageSince, ConsumerTracker, NO_AGE } from './consumer-tracker';
 import { InferredFinishes } from './inferred-finishes';
 import { Meter, Sparkline } from './meter';

@@ -3,7 +3,7 @@ import { Collector } from './collector';
 import { HistoryStore } from './history/history-store';
 import { renderMetrics } from './prometheus';
 import { groupOf, snapshotOf, topicOf } from './testing/snapshots';
-import { temporaryDirectory } from './testing/temporary-directory';
+import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 
 function collect(
   snapshot,

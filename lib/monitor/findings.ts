@@ -1,5 +1,5 @@
 import { type Finding, findingRules, type Health, healths } from '@/lib/model/api/monitoring';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 import type { ClusterView } from './cluster-view';
 import { consumerTrouble, rebalanceLoop, retentionRisk } from './rules/consumers';
 import { hotPartition } from './rules/hot-partition';

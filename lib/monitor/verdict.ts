@@ -1,5 +1,5 @@
 import type { Verdict } from '@/lib/model/api/consumers';
-import { amount, counted, duration } from '@/lib/model/words';
+import { amount, counted, duration } from '@/lib/support/words';
 import type { Trend } from './backlog-watch';
 
 export interface Evidence {

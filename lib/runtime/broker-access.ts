@@ -1,6 +1,6 @@
 import { isLoopback } from '@/lib/access/local';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { Settings } from './settings';
 
 /** Off loopback, clients need tokens and tokens need TLS, unless the operator has said otherwise. */

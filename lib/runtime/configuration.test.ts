@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { expect, test } from 'vitest';
-import { temporaryDirectory } from '@/lib/monitor/testing/temporary-directory';
+import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 import { configure } from './configuration';
 import { readSettings } from './read-settings';
 

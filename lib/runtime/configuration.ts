@@ -1,8 +1,8 @@
 import { createSecureContext } from 'node:tls';
 import { isLoopback } from '@/lib/access/local';
 import { type BrokerSettings, BUNDLED_ID } from '@/lib/model/broker-settings';
-import { messageOf } from '@/lib/model/words';
-import { splitAddress } from '@/lib/protocols/tcp-server';
+import { messageOf } from '@/lib/support/words';
+import { splitAddress } from '@/lib/support/address';
 import { brokerAccess } from './broker-access';
 import { mistake, readText } from './read-settings';
 import type { ClusterEntry, Settings } from './settings';

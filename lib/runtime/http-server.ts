@@ -11,8 +11,8 @@ import { isIP, isIPv6, type Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { type Api, isApiPath } from '@/lib/api/app';
 import { describeError } from '@/lib/api/errors';
-import { Refusal } from '@/lib/model/refusal';
-import { messageOf } from '@/lib/model/words';
+import { Refusal } from '@/lib/support/refusal';
+import { messageOf } from '@/lib/support/words';
 import type { Configuration } from './configuration';
 import type { PageHandler } from './pages';
 

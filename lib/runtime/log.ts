@@ -1,4 +1,4 @@
-import { isRefusal } from '@/lib/model/refusal';
+import { isRefusal } from '@/lib/support/refusal';
 
 export interface Log {
   /** `text` is how it reads on a terminal, where that should be more than the message. */

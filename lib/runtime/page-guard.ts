@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Gate } from '@/lib/access/gate';
 import { newSecret } from '@/lib/access/secrets';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { PageHandler } from './pages';
 
 /** The pages that lead in, and the scripts, styles and fonts, which are the same for everyone. */

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { parseDocument } from 'yaml';
-import { Refusal } from '@/lib/model/refusal';
-import { messageOf } from '@/lib/model/words';
+import { Refusal } from '@/lib/support/refusal';
+import { messageOf } from '@/lib/support/words';
 import { flags, type Settings, settingsSchema } from './settings';
 
 export const flagName = (key: string): string => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;

@@ -1,7 +1,7 @@
 import { openUsers } from '@/lib/access/gate';
 import { issueReset } from '@/lib/access/reset-links';
-import { Refusal } from '@/lib/model/refusal';
-import { few } from '@/lib/model/words';
+import { Refusal } from '@/lib/support/refusal';
+import { few } from '@/lib/support/words';
 import { consoleUrl } from './http-server';
 import type { Settings } from './settings';
 import { stateDirectoryOf } from './state-directory';

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { admitBatch } from '@/lib/engine/topics/produced-batch';
-import { parseSettings } from '@/lib/engine/topics/topic-config';
-import { isRefusal } from '@/lib/model/refusal';
-import { field, HEADER_BYTES, isIntact, maxTimestamp, nextOffset, seal } from '@/lib/records/batch';
-import { BatchBuilder } from '@/lib/records/batch-builder';
-import { compress } from '@/lib/records/compression';
-import { readMessages } from '@/lib/records/record-cursor';
+import { admitBatch } from '@/lib/broker/engine/topics/produced-batch';
+import { parseSettings } from '@/lib/broker/engine/topics/topic-config';
+import { isRefusal } from '@/lib/support/refusal';
+import { field, HEADER_BYTES, isIntact, maxTimestamp, nextOffset, seal } from '@/lib/wire/records/batch';
+import { BatchBuilder } from '@/lib/wire/records/batch-builder';
+import { compress } from '@/lib/wire/records/compression';
+import { readMessages } from '@/lib/wire/records/record-cursor';
 import { damage, edits, fuzzing } from './fuzzing.js';
 
 const NOW_MS = 1_700_000_000_000;

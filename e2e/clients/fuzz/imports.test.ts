@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { detectFormat, readImport } from '@/lib/messages/files/import';
-import { isRefusal } from '@/lib/model/refusal';
+import { isRefusal } from '@/lib/support/refusal';
 import { fuzzing } from './fuzzing.js';
 
 const exported = (offset) =>

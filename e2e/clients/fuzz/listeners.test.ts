@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { readAll } from '@/lib/engine/testing/test-broker';
-import * as served from '@/lib/protocols/kafka/requests';
-import { Produce } from '@/lib/protocols/kafka/schemas/log';
-import { BatchBuilder } from '@/lib/records/batch-builder';
+import { readAll } from '@/lib/broker/engine/testing/test-broker';
+import * as served from '@/lib/broker/listeners/kafka/requests';
+import { Produce } from '@/lib/wire/kafka/schemas/log';
+import { BatchBuilder } from '@/lib/wire/records/batch-builder';
 import { startBroker } from '../support/broker.js';
 import { KafkaSocket } from '../support/kafka-socket.js';
 import { batch, command, NsqSocket } from '../support/nsq-socket.js';

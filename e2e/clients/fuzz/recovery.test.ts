@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readAll, TestBroker } from '@/lib/engine/testing/test-broker';
+import { readAll, TestBroker } from '@/lib/broker/engine/testing/test-broker';
 import { fuzzing } from './fuzzing.js';
 
 const VALUES = Array.from({ length: 12 }, (_, offset) => `${offset}`.padEnd(150, '.'));

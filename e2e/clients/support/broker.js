@@ -2,10 +2,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { Broker } from '@/lib/engine/broker';
-import { systemClock } from '@/lib/engine/clock';
-import { FileDisk } from '@/lib/engine/storage/file-disk';
-import { listen } from '@/lib/protocols/listen';
+import { Broker } from '@/lib/broker/engine/broker';
+import { systemClock } from '@/lib/broker/engine/clock';
+import { FileDisk } from '@/lib/broker/engine/storage/file-disk';
+import { listen } from '@/lib/broker/listeners/listen';
 import { eventually } from './nsq-socket.js';
 
 /** The engine and its listeners in this process, on a temporary directory and free ports. */

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { Compactor } from '@/lib/engine/upkeep/compactor';
-import { readMessages } from '@/lib/records/record-cursor';
+import { Compactor } from '@/lib/broker/engine/upkeep/compactor';
+import { readMessages } from '@/lib/wire/records/record-cursor';
 
 /** Makes a topic that has lost whole batches, parts of batches, and a key to a tombstone. Gives its values. */
 export async function compactedTopic({ broker }, name) {

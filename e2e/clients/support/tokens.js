@@ -1,5 +1,5 @@
 import { newCredential } from '@/lib/access/tokens';
-import { SaslAuthenticate, SaslHandshake } from '@/lib/protocols/kafka/schemas/sasl';
+import { SaslAuthenticate, SaslHandshake } from '@/lib/wire/kafka/schemas/sasl';
 import { startBroker } from './broker.js';
 import { KafkaSocket } from './kafka-socket.js';
 

@@ -1,5 +1,5 @@
 import type { Grant } from '@/lib/model/grants';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import { findCluster } from '../lookup';
 import type { Operations } from '../operation';
 import type { Services } from '../services';

@@ -1,6 +1,6 @@
 import type { Acl } from '@/lib/model/kafka-admin';
-import { Refusal } from '@/lib/model/refusal';
-import { counted } from '@/lib/model/words';
+import { Refusal } from '@/lib/support/refusal';
+import { counted } from '@/lib/support/words';
 import { invalidField } from '../errors';
 import { paged, searchFor } from '../listing';
 import { facet, findNode, findTopic } from '../lookup';

@@ -5,7 +5,7 @@ import { Scan } from '@/lib/messages/scan';
 import { tailLog, tailStream } from '@/lib/messages/tail';
 import type { MessageDetail } from '@/lib/model/api/messages';
 import type { StoredMessage } from '@/lib/model/message';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { TopicTracker } from '@/lib/monitor/topic-tracker';
 import { invalidField } from '../errors';
 import { findTopic, wholeNumber } from '../lookup';

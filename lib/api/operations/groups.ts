@@ -1,4 +1,4 @@
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 import { paged, sorted } from '../listing';
 import { facet, findGroup } from '../lookup';
 import type { Call, Operations } from '../operation';

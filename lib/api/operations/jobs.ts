@@ -7,7 +7,7 @@ import { Scan } from '@/lib/messages/scan';
 import { selectAll } from '@/lib/messages/selection';
 import type { CopyPreview, CopyRequest } from '@/lib/model/api/jobs';
 import type { StoredMessage } from '@/lib/model/message';
-import { amount, counted } from '@/lib/model/words';
+import { amount, counted } from '@/lib/support/words';
 import type { TopicTracker } from '@/lib/monitor/topic-tracker';
 import { invalidField } from '../errors';
 import { facet, findCluster, findTopic, findTopicNow } from '../lookup';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Gate, readCookie, SIGN_IN_COOKIE } from '@/lib/access/gate';
 import { type Oidc, oidcAttempt } from '@/lib/access/oidc';
 import { pageAfterLogin } from '@/lib/model/api/accounts';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import { invalidField } from '../errors';
 import type { Call, Operations } from '../operation';
 

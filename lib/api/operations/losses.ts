@@ -1,5 +1,5 @@
 import type { LossPreview } from '@/lib/model/api/values';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 import type { ChannelTracker } from '@/lib/monitor/channel-tracker';
 import { sumKnown } from '@/lib/monitor/meter';
 import type { TopicTracker } from '@/lib/monitor/topic-tracker';

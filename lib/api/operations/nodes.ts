@@ -1,5 +1,5 @@
 import type { StopPreview } from '@/lib/model/api/nodes';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 import type { ClusterView } from '@/lib/monitor/cluster-view';
 import type { ConsumerTracker } from '@/lib/monitor/consumer-tracker';
 import type { NodeTracker } from '@/lib/monitor/node-tracker';

@@ -1,6 +1,6 @@
 import type { LogFacet, PartitionRange } from '@/lib/clusters/cluster';
 import type { OffsetReset, ResetPlan } from '@/lib/model/api/groups';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { GroupSnapshot } from '@/lib/model/snapshot';
 import { offsetText } from '@/lib/monitor/group-lag';
 import { invalidField } from '../errors';

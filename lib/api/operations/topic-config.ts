@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TopicDetail } from '@/lib/model/api/topics';
-import { messageOf } from '@/lib/model/words';
+import { messageOf } from '@/lib/support/words';
 import type { TopicTracker } from '@/lib/monitor/topic-tracker';
 import type { ManagedCluster } from '../services';
 

@@ -1,7 +1,7 @@
 import { partitionStates } from '@/lib/model/api/choices';
 import { storedIn } from '@/lib/model/api/stored';
 import type { PartitionRow } from '@/lib/model/api/topics';
-import { counted } from '@/lib/model/words';
+import { counted } from '@/lib/support/words';
 import { rank } from '@/lib/monitor/findings';
 import type { TopicTracker } from '@/lib/monitor/topic-tracker';
 import { invalidField } from '../errors';

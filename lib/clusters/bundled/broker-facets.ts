@@ -1,11 +1,11 @@
-import type { Broker } from '@/lib/engine/broker';
-import type { Channel } from '@/lib/engine/channels/channel';
-import { discardHeld, fateOf, listHeld, requeueHeld } from '@/lib/engine/channels/held-messages';
-import type { Partition } from '@/lib/engine/replication/partition';
-import { totalBytes } from '@/lib/engine/storage/disk';
-import { firstAtTime } from '@/lib/engine/topics/log-search';
-import { Refusal } from '@/lib/model/refusal';
-import { nextOffset } from '@/lib/records/batch';
+import type { Broker } from '@/lib/broker/engine/broker';
+import type { Channel } from '@/lib/broker/engine/channels/channel';
+import { discardHeld, fateOf, listHeld, requeueHeld } from '@/lib/broker/engine/channels/held-messages';
+import type { Partition } from '@/lib/broker/engine/replication/partition';
+import { totalBytes } from '@/lib/support/bytes';
+import { firstAtTime } from '@/lib/broker/engine/topics/log-search';
+import { Refusal } from '@/lib/support/refusal';
+import { nextOffset } from '@/lib/wire/records/batch';
 import type { BundledFacets } from './thread-protocol';
 
 /** Methods may answer at once, since they are only ever called across threads. */

@@ -1,16 +1,16 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryLock } from 'fs-native-extensions';
-import { Broker } from '@/lib/engine/broker';
-import { systemClock } from '@/lib/engine/clock';
-import { Snapshots } from '@/lib/engine/snapshot';
-import { FileDisk } from '@/lib/engine/storage/file-disk';
+import { Broker } from '@/lib/broker/engine/broker';
+import { systemClock } from '@/lib/broker/engine/clock';
+import { Snapshots } from '@/lib/broker/engine/snapshot';
+import { FileDisk } from '@/lib/broker/engine/storage/file-disk';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { ClusterSnapshot } from '@/lib/model/snapshot';
 import type { TokenCredential } from '@/lib/model/token-credential';
 import type { WireAction } from '@/lib/model/wire-action';
-import { listen } from '@/lib/protocols/listen';
+import { listen } from '@/lib/broker/listeners/listen';
 import manifest from '@/package.json';
 import type { ClientAddresses } from '../cluster';
 

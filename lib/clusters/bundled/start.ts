@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { ClusterEvent, ClusterSnapshot } from '@/lib/model/snapshot';
 import type { TokenCredential } from '@/lib/model/token-credential';
 import type { WireAction } from '@/lib/model/wire-action';

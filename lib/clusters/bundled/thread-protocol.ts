@@ -1,6 +1,6 @@
 /** What the console's thread and the broker's say to each other. */
 import type { BrokerSettings } from '@/lib/model/broker-settings';
-import { isRefusal, Refusal, type RefusalCode } from '@/lib/model/refusal';
+import { isRefusal, Refusal, type RefusalCode } from '@/lib/support/refusal';
 import type { ClusterSnapshot } from '@/lib/model/snapshot';
 import type { TokenCredential } from '@/lib/model/token-credential';
 import type { WireAction } from '@/lib/model/wire-action';

@@ -5,7 +5,7 @@ import {
   aclPermissions,
   aclResourceTypes,
 } from '@/lib/model/kafka-admin';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { AclsFacet } from '../cluster';
 import { AnswerCache } from '../answer-cache';
 import { checked } from './broker-errors';

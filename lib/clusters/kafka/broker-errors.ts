@@ -1,6 +1,6 @@
 import { protocolErrors, protocolErrorsCodesById } from '@platformatic/kafka';
-import { Refusal, type RefusalCode } from '@/lib/model/refusal';
-import { few, messageOf } from '@/lib/model/words';
+import { Refusal, type RefusalCode } from '@/lib/support/refusal';
+import { few, messageOf } from '@/lib/support/words';
 
 const refusals: Record<string, RefusalCode> = {
   OFFSET_OUT_OF_RANGE: 'offset_out_of_range',

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConnectionOptions } from '@platformatic/kafka';
-import { Refusal } from '@/lib/model/refusal';
-import { Metadata } from '@/lib/protocols/kafka/schemas/cluster';
-import { joinAddress } from '@/lib/protocols/tcp-server';
+import { Refusal } from '@/lib/support/refusal';
+import { Metadata } from '@/lib/wire/kafka/schemas/cluster';
+import { joinAddress } from '@/lib/support/address';
 import { Breaker } from '../breaker';
 import { nobodyAnswers } from '../connection-problem';
 import { type KafkaSettings, tlsOptions } from '../settings';

@@ -4,7 +4,7 @@ import {
   DescribeConfigs,
   IncrementalAlterConfigs,
   resourceTypes,
-} from '@/lib/protocols/kafka/schemas/topics';
+} from '@/lib/wire/kafka/schemas/topics';
 import { checked } from './broker-errors';
 import type { Brokers } from './brokers';
 import type { Link } from './link';

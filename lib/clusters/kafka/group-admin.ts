@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Refusal } from '@/lib/model/refusal';
-import { few, messageOf } from '@/lib/model/words';
-import { FindCoordinator } from '@/lib/protocols/kafka/schemas/cluster';
-import { DeleteGroups, OffsetCommit, OffsetDelete } from '@/lib/protocols/kafka/schemas/groups';
+import { Refusal } from '@/lib/support/refusal';
+import { few, messageOf } from '@/lib/support/words';
+import { FindCoordinator } from '@/lib/wire/kafka/schemas/cluster';
+import { DeleteGroups, OffsetCommit, OffsetDelete } from '@/lib/wire/kafka/schemas/groups';
 import type { GroupsFacet } from '../cluster';
 import { checkAll, checked } from './broker-errors';
 import type { Brokers } from './brokers';

@@ -1,6 +1,6 @@
-import { CONSUMER_PROTOCOL_TYPE, readAssignment } from '@/lib/engine/groups/consumer-protocol';
+import { CONSUMER_PROTOCOL_TYPE, readAssignment } from '@/lib/wire/kafka/consumer-protocol';
 import type { GroupPartitionSnapshot, GroupSnapshot, MemberSnapshot } from '@/lib/model/snapshot';
-import { DescribeGroups, ListGroups, OffsetFetch } from '@/lib/protocols/kafka/schemas/groups';
+import { DescribeGroups, ListGroups, OffsetFetch } from '@/lib/wire/kafka/schemas/groups';
 import { checked, errorName } from './broker-errors';
 import { inChunks } from './in-chunks';
 import type { Link } from './link';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { totalBytes } from '@/lib/engine/storage/disk';
+import { totalBytes } from '@/lib/support/bytes';
 import type { MessagePosition } from '@/lib/model/message';
-import { Refusal } from '@/lib/model/refusal';
-import * as batches from '@/lib/records/batch';
-import { Fetch } from '@/lib/protocols/kafka/schemas/log';
+import { Refusal } from '@/lib/support/refusal';
+import * as batches from '@/lib/wire/records/batch';
+import { Fetch } from '@/lib/wire/kafka/schemas/log';
 import type { LogFacet, LogSlice, PartitionRange } from '../cluster';
 import { AnswerCache } from '../answer-cache';
 import { checked } from './broker-errors';

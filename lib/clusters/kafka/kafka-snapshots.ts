@@ -1,5 +1,5 @@
 import type { ClusterSnapshot, GroupSnapshot, NodeSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
-import { messageOf } from '@/lib/model/words';
+import { messageOf } from '@/lib/support/words';
 import type { LogFacet } from '../cluster';
 import { ownTurn } from '../own-turn';
 import { BrokerRefusal } from './broker-errors';

@@ -1,9 +1,9 @@
 import { Connection, type ConnectionOptions, type Reader, Writer } from '@platformatic/kafka';
-import type { Api } from '@/lib/protocols/kafka/codec/api';
-import type { InputOf, Shape, ValueOf } from '@/lib/protocols/kafka/codec/fields';
-import { ApiVersions, Metadata } from '@/lib/protocols/kafka/schemas/cluster';
-import { Fetch } from '@/lib/protocols/kafka/schemas/log';
-import { splitAddress } from '@/lib/protocols/tcp-server';
+import type { Api } from '@/lib/wire/kafka/codec/api';
+import type { InputOf, Shape, ValueOf } from '@/lib/wire/kafka/codec/fields';
+import { ApiVersions, Metadata } from '@/lib/wire/kafka/schemas/cluster';
+import { Fetch } from '@/lib/wire/kafka/schemas/log';
+import { splitAddress } from '@/lib/support/address';
 import { connectionProblem } from '../connection-problem';
 import { ownTurn } from '../own-turn';
 import { BrokerRefusal } from './broker-errors';

@@ -1,4 +1,4 @@
-import { ListOffsets } from '@/lib/protocols/kafka/schemas/log';
+import { ListOffsets } from '@/lib/wire/kafka/schemas/log';
 import type { TopicMetadata } from './brokers';
 import type { Link } from './link';
 

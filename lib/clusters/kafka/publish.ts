@@ -1,9 +1,9 @@
 import { type MessagePosition, type NewMessage, sizeOf } from '@/lib/model/message';
-import { isRefusal, Refusal, type RefusalCode } from '@/lib/model/refusal';
-import { counted, messageOf } from '@/lib/model/words';
-import { Produce } from '@/lib/protocols/kafka/schemas/log';
-import { BatchBuilder } from '@/lib/records/batch-builder';
-import { partitionForKey } from '@/lib/records/partitioner';
+import { isRefusal, Refusal, type RefusalCode } from '@/lib/support/refusal';
+import { counted, messageOf } from '@/lib/support/words';
+import { Produce } from '@/lib/wire/kafka/schemas/log';
+import { BatchBuilder } from '@/lib/wire/records/batch-builder';
+import { partitionForKey } from '@/lib/wire/records/partitioner';
 import { checked, errorName } from './broker-errors';
 import { BROKER_TIMEOUT_MS, type Brokers } from './brokers';
 import { inChunks } from './in-chunks';

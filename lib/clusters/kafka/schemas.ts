@@ -1,5 +1,5 @@
 /** Requests that the console sends, but the bundled broker does not serve. */
-import { Api } from '@/lib/protocols/kafka/codec/api';
+import { Api } from '@/lib/wire/kafka/codec/api';
 import {
   array,
   boolean,
@@ -13,7 +13,7 @@ import {
   string,
   struct,
   uuid,
-} from '@/lib/protocols/kafka/codec/fields';
+} from '@/lib/wire/kafka/codec/fields';
 
 const failure = { errorCode: int16, errorMessage: nullableString };
 const assignment = struct({ topics: list({ id: uuid, name: string, partitions: array(int32) }) });

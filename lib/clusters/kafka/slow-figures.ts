@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NodeSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
-import { DescribeLogDirs } from '@/lib/protocols/kafka/schemas/cluster';
-import { Produce } from '@/lib/protocols/kafka/schemas/log';
-import { DescribeConfigs, resourceTypes } from '@/lib/protocols/kafka/schemas/topics';
+import { DescribeLogDirs } from '@/lib/wire/kafka/schemas/cluster';
+import { Produce } from '@/lib/wire/kafka/schemas/log';
+import { DescribeConfigs, resourceTypes } from '@/lib/wire/kafka/schemas/topics';
 import { errorName } from './broker-errors';
 import type { Brokers } from './brokers';
 import { inChunks } from './in-chunks';

@@ -1,10 +1,10 @@
 import { isKafkaTopicName } from '@/lib/model/names';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { NewTopic } from '@/lib/model/topic';
-import { few, messageOf } from '@/lib/model/words';
-import { ElectLeaders } from '@/lib/protocols/kafka/schemas/cluster';
-import { DeleteRecords } from '@/lib/protocols/kafka/schemas/log';
-import { CreatePartitions, CreateTopics, DeleteTopics } from '@/lib/protocols/kafka/schemas/topics';
+import { few, messageOf } from '@/lib/support/words';
+import { ElectLeaders } from '@/lib/wire/kafka/schemas/cluster';
+import { DeleteRecords } from '@/lib/wire/kafka/schemas/log';
+import { CreatePartitions, CreateTopics, DeleteTopics } from '@/lib/wire/kafka/schemas/topics';
 import { checked, errorName } from './broker-errors';
 import { BROKER_TIMEOUT_MS as timeoutMs, type Brokers, type TopicMetadata } from './brokers';
 import { byLeader, LATEST } from './offsets';

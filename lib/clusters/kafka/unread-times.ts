@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { GroupPartitionSnapshot, GroupSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
-import { splitBatches } from '@/lib/records/batch';
-import { RecordCursor } from '@/lib/records/record-cursor';
+import { splitBatches } from '@/lib/wire/records/batch';
+import { RecordCursor } from '@/lib/wire/records/record-cursor';
 import type { LogFacet } from '../cluster';
 
 /** Each costs the cluster a fetch of one batch. A consumer that is stuck needs only one, ever. */

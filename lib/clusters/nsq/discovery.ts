@@ -1,6 +1,6 @@
 import type { ClusterSnapshot } from '@/lib/model/snapshot';
-import { messageOf } from '@/lib/model/words';
-import { joinAddress, splitAddress } from '@/lib/protocols/tcp-server';
+import { messageOf } from '@/lib/support/words';
+import { joinAddress, splitAddress } from '@/lib/support/address';
 import { Breaker } from '../breaker';
 import { nobodyAnswers } from '../connection-problem';
 import type { NsqSettings } from '../settings';

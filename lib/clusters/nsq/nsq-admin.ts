@@ -1,6 +1,6 @@
 import { CHANNEL_NAME_RULE, isNsqName } from '@/lib/model/names';
-import { Refusal } from '@/lib/model/refusal';
-import { counted, messageOf } from '@/lib/model/words';
+import { Refusal } from '@/lib/support/refusal';
+import { counted, messageOf } from '@/lib/support/words';
 import type { Discovery } from './discovery';
 import type { NsqHttp, Query } from './nsq-http';
 import { type Holding, survey } from './survey';

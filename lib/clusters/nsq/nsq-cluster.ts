@@ -1,5 +1,5 @@
 import { defaultChannelSettings } from '@/lib/model/channel';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import type { Cluster } from '../cluster';
 import { type NsqSettings, tlsOptions } from '../settings';
 import { Discovery } from './discovery';

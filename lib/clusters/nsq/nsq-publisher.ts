@@ -1,7 +1,7 @@
 import type { NewMessage } from '@/lib/model/message';
-import { Refusal } from '@/lib/model/refusal';
-import { counted, messageOf } from '@/lib/model/words';
-import { int32, sized } from '@/lib/protocols/nsq/sized';
+import { Refusal } from '@/lib/support/refusal';
+import { counted, messageOf } from '@/lib/support/words';
+import { int32, sized } from '@/lib/wire/nsq/sized';
 import { carryOut, type NsqAdmin } from './nsq-admin';
 import type { NsqHttp, Query } from './nsq-http';
 

@@ -6,7 +6,7 @@ import type {
   NodeSnapshot,
   TopicSnapshot,
 } from '@/lib/model/snapshot';
-import { messageOf } from '@/lib/model/words';
+import { messageOf } from '@/lib/support/words';
 import { nobodyAnswers } from '../connection-problem';
 import { type ChannelStats, type ClientStats, statsAnswer, type TopicStats } from './answers';
 import type { Discovery, Nsqd } from './discovery';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isEphemeral, isNsqName } from '@/lib/model/names';
-import { isRefusal, Refusal } from '@/lib/model/refusal';
+import { isRefusal, Refusal } from '@/lib/support/refusal';
 import type { StreamFacet } from '../cluster';
 import { connectionProblem, explanationOf } from '../connection-problem';
 import type { Discovery, Nsqd } from './discovery';

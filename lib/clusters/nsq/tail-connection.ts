@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { connect as secure, type ConnectionOptions } from 'node:tls';
-import { Intake } from '@/lib/protocols/intake';
-import { sized } from '@/lib/protocols/nsq/sized';
-import { splitAddress } from '@/lib/protocols/tcp-server';
+import { Intake } from '@/lib/wire/intake';
+import { sized } from '@/lib/wire/nsq/sized';
+import { splitAddress } from '@/lib/support/address';
 import type { StreamedMessage } from '../cluster';
 import { NodeProblem } from '../connection-problem';
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Reading } from '@/lib/model/api/messages';
 import type { StoredMessage } from '@/lib/model/message';
-import { messageOf } from '@/lib/model/words';
+import { messageOf } from '@/lib/support/words';
 import { asBuffer } from '../bytes';
 import type { Codec } from './codec';
 import { parseExactJson, toJsonText } from './json';

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import descriptor from 'protobufjs/ext/descriptor.js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { temporaryDirectory } from '@/lib/monitor/testing/temporary-directory';
+import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 import { Scan } from '../scan';
 import { runHere } from '../tasks';
 import { MemoryLog } from '../testing/memory-log';

@@ -1,8 +1,8 @@
 import type { ResponseOf } from '@/lib/model/api/client';
 import type { FormatSettings } from '@/lib/model/formats';
 import { matchesPattern } from '@/lib/model/names';
-import { Refusal } from '@/lib/model/refusal';
-import { messageOf } from '@/lib/model/words';
+import { Refusal } from '@/lib/support/refusal';
+import { messageOf } from '@/lib/support/words';
 import { type Codec, requireNothingLost } from './codec';
 import { Decoder, type Decoders, PLAIN_DECODERS, type PlainDecoder } from './decoder';
 import { parseExactJson } from './json';

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import protobuf from 'protobufjs';
 import descriptor from 'protobufjs/ext/descriptor.js';
-import { messageOf } from '@/lib/model/words';
+import { messageOf } from '@/lib/support/words';
 import type { Reference } from './codec';
 
 /** By a type's place among the messages of its file, and then of those that it is nested in. */

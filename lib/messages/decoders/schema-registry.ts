@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { FormatSettings } from '@/lib/model/formats';
-import { messageOf } from '@/lib/model/words';
+import { messageOf } from '@/lib/support/words';
 import { avroCoding } from './avro';
 import type { Codec, Reference } from './codec';
 import { jsonSchemaCoding } from './json-schema';

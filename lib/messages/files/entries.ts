@@ -1,6 +1,6 @@
 /** Cuts a file into its entries as it streams by. Text here is Latin-1, one character a byte, until `decodeEntry`. */
 import { isUtf8 } from 'node:buffer';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 
 export interface Entry {
   line: number;

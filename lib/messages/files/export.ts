@@ -1,7 +1,7 @@
 import { MAX_EXPORT_BYTES } from '@/lib/model/api/messages';
 import type { Bytes } from '@/lib/model/api/values';
 import type { StoredMessage } from '@/lib/model/message';
-import { Refusal } from '@/lib/model/refusal';
+import { Refusal } from '@/lib/support/refusal';
 import { CSV_START, csvLine } from '../csv';
 import { toEnvelope } from '../present';
 import { type Reader, show } from '../reader';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type ImportFormat, newMessage } from '@/lib/model/api/messages';
 import { time } from '@/lib/model/api/values';
 import type { Header, NewMessage } from '@/lib/model/message';
-import { messageOf } from '@/lib/model/words';
+import { messageOf } from '@/lib/support/words';
 import { fromBytesJson, fromHeadersJson } from '../bytes';
 import { ArraySplitter, decodeEntry, type Entry, faultAt, LineSplitter } from './entries';
 

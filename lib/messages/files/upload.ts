@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type FileHandle, open, rm, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
-import { usableBytes } from '@/lib/engine/replication/node';
-import { Refusal } from '@/lib/model/refusal';
+import { usableBytes } from '@/lib/broker/engine/replication/node';
+import { Refusal } from '@/lib/support/refusal';
 
 const CHUNK_BYTES = 256 * 1024;
 const BYTES_BETWEEN_CHECKS = 1024 ** 2;

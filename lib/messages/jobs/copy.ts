@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '@/lib/clusters/cluster';
 import type { MessagePosition, StoredMessage } from '@/lib/model/message';
-import { Refusal } from '@/lib/model/refusal';
-import { messageOf } from '@/lib/model/words';
+import { Refusal } from '@/lib/support/refusal';
+import { messageOf } from '@/lib/support/words';
 import { describeFilterFailure } from '../matcher';
 import type { LogReader } from '../reader';
 import { Scan } from '../scan';

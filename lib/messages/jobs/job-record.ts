@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Job, job } from '@/lib/model/api/jobs';
-import { amount, counted, few } from '@/lib/model/words';
+import { amount, counted, few } from '@/lib/support/words';
 import { countOffsets } from '../partition-scan';
 
 /** Where a group stood in the source, and, once the copy has come that far, where that is in the destination. */

@@ -2,8 +2,8 @@ import { cpSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { copyRequest } from '@/lib/model/api/jobs';
-import { Refusal } from '@/lib/model/refusal';
-import { temporaryDirectory } from '@/lib/monitor/testing/temporary-directory';
+import { Refusal } from '@/lib/support/refusal';
+import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 import { MemoryLog } from '../testing/memory-log';
 import { Jobs } from './jobs';
 

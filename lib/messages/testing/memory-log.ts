@@ -1,10 +1,10 @@
 import type { LogFacet } from '@/lib/clusters/cluster';
 import type { MessageFilter } from '@/lib/model/api/messages';
 import type { FormatSettings } from '@/lib/model/formats';
-import { Refusal } from '@/lib/model/refusal';
-import { fillers, nextOffset, place } from '@/lib/records/batch';
-import { BatchBuilder, type NewRecord } from '@/lib/records/batch-builder';
-import { readMessages } from '@/lib/records/record-cursor';
+import { Refusal } from '@/lib/support/refusal';
+import { fillers, nextOffset, place } from '@/lib/wire/records/batch';
+import { BatchBuilder, type NewRecord } from '@/lib/wire/records/batch-builder';
+import { readMessages } from '@/lib/wire/records/record-cursor';
 import { partitionOf, topicOf } from '@/lib/monitor/testing/snapshots';
 import { TopicTracker } from '@/lib/monitor/topic-tracker';
 import type { LogReader } from '../reader';

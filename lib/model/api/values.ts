@@ -1,6 +1,6 @@
 /** How plain values travel: offsets as decimal strings, times as ISO 8601, and unknown as null. */
 import { z } from 'zod';
-import { refusalCodes } from '../refusal';
+import { refusalCodes } from '@/lib/support/refusal';
 
 export const count = z.number();
 export const figure = z.number().nullable();

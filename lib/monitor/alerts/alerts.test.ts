@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { toFinding } from '../findings';
-import { fillDisk } from '../testing/full-disk';
-import { temporaryDirectory } from '../testing/temporary-directory';
+import { fillDisk } from '@/lib/support/testing/full-disk';
+import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 import { Alerts } from './alerts';
 
 const finding = (name) =>

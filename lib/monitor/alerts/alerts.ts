@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import type { AlertOverview, Silence, ThresholdRule, WebhookSettings } from '@/lib/model/api/alerts';
 import type { Finding } from '@/lib/model/api/monitoring';
 import { matchesPattern } from '@/lib/model/names';
-import { Refusal } from '@/lib/model/refusal';
-import { takeTurns } from '@/lib/model/turns';
+import { Refusal } from '@/lib/support/refusal';
+import { takeTurns } from '@/lib/support/turns';
 import { rank, toFinding } from '../findings';
 import type { Rule } from '../rules/rule';
 import { crossedThreshold } from '../rules/threshold';
-import { StateFile } from '../state-file';
+import { StateFile } from '@/lib/support/state-file';
 import { Outbox } from './outbox';
 import { type Alert, type AlertSettings, type Notice, type SavedAlerts, savedAlerts } from './saved-alerts';
 

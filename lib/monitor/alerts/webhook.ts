@@ -1,5 +1,5 @@
 import type { WebhookSettings } from '@/lib/model/api/alerts';
-import { messageOf } from '@/lib/model/words';
+import { messageOf } from '@/lib/support/words';
 import type { Notice } from './saved-alerts';
 
 export interface Failure {

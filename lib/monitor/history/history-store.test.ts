@@ -1,7 +1,7 @@
 import { readdirSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { temporaryDirectory } from '../testing/temporary-directory';
+import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 import { HistoryStore } from './history-store';
 
 const T0 = Date.parse('2026-03-01T00:00:00Z');

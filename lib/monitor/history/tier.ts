@@ -1,6 +1,6 @@
 import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { replaceFile } from '../state-file';
+import { replaceFile } from '@/lib/support/state-file';
 import { type Chunk, CHUNK_STEPS, endOf, OpenChunk, StoredChunk } from './chunk';
 
 export interface TierPlan {

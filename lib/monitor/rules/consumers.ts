@@ -1,4 +1,4 @@
-import { duration } from '@/lib/model/words';
+import { duration } from '@/lib/support/words';
 import type { ClusterView } from '../cluster-view';
 import type { Symptom } from './rule';
 

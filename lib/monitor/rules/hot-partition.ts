@@ -1,4 +1,4 @@
-import { amount } from '@/lib/model/words';
+import { amount } from '@/lib/support/words';
 import type { ClusterView } from '../cluster-view';
 import type { Symptom } from './rule';
 

@@ -1,4 +1,4 @@
-import { counted, duration } from '@/lib/model/words';
+import { counted, duration } from '@/lib/support/words';
 import type { ClusterView } from '../cluster-view';
 import type { Symptom } from './rule';
 

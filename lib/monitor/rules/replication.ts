@@ -1,4 +1,4 @@
-import { counted, few } from '@/lib/model/words';
+import { counted, few } from '@/lib/support/words';
 import type { ClusterView } from '../cluster-view';
 import { partitionState } from '../replication';
 import type { Symptom } from './rule';

@@ -1,4 +1,4 @@
-import { amount, counted } from '@/lib/model/words';
+import { amount, counted } from '@/lib/support/words';
 import type { ClusterView } from '../cluster-view';
 import type { Symptom } from './rule';
 

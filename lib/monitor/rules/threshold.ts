@@ -1,6 +1,6 @@
 import type { ThresholdRule } from '@/lib/model/api/alerts';
 import { matchesPattern } from '@/lib/model/names';
-import { amount } from '@/lib/model/words';
+import { amount } from '@/lib/support/words';
 import type { ClusterView } from '../cluster-view';
 import { fullName } from '../subject';
 import type { Symptom } from './rule';

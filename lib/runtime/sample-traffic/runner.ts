@@ -1,8 +1,8 @@
 import { Worker } from 'node:worker_threads';
 import type { SampleTraffic } from '@/lib/api/services';
 import type { Cluster } from '@/lib/clusters/cluster';
-import { isRefusal } from '@/lib/model/refusal';
-import { takeTurns } from '@/lib/model/turns';
+import { isRefusal } from '@/lib/support/refusal';
+import { takeTurns } from '@/lib/support/turns';
 import type { Collector } from '@/lib/monitor/collector';
 import { workerUrl } from '../installation';
 import type { SampleLogin } from './login';

@@ -6,7 +6,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { type Message, Reader, Writer } from 'nsqjs';
 import type { ClientAddresses } from '@/lib/clusters/cluster';
-import { joinAddress } from '@/lib/protocols/tcp-server';
+import { joinAddress } from '@/lib/support/address';
 import type { SampleLogin } from './login';
 import type { SampleTopic, Throttle } from './plan';
 

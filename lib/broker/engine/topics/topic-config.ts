@@ -1,0 +1,216 @@
+import { Refusal } from '@/lib/support/refusal';
+import type { ConfigChanges, ConfigEntry } from '@/lib/model/topic';
+
+export type TopicConfig = Record<string, string>;
+
+/** A topic's config, parsed. An unlimited figure is Infinity. */
+export interface TopicSettings {
+  durable: boolean;
+  deletes: boolean;
+  compacts: boolean;
+  retentionMs: number;
+  retentionBytes: number;
+  retentionFinishedBytes: number;
+  holdsForFirstConsumer: boolean;
+  segmentBytes: number;
+  segmentMs: number;
+  maxMessageBytes: number;
+  minInSyncReplicas: number;
+  uncleanElection: boolean;
+  stampsAppendTime: boolean;
+  maxTimestampLeadMs: number;
+  tombstoneRetentionMs: number;
+  minCompactionLagMs: number;
+  maxCompactionLagMs: number;
+  minDirtyRatio: number;
+}
+
+interface Rule {
+  expected: string;
+  accepts(value: string): boolean;
+}
+
+interface Setting extends Rule {
+  default: string;
+  description: string;
+}
+
+const MIB = 1024 * 1024;
+const KAFKA_UNLIMITED = '9223372036854775807';
+/** A segment is read whole when it is repaired or compacted. */
+const MAX_SEGMENT_BYTES = 64 * MIB;
+const MEMORY_SEGMENT_BYTES = MIB;
+
+const integer = (least: number, most = Infinity): Rule => ({
+  expected: most === Infinity ? `a whole number from ${least} up` : `a whole number from ${least} to ${most}`,
+  accepts: (value) => /^-?\d{1,19}$/.test(value) && Number(value) >= least && Number(value) <= most,
+});
+const oneOf = (...values: string[]): Rule => ({
+  expected: values.join(' or '),
+  accepts: (value) => values.includes(value),
+});
+const limit = { ...integer(-1), expected: 'a whole number, or -1 for no limit' };
+const flag = oneOf('true', 'false');
+const ratio: Rule = {
+  expected: 'a number from 0 to 1',
+  accepts: (value) => /^(0?\.\d+|0|1(\.0+)?)$/.test(value),
+};
+const setting = (initial: string | number, rule: Rule, description: string): Setting => ({
+  default: String(initial),
+  description,
+  ...rule,
+});
+
+const settings = {
+  'cleanup.policy': setting(
+    'delete',
+    oneOf('delete', 'compact', 'compact,delete', 'delete,compact'),
+    'Whether old messages are deleted, or compacted to the latest of each key.',
+  ),
+  'compression.type': setting(
+    'producer',
+    oneOf('producer'),
+    'Batches are stored as their producer sent them.',
+  ),
+  'delete.retention.ms': setting(86_400_000, integer(0), 'How long compaction keeps a tombstone.'),
+  durability: setting(
+    'disk',
+    oneOf('disk', 'memory'),
+    'A memory topic skips the disk, and may drop messages. Fixed at creation.',
+  ),
+  'hold.for.first.consumer': setting(
+    'true',
+    flag,
+    'Keep everything until the topic has had a channel or a commit.',
+  ),
+  'max.compaction.lag.ms': setting(
+    KAFKA_UNLIMITED,
+    integer(1),
+    'Compact a message this old, however little else is waiting.',
+  ),
+  'max.message.bytes': setting(MIB + 12, integer(1, 32 * MIB), 'The largest message, or Kafka batch.'),
+  'message.timestamp.after.max.ms': setting(
+    3_600_000,
+    integer(0),
+    'How far in the future a message’s time may lie. Retention cannot pass it until then.',
+  ),
+  'message.timestamp.type': setting(
+    'CreateTime',
+    oneOf('CreateTime', 'LogAppendTime'),
+    'Whether a message bears the producer’s time or the broker’s.',
+  ),
+  'min.cleanable.dirty.ratio': setting(0.5, ratio, 'Compact once this share of the log is new.'),
+  'min.compaction.lag.ms': setting(0, integer(0), 'Compaction leaves younger messages alone.'),
+  'min.insync.replicas': setting(
+    2,
+    integer(1),
+    'With fewer in-sync replicas, writes are refused. Capped by the replica count.',
+  ),
+  'retention.bytes': setting(
+    -1,
+    limit,
+    'How much each partition keeps. Unfinished messages stay regardless.',
+  ),
+  'retention.finished.bytes': setting(
+    -1,
+    limit,
+    'How much the topic keeps of what every consumer has passed.',
+  ),
+  'retention.ms': setting(
+    604_800_000,
+    limit,
+    'How long messages are kept. Unfinished messages stay regardless.',
+  ),
+  'segment.bytes': setting(
+    MAX_SEGMENT_BYTES,
+    integer(1024),
+    'The size of one log file. Files never exceed 64 MiB.',
+  ),
+  'segment.ms': setting(
+    604_800_000,
+    integer(1),
+    'On a compacted topic, how long the newest file stays open, and so uncompacted.',
+  ),
+  'unclean.leader.election.enable': setting(
+    'false',
+    flag,
+    'Let an out-of-sync replica lead, and lose messages, rather than stay offline.',
+  ),
+} satisfies Record<string, Setting>;
+
+/** Kafka settings that are taken, and change nothing: they tune its internals, or ask for what we do. */
+const tolerated: Record<string, Rule> = {
+  'compression.gzip.level': integer(-1),
+  'compression.lz4.level': integer(1),
+  'compression.zstd.level': integer(-131072),
+  'file.delete.delay.ms': integer(0),
+  'flush.messages': integer(1),
+  'flush.ms': integer(0),
+  'index.interval.bytes': integer(0),
+  'message.downconversion.enable': flag,
+
+  'message.timestamp.before.max.ms': oneOf(KAFKA_UNLIMITED),
+  'message.timestamp.difference.max.ms': oneOf(KAFKA_UNLIMITED),
+  preallocate: flag,
+  'remote.storage.enable': oneOf('false'),
+  'segment.index.bytes': integer(4),
+  'segment.jitter.ms': integer(0),
+};
+
+const rules = new Map<string, Rule>(Object.entries({ ...tolerated, ...settings }));
+
+/** Gives the config with the changes made, or refuses the first that is wrong. */
+export function applyChanges(config: TopicConfig, changes: ConfigChanges): TopicConfig {
+  const changed = { ...config };
+  for (const [name, given] of Object.entries(changes)) {
+    const rule = rules.get(name);
+    if (!rule) throw new Refusal('invalid_config', `${name} is not a topic setting that Sluice honours.`);
+    const value = given
+      ?.trim()
+      .replace(/\s*,\s*/g, ',')
+      .replace(/^(true|false)$/i, (word) => word.toLowerCase());
+    if (value === undefined) delete changed[name];
+    else if (rule.accepts(value)) changed[name] = value;
+    else throw new Refusal('invalid_config', `${name} must be ${rule.expected}.`);
+  }
+  return changed;
+}
+
+export function parseSettings(config: TopicConfig): TopicSettings {
+  const text = (name: keyof typeof settings): string => config[name] ?? settings[name].default;
+  const figure = (name: keyof typeof settings): number =>
+    text(name) === '-1' ? Infinity : Number(text(name));
+  const durable = text('durability') === 'disk';
+  return {
+    durable,
+    deletes: text('cleanup.policy').includes('delete'),
+    compacts: text('cleanup.policy').includes('compact'),
+    retentionMs: figure('retention.ms'),
+    retentionBytes: figure('retention.bytes'),
+    retentionFinishedBytes: figure('retention.finished.bytes'),
+    holdsForFirstConsumer: text('hold.for.first.consumer') === 'true',
+    segmentBytes: Math.min(figure('segment.bytes'), durable ? MAX_SEGMENT_BYTES : MEMORY_SEGMENT_BYTES),
+    segmentMs: figure('segment.ms'),
+    maxMessageBytes: figure('max.message.bytes'),
+    minInSyncReplicas: figure('min.insync.replicas'),
+    uncleanElection: text('unclean.leader.election.enable') === 'true',
+    stampsAppendTime: text('message.timestamp.type') === 'LogAppendTime',
+    maxTimestampLeadMs: figure('message.timestamp.after.max.ms'),
+    tombstoneRetentionMs: figure('delete.retention.ms'),
+    minCompactionLagMs: figure('min.compaction.lag.ms'),
+    maxCompactionLagMs: figure('max.compaction.lag.ms'),
+    minDirtyRatio: figure('min.cleanable.dirty.ratio'),
+  };
+}
+
+/** `inherited` holds the defaults that follow from who created the topic. */
+export function describeConfig(config: TopicConfig, inherited: TopicConfig): ConfigEntry[] {
+  const known: Partial<Record<string, Setting>> = settings;
+  return [...new Set([...Object.keys(settings), ...Object.keys(config)])].sort().map((name) => ({
+    name,
+    value: config[name] ?? inherited[name] ?? known[name]!.default,
+    overridden: name in config,
+    readOnly: name === 'durability' || name === 'compression.type',
+    description: known[name]?.description ?? 'Accepted for Kafka’s sake. It changes nothing here.',
+  }));
+}

@@ -1,0 +1,135 @@
+import { createHash } from 'node:crypto';
+import { maxTimestamp, nextOffset } from '@/lib/wire/records/batch';
+import { RecordCursor } from '@/lib/wire/records/record-cursor';
+import type { Log } from '../log/log';
+import type { Partition } from '../replication/partition';
+import { firstFrom } from '../topics/log-search';
+import { durableLanes, unreadFrom } from '../topics/retention';
+import type { Topic } from '../topics/topic';
+import { rewritePartition, visitBatches } from './rewrite';
+
+/** A pass stops at this many keys, and the next goes on from there. */
+const MAX_KEYS_A_PASS = 1_000_000;
+const MAX_PLAIN_KEY_BYTES = 32;
+
+/** Keeps the latest record of each key in one partition. What it knows is rebuilt after a restart. */
+export class Compactor {
+  /** Below this offset, no key stands twice in the logs that the last pass saw, but for `spared`. */
+  private cleanTo = 0;
+  private cleanBytes = 0;
+  private logs: (Log | null)[] = [];
+  /** Superseded messages that stayed because a channel has not finished them. */
+  private spared = new Set<number>();
+  /** Since that time, the tombstones below that offset have been all that is left of their keys. */
+  private horizon: { offset: number; sinceMs: number } | null = null;
+
+  constructor(
+    private readonly topic: Topic,
+    private readonly partition: Partition,
+  ) {}
+
+  async run(): Promise<void> {
+    const { topic, partition } = this;
+    if (!topic.settings.compacts) return;
+    this.startOverIfLogsChanged();
+    const nowMs = topic.clock.now();
+    const expired = this.expiredHorizon(nowMs);
+    const mapped = await this.mapKeys(this.dirtyEnd(nowMs), nowMs);
+    if (!mapped || (mapped.to === this.cleanTo && !expired)) return;
+
+    // A channel that was rewound, or created in the past, has yet to read what was clean.
+    if (unreadFrom(topic, partition) < mapped.to) return;
+
+    const lanes = durableLanes(topic, partition);
+    const spared = new Set<number>();
+    let hasTombstones = false;
+    const complete = await rewritePartition(partition, { from: 0, to: mapped.to }, (record) => {
+      const { offset } = record;
+      if (record.keyLength < 0 || offset >= mapped.to) return true;
+      if (this.spared.has(offset) || (mapped.latest.get(keyOf(record)) ?? -1) > offset) {
+        if (lanes.some((lane) => offset >= lane.next || lane.unfinished.get(offset))) spared.add(offset);
+        return spared.has(offset);
+      }
+      if (record.valueLength >= 0) return true;
+      const stays = offset >= (expired?.offset ?? 0);
+      hasTombstones ||= stays;
+      return stays;
+    });
+    if (!complete) return;
+    this.cleanTo = mapped.to;
+    this.cleanBytes = mapped.latest.size < MAX_KEYS_A_PASS ? this.bytesBelow(mapped.to) : 0;
+    this.spared = spared;
+    if (expired) this.horizon = null;
+    // A tombstone must outlast the spared value that it ended.
+    const offset = [...spared].reduce((lowest, each) => Math.min(lowest, each), mapped.to);
+    if (hasTombstones || spared.size > 0) this.horizon ??= { offset, sinceMs: nowMs };
+  }
+
+  private bytesBelow(offset: number): number {
+    const whole = this.partition.searchLog((log) => log.stretches.filter(({ to }) => to <= offset));
+    return whole.reduce((sum, { segment }) => sum + (segment?.sizeBytes ?? 0), 0);
+  }
+
+  /** A replica that was away has missed passes. */
+  private startOverIfLogsChanged(): void {
+    const logs = this.partition.replicas.map(({ log, following }) => (following ? log : null));
+    if (logs.every((log, index) => log === this.logs[index])) return;
+    this.logs = logs;
+    this.cleanTo = this.cleanBytes = 0;
+    this.spared.clear();
+    this.horizon = null;
+  }
+
+  /** No tombstone expires while a replica is away, which would keep the value that it ended. */
+  private expiredHorizon(nowMs: number): { offset: number } | null {
+    const { horizon } = this;
+    const hasExpired = horizon && nowMs - horizon.sinceMs >= this.topic.settings.tombstoneRetentionMs;
+    return hasExpired && !this.logs.includes(null) ? horizon : null;
+  }
+
+  /** How far to compact now. As in Kafka, the newest segment is left alone until it is old. */
+  private dirtyEnd(nowMs: number): number {
+    const { partition, topic } = this;
+    const { segmentMs, maxCompactionLagMs, minDirtyRatio } = topic.settings;
+    const unread = unreadFrom(topic, partition);
+    const ageFrom = (offset: number): number => {
+      const from = Math.max(offset, partition.startOffset);
+      return from < unread ? nowMs - (firstFrom(partition, from)?.timestampMs ?? nowMs) : 0;
+    };
+    if (ageFrom(partition.searchLog((log) => log.activeFrom)) >= Math.min(segmentMs, maxCompactionLagMs)) {
+      partition.rollIfBelow(unread);
+    }
+    const { sizeBytes, activeFrom } = partition.searchLog((log) => log);
+    const isDue =
+      sizeBytes - this.cleanBytes >= sizeBytes * minDirtyRatio || ageFrom(this.cleanTo) >= maxCompactionLagMs;
+    return isDue ? Math.min(unread, activeFrom) : 0;
+  }
+
+  private async mapKeys(
+    limit: number,
+    nowMs: number,
+  ): Promise<{ latest: Map<string, number>; to: number } | null> {
+    const { partition } = this;
+    const { minCompactionLagMs } = this.topic.settings;
+    const latest = new Map<string, number>();
+    const record = new RecordCursor();
+    let to = this.cleanTo;
+    const complete = await visitBatches(partition, partition.leader!, { from: to, to: limit }, (batch) => {
+      if (minCompactionLagMs > 0 && maxTimestamp(batch) > nowMs - minCompactionLagMs) return 'stop';
+      for (record.open(batch); record.next() && record.offset < limit;) {
+        if (record.keyLength >= 0) latest.set(keyOf(record), record.offset);
+      }
+      to = Math.min(nextOffset(batch), limit);
+      if (latest.size >= MAX_KEYS_A_PASS) return 'stop';
+    });
+    return complete ? { latest, to } : null;
+  }
+}
+
+/** Long keys are hashed to bound the map. A hash is longer than any plain key, so the two never meet. */
+function keyOf(record: RecordCursor): string {
+  const key = record.key()!;
+  return key.length <= MAX_PLAIN_KEY_BYTES
+    ? key.toString('latin1')
+    : createHash('sha256').update(key).digest('base64');
+}

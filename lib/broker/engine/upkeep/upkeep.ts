@@ -1,0 +1,138 @@
+import { isRefusal } from '@/lib/support/refusal';
+import { nextOffset } from '@/lib/wire/records/batch';
+import { type Cancel, type Clock, every } from '../clock';
+import type { Groups } from '../groups/groups';
+import type { Partition } from '../replication/partition';
+import { readRepairing } from '../replication/repair';
+import { totalBytes } from '@/lib/support/bytes';
+import { VolumeFailure } from '../storage/volume';
+import { MomentCache } from '../topics/log-search';
+import { applyRetention } from '../topics/retention';
+import type { Topics } from '../topics/topics';
+import { Compactor } from './compactor';
+import { Sweeper } from './sweeper';
+
+const CHECKPOINT_MS = 2000;
+const RECOUNT_MS = 1000;
+const RETENTION_MS = 5000;
+/** The scrub reads 4 MiB a second, and rests between passes. */
+const SCRUB_STEP = { everyMs: 250, bytes: 1024 * 1024, leastBytesARead: 16 * 1024 };
+const SCRUB_REST_MS = 60_000;
+
+/** The broker's background work. */
+export class Upkeep {
+  private readonly timers: Cancel[];
+  private readonly moments = new MomentCache();
+  private readonly cleaners = new WeakMap<Partition, { run(): Promise<void> }[]>();
+  private cleaning: Promise<void> | null = null;
+  private holds = 0;
+  private scrubPass: Iterator<number> | null = null;
+  private scrubRestsUntilMs = 0;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly topics: Topics,
+    private readonly groups: Groups,
+  ) {
+    this.recountChannels();
+    this.timers = [
+      every(clock, CHECKPOINT_MS, () => this.checkpoint()),
+      every(clock, RECOUNT_MS, () => this.recountChannels()),
+      every(clock, RETENTION_MS, () => this.removeOldMessages()),
+      every(clock, SCRUB_STEP.everyMs, () => this.scrub()),
+    ];
+  }
+
+  /** Runs a job during which retention and compaction remove nothing. */
+  async holding<T>(job: () => Promise<T>): Promise<T> {
+    this.holds++;
+    try {
+      await this.cleaning;
+      return await job();
+    } finally {
+      this.holds--;
+    }
+  }
+
+  stop(): void {
+    this.holds++;
+    for (const cancel of this.timers) cancel();
+  }
+
+  private checkpoint(): void {
+    for (const partition of this.topics.partitionsOnDisk()) {
+      partition.checkpoint();
+      partition.leadership.electPreferred();
+    }
+  }
+
+  private recountChannels(): void {
+    this.topics.channelLimits.recount([...this.topics].flatMap(({ channels }) => [...channels]));
+  }
+
+  private removeOldMessages(): void {
+    if (this.holds > 0) return;
+    this.moments.age();
+    for (const topic of this.topics) {
+      for (const partition of topic.partitions) {
+        try {
+          applyRetention(topic, partition, this.groups, this.moments);
+        } catch (error) {
+          postpone(error);
+        }
+      }
+    }
+    this.cleaning ??= this.clean().finally(() => (this.cleaning = null));
+  }
+
+  private async clean(): Promise<void> {
+    for (const topic of this.topics) {
+      for (const partition of topic.partitions) {
+        if (!topic.settings.compacts && partition.keptFrom === partition.startOffset) continue;
+        const cleaners = this.cleaners.get(partition) ?? [
+          new Sweeper(topic, partition),
+          new Compactor(topic, partition),
+        ];
+        this.cleaners.set(partition, cleaners);
+        for (const cleaner of cleaners) if (this.holds === 0) await cleaner.run().catch(postpone);
+      }
+    }
+  }
+
+  /** Finds damage in copies that nobody reads, while a good copy is still there to repair it from. */
+  private scrub(): void {
+    if (this.clock.now() < this.scrubRestsUntilMs) return;
+    this.scrubPass ??= this.readEverything();
+    for (let bytes = 0; bytes < SCRUB_STEP.bytes;) {
+      const step = this.scrubPass.next();
+      if (step.done) {
+        this.scrubPass = null;
+        this.scrubRestsUntilMs = this.clock.now() + SCRUB_REST_MS;
+        return;
+      }
+      bytes += Math.max(step.value, SCRUB_STEP.leastBytesARead);
+    }
+  }
+
+  private *readEverything(): Generator<number> {
+    for (const partition of this.topics.partitionsOnDisk()) {
+      const end = partition.highWatermark;
+      for (const replica of partition.replicas) {
+        for (
+          let offset = 0;
+          replica.following &&
+          (offset = Math.max(offset, partition.keptFrom)) < Math.min(end, partition.highWatermark);
+        ) {
+          const batches = readRepairing(partition, replica, offset, end, SCRUB_STEP.bytes);
+          offset = batches ? nextOffset(batches.at(-1)!) : replica.log!.stretchAt(offset).to;
+          yield totalBytes(batches ?? []);
+        }
+      }
+    }
+  }
+}
+
+/** A partition that is offline, or losing a node, gets its turn next time. */
+function postpone(error: unknown): void {
+  if (!isRefusal(error) && !(error instanceof VolumeFailure)) throw error;
+}

@@ -1,0 +1,151 @@
+import { createHash } from 'node:crypto';
+import type { Socket } from 'node:net';
+import type { SecureContext } from 'node:tls';
+import type { BrokerSettings } from '@/lib/model/broker-settings';
+import { Refusal } from '@/lib/support/refusal';
+import type { TokenCredential } from '@/lib/model/token-credential';
+import type { WireAction } from '@/lib/model/wire-action';
+import { remoteAddressOf } from '../tcp-server';
+import { type AuditSink, withoutRepeats } from './audit';
+import { type Audit, Caller } from './caller';
+import { Permissions } from './permissions';
+import { secureContextOf } from './tls';
+
+export const loginLimits = { timeMs: 10_000, bytes: 16 * 1024, connections: 4096 } as const;
+const SWEEP_INTERVAL_MS = 1000;
+
+const EVERYTHING = new Permissions([{ role: 'admin' }]);
+const NOTHING = new Permissions([]);
+
+interface KnownToken {
+  credential: TokenCredential;
+  permissions: Permissions;
+  sockets: Set<Socket>;
+}
+
+/** One connection, from its arrival on. */
+export interface Visit {
+  /** Whoever shows no token. It may do everything on an anonymous broker, and nothing on any other. */
+  readonly stranger: Caller;
+  /** The stranger, until a login. */
+  caller: Caller;
+  needsLogin: boolean;
+  /** Takes the token that the client has proved to hold, and refuses if there is none. */
+  logIn(credential: TokenCredential | undefined): Caller;
+  /** Audits a refusal of the connection itself, and gives it to be thrown. */
+  turnAway(reason: string): Refusal;
+  /** Call this after acting on what was received. It ends a connection that says too much before its login. */
+  received(byteCount: number): void;
+}
+
+/** Who may connect to any of the broker's ports, and for how long. */
+export class Gate {
+  readonly requiresToken: boolean;
+  readonly requiresTls: boolean;
+  readonly secureContext: SecureContext | null;
+  /** By the SHA-256 of their secrets. */
+  private readonly tokens = new Map<string, KnownToken>();
+  /** The deadlines of those that have yet to log in, oldest first. */
+  private readonly strangers = new Map<Socket, number>();
+  private readonly audit: Audit;
+  private readonly sweeper: NodeJS.Timeout;
+
+  constructor({ requireToken, requireTls, tls }: BrokerSettings, audit: AuditSink) {
+    this.requiresToken = requireToken ?? false;
+    this.requiresTls = requireTls ?? false;
+    this.secureContext = tls ? secureContextOf(tls) : null;
+    this.audit = { action: audit, denial: withoutRepeats(audit) };
+    this.sweeper = setInterval(() => this.sweep(), SWEEP_INTERVAL_MS).unref();
+  }
+
+  /** Ends the connections of every token that is left out. */
+  setTokens(credentials: TokenCredential[]): void {
+    const kept = new Set(credentials.map(({ secretSha256 }) => secretSha256));
+    this.dropTokens(({ secretSha256 }) => !kept.has(secretSha256));
+    for (const credential of credentials) {
+      if (this.tokens.has(credential.secretSha256)) continue;
+      const permissions = new Permissions(credential.grants);
+      this.tokens.set(credential.secretSha256, { credential, permissions, sockets: new Set() });
+    }
+  }
+
+  tokenWithSecret(secret: string | Buffer): TokenCredential | undefined {
+    return this.tokens.get(createHash('sha256').update(secret).digest('hex'))?.credential;
+  }
+
+  tokenNamed(name: string): TokenCredential | undefined {
+    return [...this.tokens.values()].find(({ credential }) => credential.name === name)?.credential;
+  }
+
+  admit(socket: Socket, protocol: WireAction['protocol']): Visit {
+    const origin = { protocol, address: remoteAddressOf(socket) };
+    const stranger = new Caller(origin, this.requiresToken ? NOTHING : EVERYTHING, this.audit);
+    let receivedBytes = 0;
+    if (this.requiresToken) this.awaitLogin(socket);
+
+    const visit: Visit = {
+      stranger,
+      caller: stranger,
+      needsLogin: this.requiresToken,
+      logIn: (credential) => {
+        const token = credential && this.tokens.get(credential.secretSha256);
+        if (!token || hasExpired(token.credential) || socket.destroyed)
+          throw visit.turnAway('The token is wrong, revoked or expired.');
+        this.strangers.delete(socket);
+        if (!token.sockets.has(socket)) socket.once('close', () => token.sockets.delete(socket));
+        token.sockets.add(socket);
+        visit.needsLogin = false;
+        return (visit.caller = new Caller(
+          { ...origin, token: credential.name },
+          token.permissions,
+          this.audit,
+        ));
+      },
+      turnAway(reason) {
+        stranger.reportRefusal({ action: 'broker.login' }, reason);
+        return new Refusal('unauthenticated', reason);
+      },
+      received(byteCount) {
+        if (!visit.needsLogin || (receivedBytes += byteCount) <= loginLimits.bytes) return;
+        visit.turnAway(`The client sent more than ${loginLimits.bytes} bytes without logging in.`);
+        socket.destroy();
+      },
+    };
+    return visit;
+  }
+
+  close(): void {
+    clearInterval(this.sweeper);
+  }
+
+  /** The longest wait gives way, so that idle strangers cannot keep out a client that logs in at once. */
+  private awaitLogin(socket: Socket): void {
+    if (this.strangers.size >= loginLimits.connections)
+      this.dropStranger(this.strangers.keys().next().value!);
+    this.strangers.set(socket, Date.now() + loginLimits.timeMs);
+    socket.once('close', () => this.strangers.delete(socket));
+  }
+
+  private dropStranger(socket: Socket): void {
+    this.strangers.delete(socket);
+    socket.destroy();
+  }
+
+  private dropTokens(isGone: (credential: TokenCredential) => boolean): void {
+    for (const [key, { credential, sockets }] of this.tokens) {
+      if (!isGone(credential)) continue;
+      this.tokens.delete(key);
+      for (const socket of sockets) socket.destroy();
+    }
+  }
+
+  private sweep(): void {
+    this.dropTokens(hasExpired);
+    for (const [socket, deadlineMs] of this.strangers)
+      if (deadlineMs <= Date.now()) this.dropStranger(socket);
+  }
+}
+
+function hasExpired({ expiresAtMs }: TokenCredential): boolean {
+  return expiresAtMs !== null && expiresAtMs <= Date.now();
+}

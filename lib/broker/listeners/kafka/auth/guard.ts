@@ -1,0 +1,80 @@
+import type { Broker } from '@/lib/broker/engine/broker';
+import { CONSUMER_PROTOCOL_TYPE, readAssignment, readSubscription } from '@/lib/wire/kafka/consumer-protocol';
+import type { JoinRequest } from '@/lib/broker/engine/groups/member';
+import type { Role } from '@/lib/model/grants';
+import type { Caller } from '../../auth/caller';
+import type { Need } from './needs';
+
+/** Undefined stands for topics that cannot be told, which only a role on the whole broker covers. */
+type TopicNames = (string | undefined)[];
+type Terms = Pick<JoinRequest, 'protocolType' | 'protocols'>;
+
+/** Holds one request to the role that it needs. The `require` methods throw a `Denial`. */
+export class Guard {
+  constructor(
+    private readonly broker: Broker,
+    private readonly caller: Caller,
+    private readonly need: Need,
+  ) {}
+
+  allowsTopic(topic: string, role = this.need.role): boolean {
+    return this.caller.permissions.has(role, topic);
+  }
+
+  /** A group is as private as its topics: those that it has commits on, and those that its members ask for. */
+  allowsGroup(groupId: string, alsoOn: () => TopicNames = () => []): boolean {
+    const { permissions } = this.caller;
+    const { role } = this.need;
+    if (permissions.has(role)) return true;
+    const { groups, topics } = this.broker;
+    const committed = [...groups.commitsOf(groupId).keys()].flatMap((id) => topics.byId(id)?.name ?? []);
+    const members = [...(groups.all.get(groupId)?.members.values() ?? [])];
+    const names = [...committed, ...members.flatMap(({ terms }) => subscriptionOf(terms)), ...alsoOn()];
+    return permissions.hasSomewhere(role) && names.every((name) => permissions.has(role, name));
+  }
+
+  requireTopic(topic: string): void {
+    const { role, action } = this.need;
+    if (!this.allowsTopic(topic)) throw this.caller.deny(role, { action, topic });
+  }
+
+  requireGroup(group: string, alsoOn?: () => TopicNames): void {
+    const { role, action } = this.need;
+    if (!this.allowsGroup(group, alsoOn)) throw this.caller.deny(role, { action, group });
+  }
+
+  requireCluster(role: Role = this.need.role, action = this.need.action): void {
+    this.caller.require(role, { action });
+  }
+
+  requireSomeTopic(): void {
+    if (!this.caller.permissions.hasSomewhere(this.need.role)) this.requireCluster();
+  }
+}
+
+const subscriptions = new WeakMap<Terms, TopicNames>();
+
+export function subscriptionOf(terms: Terms): TopicNames {
+  let names = subscriptions.get(terms);
+  if (!names) {
+    names =
+      terms.protocolType === CONSUMER_PROTOCOL_TYPE
+        ? [
+            ...new Set(
+              terms.protocols.flatMap(
+                ({ metadata }): TopicNames => readSubscription(metadata) ?? [undefined],
+              ),
+            ),
+          ]
+        : [undefined];
+    subscriptions.set(terms, names);
+  }
+  return names;
+}
+
+/** A leader could otherwise set a member with a wider token to read what the leader may not. */
+export function topicsAssigned(assignments: { assignment: Buffer }[]): TopicNames {
+  return assignments.flatMap(
+    ({ assignment }): TopicNames => readAssignment(assignment)?.map(({ topic }) => topic) ?? [undefined],
+  );
+}

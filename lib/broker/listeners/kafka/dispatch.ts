@@ -1,0 +1,58 @@
+import { isRefusal } from '@/lib/support/refusal';
+import type { Visit } from '../auth/gate';
+import { Guard } from './auth/guard';
+import { greeting, needs, type Need } from './auth/needs';
+import { readRequestHeader } from '@/lib/wire/kafka/codec/api';
+import { MalformedMessage, Reader } from '@/lib/wire/kafka/codec/reader';
+import type { Respond } from './connection';
+import { errorCodes, KafkaError } from './errors';
+import { handler, type Handler, type Session } from './handler';
+import { ApiVersions } from '@/lib/wire/kafka/schemas/cluster';
+import * as requests from './requests';
+
+/** Enough to name each of 100,000 partitions, and a topic for every one. */
+const MAX_ELEMENTS = 200_000;
+
+const served: (Handler & { need: Need })[] = [
+  ...Object.entries(requests).map(([name, each]) => ({ ...each, need: needs[name as keyof typeof needs] })),
+  { ...handler(ApiVersions, () => ({ apis })), need: greeting },
+];
+const handlers = new Map(served.map((each) => [each.api.key, each]));
+const apis = served.map(({ api }) => api).sort((a, b) => a.key - b.key);
+
+/** Every request of a connection passes through here, and is given the guard for what it needs. */
+export function responder(session: Session, visit: Visit): Respond {
+  return async (request, gone) => {
+    try {
+      const reader = new Reader(request, MAX_ELEMENTS);
+      const { key, version, correlationId, clientId } = readRequestHeader(reader);
+      const chosen = handlers.get(key);
+      if (chosen && version >= chosen.api.minVersion && version <= chosen.api.maxVersion) {
+        const { caller, needsLogin } = visit;
+        if (needsLogin && !chosen.need.beforeLogin)
+          throw visit.turnAway('The client did not log in. Give it a token, over SASL.');
+        const guard = new Guard(session.broker, caller, chosen.need);
+        return await chosen.run(reader, {
+          ...session,
+          guard,
+          audited: caller.audited,
+          version,
+          correlationId,
+          clientId,
+          gone,
+        });
+      }
+      if (key !== ApiVersions.key)
+        throw new MalformedMessage(`Request ${key} is not served in version ${version}.`);
+      // A client newer than we are can read version 0, and learns from it what to ask instead.
+      return ApiVersions.writeResponse(
+        { version: 0, correlationId },
+        { errorCode: errorCodes.UNSUPPORTED_VERSION, apis: [ApiVersions] },
+      );
+    } catch (error) {
+      if (!(error instanceof MalformedMessage || error instanceof KafkaError || isRefusal(error)))
+        console.error(error);
+      throw error;
+    }
+  };
+}

@@ -1,0 +1,113 @@
+import { createServer, type Socket } from 'node:net';
+import type { Broker } from '@/lib/broker/engine/broker';
+import type { BrokerSettings } from '@/lib/model/broker-settings';
+import type { Gate } from '../auth/gate';
+import { secureIfAsked } from '../auth/tls';
+import { open, socketOptions, type Listener } from '../tcp-server';
+import { Login } from './auth/login';
+import { KafkaConnection } from './connection';
+import { responder } from './dispatch';
+import type { Endpoint } from './handler';
+
+const RETRY_MS = 2000;
+
+interface NodePort {
+  nodeId: number;
+  port: number;
+  listener: Listener | null;
+}
+
+/** A port for each node, open while the node runs, so that clients see a stopped node as Kafka's would. */
+export class KafkaPorts {
+  private readonly ports: NodePort[] = [];
+  private unwatch = (): void => {};
+  private following = Promise.resolve();
+  private retry?: NodeJS.Timeout;
+  private closed = false;
+
+  constructor(
+    private readonly broker: Broker,
+    private readonly settings: BrokerSettings,
+    private readonly gate: Gate,
+  ) {}
+
+  /** Gives every node's port. A stopped node's is tried too, so that a clash shows now and not when it starts. */
+  async open(): Promise<number[]> {
+    const { kafkaPort } = this.settings;
+    for (const { id } of this.broker.controller.nodes) {
+      const listener = await this.listen(id, kafkaPort && kafkaPort + id - 1);
+      this.ports.push({ nodeId: id, port: listener.port, listener });
+    }
+    this.unwatch = this.broker.controller.watch(() => void this.follow());
+    await this.follow();
+    return this.ports.map(({ port }) => port);
+  }
+
+  close(): Promise<void> {
+    this.closed = true;
+    this.unwatch();
+    return this.follow();
+  }
+
+  private readonly endpoints = (): Endpoint[] =>
+    this.ports
+      .filter((each) => each.listener && this.isWanted(each))
+      .map(({ nodeId, port }) => ({ nodeId, host: this.settings.advertiseHost, port }));
+
+  private isWanted({ nodeId }: NodePort): boolean {
+    return !this.closed && this.broker.controller.node(nodeId).up;
+  }
+
+  /** Opens and closes ports to match their nodes, one pass at a time. */
+  private follow(): Promise<void> {
+    return (this.following = this.following.then(async () => {
+      clearTimeout(this.retry);
+      for (const each of this.ports) {
+        if (this.isWanted(each)) {
+          each.listener ??= await this.listen(each.nodeId, each.port).catch((error: Error) =>
+            this.retryLater(error),
+          );
+        } else {
+          await each.listener?.close();
+          each.listener = null;
+        }
+      }
+    }));
+  }
+
+  private retryLater(error: Error): null {
+    console.warn(error.message);
+    clearTimeout(this.retry);
+    this.retry = setTimeout(() => void this.follow(), RETRY_MS);
+    return null;
+  }
+
+  private listen(nodeId: number, port: number): Promise<Listener> {
+    return open(
+      createServer(socketOptions, (socket) => this.accept(nodeId, socket)),
+      this.settings.host,
+      port,
+      '--kafka-port',
+    );
+  }
+
+  private accept(nodeId: number, socket: Socket): void {
+    const { broker, endpoints, gate } = this;
+    const visit = gate.admit(socket, 'kafka');
+    const session = {
+      broker,
+      nodeId,
+      endpoints,
+      login: new Login(gate, visit),
+      clientHost: socket.remoteAddress ?? '',
+    };
+    secureIfAsked(socket, gate.secureContext, (stream) => {
+      if (gate.requiresTls && stream === socket) {
+        visit.turnAway('The client did not use TLS. Set security.protocol to SASL_SSL.');
+        return socket.destroy();
+      }
+      new KafkaConnection(stream, responder(session, visit));
+      stream.on('data', (chunk: Buffer) => visit.received(chunk.length));
+    });
+  }
+}

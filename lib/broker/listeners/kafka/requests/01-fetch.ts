@@ -1,0 +1,102 @@
+import type { Partition } from '@/lib/broker/engine/replication/partition';
+import type { Topic } from '@/lib/broker/engine/topics/topic';
+import type { RequestOf, ResponseOf } from '@/lib/wire/kafka/codec/api';
+import { attempt, errorCodes, KafkaError } from '../errors';
+import { handler, type Context } from '../handler';
+import { ledPartition, topicNamed, topicWithId } from '../lookups';
+import { Fetch } from '@/lib/wire/kafka/schemas/log';
+
+type Request = RequestOf<typeof Fetch>;
+type Wanted = Request['topics'][number]['partitions'][number];
+
+const MAX_RESPONSE_BYTES = 50 * 1024 * 1024;
+const CLOSING_SESSION = -1;
+
+/** Sessions are declined, by answering with session 0, so every request names all that it wants. */
+export const fetch = handler(Fetch, async (request, context) => {
+  if (request.sessionId !== 0 && request.sessionEpoch !== 0 && request.sessionEpoch !== CLOSING_SESSION) {
+    return { errorCode: errorCodes.FETCH_SESSION_ID_NOT_FOUND };
+  }
+  const { clock } = context.broker;
+  const deadlineMs = clock.now() + request.maxWaitMs;
+  for (;;) {
+    const reading = new Reading(request, context);
+    const waitMs = deadlineMs - clock.now();
+    if (reading.isEnough || waitMs <= 0 || context.gone.aborted) return { topics: reading.topics };
+    await change(reading.partitions, waitMs, context);
+  }
+});
+
+/** One pass over the partitions of a request, in its order, until its byte limit is spent. */
+class Reading {
+  readonly topics: ResponseOf<typeof Fetch>['topics'];
+  readonly partitions = new Set<Partition>();
+  readonly isEnough: boolean;
+  private sizeBytes = 0;
+  private roomBytes: number;
+  private hasMore = false;
+
+  constructor(request: Request, context: Context) {
+    const { version } = context;
+    this.roomBytes = Math.min(request.maxBytes, MAX_RESPONSE_BYTES);
+    let failed = false;
+    this.topics = request.topics.map(({ name, id, partitions }) => ({
+      name,
+      id,
+      partitions: partitions.map((wanted) => {
+        const outcome = attempt({ index: wanted.index }, () => {
+          const topic = version >= 13 ? topicWithId(context, id) : topicNamed(context, name);
+          return this.read(topic, ledPartition(context, topic, wanted), wanted);
+        });
+        failed ||= 'errorCode' in outcome;
+        return outcome;
+      }),
+    }));
+    this.isEnough =
+      failed || this.hasMore || this.partitions.size === 0 || this.sizeBytes >= request.minBytes;
+  }
+
+  private read(topic: Topic, partition: Partition, { fetchOffset, maxBytes }: Wanted) {
+    const { startOffset, highWatermark, endOffset } = partition;
+    if (fetchOffset < startOffset || fetchOffset > endOffset) throw new KafkaError('OFFSET_OUT_OF_RANGE');
+    const isRepeated = this.partitions.has(partition);
+    this.partitions.add(partition);
+    const records = isRepeated
+      ? []
+      : this.batches(partition, fetchOffset, topic.release.fetchEnd(partition), maxBytes);
+    return { highWatermark, lastStableOffset: highWatermark, logStartOffset: startOffset, records };
+  }
+
+  /** Only the response's first batch may exceed the limits, which is enough to keep a consumer moving. */
+  private batches(partition: Partition, offset: number, endOffset: number, maxBytes: number): Buffer[] {
+    const isFirst = this.sizeBytes === 0;
+    const limit = Math.min(maxBytes, this.roomBytes);
+    if (offset >= endOffset) return [];
+    const batches = isFirst || limit > 0 ? partition.read(offset, Math.max(limit, 1), endOffset) : [];
+    const size = batches.reduce((total, batch) => total + batch.length, 0);
+    // What was read counts even if it does not fit, which bounds the work for one request.
+    this.roomBytes -= size;
+    if (!isFirst && (size > limit || size === 0)) {
+      this.hasMore = true;
+      return [];
+    }
+    this.sizeBytes += size;
+    return batches;
+  }
+}
+
+/** Resolves when any partition has news, the time is up or the client has left. */
+function change(partitions: Set<Partition>, waitMs: number, { broker, gone }: Context): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      for (const stop of stops) stop();
+      gone.removeEventListener('abort', wake);
+      resolve();
+    };
+    const stops = [
+      broker.clock.after(waitMs, wake),
+      ...[...partitions].map((partition) => partition.watch(wake)),
+    ];
+    gone.addEventListener('abort', wake);
+  });
+}

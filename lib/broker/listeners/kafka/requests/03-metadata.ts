@@ -1,0 +1,53 @@
+import type { Broker } from '@/lib/broker/engine/broker';
+import type { Topic } from '@/lib/broker/engine/topics/topic';
+import type { RequestOf, ResponseOf } from '@/lib/wire/kafka/codec/api';
+import { attemptAsync, errorCodes } from '../errors';
+import { handler, type Context } from '../handler';
+import { allowedTopics, checkTopicName, distinctBy, topicNamed, topicWithId } from '../lookups';
+import { Metadata } from '@/lib/wire/kafka/schemas/cluster';
+
+type Wanted = NonNullable<RequestOf<typeof Metadata>['topics']>[number];
+type Described = NonNullable<ResponseOf<typeof Metadata>['topics']>[number];
+
+export const metadata = handler(Metadata, async (request, context) => {
+  const { broker, endpoints, version } = context;
+  const named = version === 0 && request.topics?.length === 0 ? null : request.topics;
+  const lookUp = (wanted: Wanted): Promise<Described> =>
+    attemptAsync({ ...wanted }, async () =>
+      describe(broker, await find(context, wanted, request.allowAutoTopicCreation)),
+    );
+  const topics = named
+    ? await Promise.all(distinctBy(named, ({ name, id }) => name ?? id).map(lookUp))
+    : allowedTopics(context).map((topic) => describe(broker, topic));
+  const brokers = endpoints();
+  return { brokers, clusterId: broker.clusterId, controllerId: brokers[0]?.nodeId, topics };
+});
+
+async function find(context: Context, { name, id }: Wanted, mayCreate: boolean): Promise<Topic> {
+  // Java leaves the name empty, not null, when it asks by id.
+  if (!name && /[^0]/.test(id)) return topicWithId(context, id);
+  const valid = checkTopicName(name ?? '');
+  const { broker, guard } = context;
+  if (mayCreate && guard.allowsTopic(valid, 'operator') && !broker.topics.get(valid))
+    await broker.topics.create({ name: valid }, 'kafka');
+  return topicNamed(context, valid);
+}
+
+function describe(broker: Broker, { name, id, partitions }: Topic): Described {
+  return {
+    name,
+    id,
+    partitions: partitions.map((partition) => {
+      const { leader, replicas, isr } = broker.placement(partition);
+      return {
+        errorCode: leader === null ? errorCodes.LEADER_NOT_AVAILABLE : errorCodes.NONE,
+        index: partition.id,
+        leaderId: leader ?? -1,
+        leaderEpoch: partition.epochs.current,
+        replicas,
+        isr,
+        offlineReplicas: replicas.filter((node) => !broker.controller.node(node).up),
+      };
+    }),
+  };
+}

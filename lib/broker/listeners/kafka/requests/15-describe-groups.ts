@@ -1,0 +1,27 @@
+import { attempt } from '../errors';
+import { handler } from '../handler';
+import { DescribeGroups } from '@/lib/wire/kafka/schemas/groups';
+
+export const describeGroups = handler(DescribeGroups, ({ groupIds }, { broker, guard }) => ({
+  groups: [...new Set(groupIds)].map((groupId) =>
+    attempt({ groupId }, () => {
+      guard.requireGroup(groupId);
+      const group = broker.groups.all.get(groupId);
+      if (!group) return { state: 'Dead' };
+      // During a rebalance the protocol and the assignments are yet to be decided.
+      const stable = group.state === 'Stable';
+      return {
+        state: group.state,
+        protocolType: group.protocolType,
+        protocolName: (stable && group.protocolName) || '',
+        members: [...group.members.values()].map((member) => ({
+          memberId: member.id,
+          instanceId: member.instanceId,
+          clientId: member.terms.clientId,
+          clientHost: `/${member.terms.clientHost}`,
+          ...(stable && { metadata: member.metadataFor(group.protocolName), assignment: member.assignment }),
+        })),
+      };
+    }),
+  ),
+}));

@@ -1,0 +1,22 @@
+import { attemptAsync, KafkaError } from '../errors';
+import { handler } from '../handler';
+import { topicNamed } from '../lookups';
+import { CreatePartitions } from '@/lib/wire/kafka/schemas/topics';
+
+export const createPartitions = handler(CreatePartitions, async ({ topics, validateOnly }, context) => ({
+  topics: await Promise.all(
+    topics.map(({ name, count, assignments }) => {
+      const grow = async (): Promise<void> => {
+        if (assignments?.length)
+          throw new KafkaError(
+            'INVALID_REPLICA_ASSIGNMENT',
+            'Sluice places replicas itself. Give only the count.',
+          );
+        await topicNamed(context, name).grow(count, { dryRun: validateOnly });
+      };
+      return attemptAsync({ name }, () =>
+        validateOnly ? grow() : context.audited({ action: 'topic.grow', topic: name }, grow),
+      );
+    }),
+  ),
+}));

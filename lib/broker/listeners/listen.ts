@@ -1,0 +1,68 @@
+import { createServer } from 'node:net';
+import type { Broker } from '@/lib/broker/engine/broker';
+import type { BrokerSettings } from '@/lib/model/broker-settings';
+import type { TokenCredential } from '@/lib/model/token-credential';
+import type { AuditSink } from './auth/audit';
+import { Gate } from './auth/gate';
+import { KafkaPorts } from './kafka/ports';
+import { nsqdRoutes } from './nsq/http/nsqd-routes';
+import { httpServer } from './nsq/http/router';
+import { lookupRoutes } from './nsq/lookup/lookup-routes';
+import { NsqService } from './nsq/service';
+import { Client } from './nsq/tcp/client';
+import { joinAddress } from '@/lib/support/address';
+import { open, socketOptions, type Listener } from './tcp-server';
+
+export interface Listening {
+  /** As `host:port`. `kafka` has one for each node, running or not, in the order of their ids. */
+  addresses: { nsq: string; nsqHttp: string; lookup: string; kafka: string[] };
+  /** Replaces the tokens that clients may log in with. */
+  setTokens(tokens: TokenCredential[]): void;
+  /** Stops deliveries and drops every client. The broker is to be closed next. */
+  close(): Promise<void>;
+}
+
+/** Opens all of the broker's ports, or none. */
+export async function listen(broker: Broker, settings: BrokerSettings, audit: AuditSink): Promise<Listening> {
+  const gate = new Gate(settings, audit);
+  gate.setTokens(settings.tokens ?? []);
+  const nsq = new NsqService(broker, settings, gate);
+  const kafka = new KafkaPorts(broker, settings, gate);
+  const listeners: Listener[] = [];
+  const close = async (): Promise<void> => {
+    broker.stopDelivering();
+    nsq.close();
+    gate.close();
+    await Promise.all([kafka, ...listeners].map((each) => each.close()));
+  };
+
+  try {
+    const { host, advertiseHost } = settings;
+    const tcpServer = createServer(socketOptions, (socket) => new Client(socket, nsq));
+    listeners.push(await open(tcpServer, host, settings.nsqPort, '--nsq-port'));
+    listeners.push(
+      await open(httpServer(nsqdRoutes(nsq), settings, gate), host, settings.nsqHttpPort, '--nsq-http-port'),
+    );
+    listeners.push(
+      await open(httpServer(lookupRoutes(nsq), settings, gate), host, settings.lookupPort, '--lookup-port'),
+    );
+    const [tcpPort, httpPort, lookupPort] = listeners.map(({ port }) => port) as [number, number, number];
+    const kafkaPorts = await kafka.open();
+    nsq.announce(tcpPort, httpPort);
+
+    const at = (port: number): string => joinAddress(advertiseHost, port);
+    return {
+      addresses: {
+        nsq: at(tcpPort),
+        nsqHttp: at(httpPort),
+        lookup: at(lookupPort),
+        kafka: kafkaPorts.map(at),
+      },
+      setTokens: (tokens) => gate.setTokens(tokens),
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,7 +1,0 @@
-import { attempt } from '../errors';
-import { handler } from '../handler';
-import { SaslAuthenticate } from '../schemas/sasl';
-
-export const saslAuthenticate = handler(SaslAuthenticate, ({ message }, { login }) =>
-  attempt({}, () => ({ message: login.answer(message) })),
-);
