@@ -2,7 +2,7 @@ import type { Identity } from '@/lib/access/gate';
 import type { AuditEntry } from '@/lib/model/api/audit';
 import type { EndpointName } from '@/lib/model/api/endpoints';
 import type { ErrorBody } from '@/lib/model/api/values';
-import type { Collector } from '@/lib/monitor/collector';
+import type { Collector } from '@/lib/monitor/collecting/collector';
 import type { LiveFeed } from './live-feed';
 import type { Change } from './operation';
 import { MAX_REASON_LENGTH } from './request';

@@ -6,7 +6,7 @@ import type { Job } from '@/lib/model/api/jobs';
 import { whyForbidden, whyLacking } from '@/lib/model/api/permission';
 import { allows, allowsSome, type Grant, type Role, type Scope } from '@/lib/model/grants';
 import { Refusal } from '@/lib/support/refusal';
-import { partialObservations } from '@/lib/monitor/partial-observations';
+import { partialObservations } from '@/lib/monitor/collecting/partial-observations';
 import { findGroup } from './lookup';
 import type { Call } from './operation';
 import type { ManagedCluster, Services } from './services';

@@ -5,7 +5,7 @@ import type { Endpoint } from '@/lib/model/api/endpoint';
 import { type EndpointName, endpoints } from '@/lib/model/api/endpoints';
 import { survivesReadOnly } from '@/lib/model/api/permission';
 import { Refusal } from '@/lib/support/refusal';
-import type { Collector } from '@/lib/monitor/collector';
+import type { Collector } from '@/lib/monitor/collecting/collector';
 import { Auditor, type EndedCall, STRANGER } from './auditor';
 import { authorizePath, authorizeReach, trimAnswer, visibleTo } from './authorize';
 import { BodyRoom, type BodyShare } from './body-room';

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LiveUpdate } from '@/lib/model/api/clusters';
-import type { Collector } from '@/lib/monitor/collector';
+import type { Collector } from '@/lib/monitor/collecting/collector';
 import type { Services } from './services';
 
 const HEARTBEAT_MS = 2000;

@@ -1,10 +1,10 @@
 /** Finds what a path names, or refuses with its name. */
 import type { Capability, Facets } from '@/lib/clusters/cluster';
 import { Refusal } from '@/lib/support/refusal';
-import type { ChannelTracker } from '@/lib/monitor/channel-tracker';
-import type { GroupTracker } from '@/lib/monitor/group-tracker';
-import type { NodeTracker } from '@/lib/monitor/node-tracker';
-import type { TopicTracker } from '@/lib/monitor/topic-tracker';
+import type { ChannelTracker } from '@/lib/monitor/collecting/channel-tracker';
+import type { GroupTracker } from '@/lib/monitor/collecting/group-tracker';
+import type { NodeTracker } from '@/lib/monitor/collecting/node-tracker';
+import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
 import { invalidField } from './errors';
 import type { ManagedCluster, Services } from './services';
 

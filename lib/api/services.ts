@@ -5,7 +5,7 @@ import type { Jobs } from '@/lib/messages/jobs/jobs';
 import type { RunTask } from '@/lib/messages/tasks';
 import type { FormatSettings } from '@/lib/model/formats';
 import type { Alerts } from '@/lib/monitor/alerts/alerts';
-import type { Observations } from '@/lib/monitor/partial-observations';
+import type { Observations } from '@/lib/monitor/collecting/partial-observations';
 
 export interface SampleTraffic {
   readonly running: boolean;

@@ -1,10 +1,9 @@
 import type { PageEnd, PageQuery } from '@/lib/model/api/messages';
-import type { TopicTracker } from '@/lib/monitor/topic-tracker';
 import { decodeCursor, encodeCursor } from './cursor';
 import { describeFilterFailure } from './matcher';
 import type { LogReader } from './reader';
 import { Scan } from './scan';
-import { select, type StartingPoint, startingPoint } from './selection';
+import { type ObservedTopic, select, type StartingPoint, startingPoint } from './selection';
 
 export const MAX_PAGE_BYTES = 16 * 1024 ** 2;
 
@@ -17,7 +16,7 @@ export interface Page {
 }
 
 /** A cursor holds one boundary for each partition, so the pages together hold each message exactly once. */
-export async function openPage(reader: LogReader, topic: TopicTracker, query: PageQuery): Promise<Page> {
+export async function openPage(reader: LogReader, topic: ObservedTopic, query: PageQuery): Promise<Page> {
   await reader.run('check', reader.lens);
   const cursor = query.cursor === undefined ? undefined : decodeCursor(query.cursor);
   const newestFirst =

@@ -1,11 +1,17 @@
 import type { PartitionRange } from '@/lib/clusters/cluster';
 import type { MessageSelection } from '@/lib/model/api/messages';
+import type { GroupSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
 import { time } from '@/lib/model/api/values';
 import { Refusal } from '@/lib/support/refusal';
 import { few } from '@/lib/support/words';
-import type { TopicTracker } from '@/lib/monitor/topic-tracker';
 import type { Span } from './partition-scan';
 import type { LogReader } from './reader';
+
+/** What the latest snapshot says of a topic, and of the groups that read it. */
+export interface ObservedTopic {
+  snapshot: TopicSnapshot;
+  groups: { snapshot: GroupSnapshot }[];
+}
 
 export interface Selected {
   /** What lies ahead, in the direction of reading. */
@@ -21,7 +27,7 @@ export type StartingPoint = (range: PartitionRange) => Promise<number> | number;
 /** Turns `from` into the boundary at which each partition is first read. What it names is included either way. */
 export function startingPoint(
   { log, lens }: LogReader,
-  topic: TopicTracker,
+  topic: ObservedTopic,
   from: string,
   backward: boolean,
 ): StartingPoint {
@@ -38,7 +44,7 @@ export function startingPoint(
       'invalid_request',
       'from: Use earliest, latest, an offset, an ISO 8601 time with its zone, group:ID or channel:NAME.',
     );
-  const group = kind === 'group' && topic.groups.find(({ subject }) => subject.name === name);
+  const group = kind === 'group' && topic.groups.find(({ snapshot }) => snapshot.id === name);
   if (group) {
     const commits = new Map(
       group.snapshot.partitions
@@ -47,9 +53,9 @@ export function startingPoint(
     );
     return ({ partition, startOffset }) => commits.get(partition) ?? startOffset;
   }
-  const channel = kind === 'channel' && topic.channels.get(name);
+  const channel = kind === 'channel' && topic.snapshot.channels.find((each) => each.name === name);
   if (!channel) throw new Refusal('not_found', `No ${kind} "${name}" reads ${lens.topic}.`);
-  const { oldest } = channel.snapshot;
+  const { oldest } = channel;
   if (!oldest) return ({ endOffset }) => endOffset;
   return ({ partition }) =>
     partition === oldest.partition ? oldest.offset : log.offsetAt(lens.topic, partition, oldest.timestampMs);
@@ -58,12 +64,12 @@ export function startingPoint(
 /** Fixes the ends of a scan, so that it is finite however fast the topic grows. */
 export async function select(
   { log, lens }: LogReader,
-  topic: TopicTracker,
+  topic: ObservedTopic,
   { partition, until }: Pick<MessageSelection, 'partition' | 'until'>,
   start: StartingPoint,
   backward: boolean,
 ): Promise<Selected> {
-  if (partition !== undefined && !topic.partition(partition))
+  if (partition !== undefined && !topic.snapshot.partitions.some(({ id }) => id === partition))
     throw new Refusal('invalid_request', `partition: ${lens.topic} has no partition ${partition}.`);
   const ranges = (await log.ranges(lens.topic)).filter(
     (range) => (partition ?? range.partition) === range.partition,
@@ -103,7 +109,7 @@ export async function select(
 /** For exports and copies, which must not be silently short. */
 export async function selectAll(
   reader: LogReader,
-  topic: TopicTracker,
+  topic: ObservedTopic,
   selection: MessageSelection,
 ): Promise<Span[]> {
   await reader.run('check', reader.lens);

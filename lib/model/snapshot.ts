@@ -14,6 +14,13 @@ export interface ClusterSnapshot {
   events: ClusterEvent[] | null;
   /** Sources that did not answer. With any, the totals are incomplete. */
   gaps: { source: string; reason: string }[];
+  /** How the cluster would like to be sampled. By default: at a pace set by how long a snapshot takes. */
+  sampling?: {
+    /** A snapshot needs no network, so a direct API read may take a fresh one. */
+    onDemand: boolean;
+    /** The least time between regular snapshots, where taking one holds up the cluster's clients. */
+    minIntervalMs: number;
+  };
 }
 
 /** A number on the bundled broker and Kafka; `host:port` on NSQ. */

@@ -7,7 +7,7 @@ import type { Cluster } from '@/lib/clusters/cluster';
 import { BUNDLED_ID } from '@/lib/model/broker-settings';
 import type { WireAction } from '@/lib/model/wire-action';
 import type { Alerts } from '@/lib/monitor/alerts/alerts';
-import { Collector } from '@/lib/monitor/collector';
+import { Collector } from '@/lib/monitor/collecting/collector';
 import { HistoryStore } from '@/lib/monitor/history/history-store';
 import { attachCluster } from './attached-clusters';
 import type { Configuration } from './configuration';

@@ -1,5 +1,5 @@
 import { alertName } from '@/lib/model/api/alerts';
-import { rank } from '@/lib/monitor/findings';
+import { rank } from '@/lib/monitor/diagnosis/findings';
 import { parseInput } from '../errors';
 import { findCluster } from '../lookup';
 import type { Operations } from '../operation';

@@ -6,7 +6,7 @@ import { tailLog, tailStream } from '@/lib/messages/tail';
 import type { MessageDetail } from '@/lib/model/api/messages';
 import type { StoredMessage } from '@/lib/model/message';
 import { Refusal } from '@/lib/support/refusal';
-import type { TopicTracker } from '@/lib/monitor/topic-tracker';
+import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
 import { invalidField } from '../errors';
 import { findTopic, wholeNumber } from '../lookup';
 import type { Operations } from '../operation';

@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path';
 import { API_ROOT } from '@/lib/model/api/client';
 import { capabilities, type ClusterSummary } from '@/lib/model/api/clusters';
 import { Refusal } from '@/lib/support/refusal';
-import { headline, rank } from '@/lib/monitor/findings';
+import { headline, rank } from '@/lib/monitor/diagnosis/findings';
 import { invalidField } from '../errors';
 import { facet } from '../lookup';
 import type { Operations } from '../operation';

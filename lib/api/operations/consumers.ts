@@ -1,8 +1,8 @@
 import type { QueryOf } from '@/lib/model/api/client';
 import { verdicts } from '@/lib/model/api/choices';
-import type { ConsumerTracker } from '@/lib/monitor/consumer-tracker';
-import { rank } from '@/lib/monitor/findings';
-import { fullName } from '@/lib/monitor/subject';
+import type { ConsumerTracker } from '@/lib/monitor/collecting/consumer-tracker';
+import { rank } from '@/lib/monitor/diagnosis/findings';
+import { fullName } from '@/lib/monitor/collecting/subject';
 import { paged, searchFor, sorted } from '../listing';
 import { findTopic } from '../lookup';
 import type { Call, Operations } from '../operation';

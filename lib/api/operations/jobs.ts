@@ -8,7 +8,7 @@ import { selectAll } from '@/lib/messages/selection';
 import type { CopyPreview, CopyRequest } from '@/lib/model/api/jobs';
 import type { StoredMessage } from '@/lib/model/message';
 import { amount, counted } from '@/lib/support/words';
-import type { TopicTracker } from '@/lib/monitor/topic-tracker';
+import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
 import { invalidField } from '../errors';
 import { facet, findCluster, findTopic, findTopicNow } from '../lookup';
 import type { Operations } from '../operation';

@@ -1,8 +1,8 @@
 import type { LossPreview } from '@/lib/model/api/values';
 import { counted } from '@/lib/support/words';
-import type { ChannelTracker } from '@/lib/monitor/channel-tracker';
-import { sumKnown } from '@/lib/monitor/meter';
-import type { TopicTracker } from '@/lib/monitor/topic-tracker';
+import type { ChannelTracker } from '@/lib/monitor/collecting/channel-tracker';
+import { sumKnown } from '@/lib/monitor/collecting/meter';
+import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
 
 export function messagesInWords(messages: number | null, upperBound: boolean): string {
   return messages === null

@@ -1,5 +1,5 @@
 import type { Subject } from '@/lib/model/api/monitoring';
-import { fullName } from '@/lib/monitor/subject';
+import { fullName } from '@/lib/monitor/collecting/subject';
 import type { Operations } from '../operation';
 
 export const nameOperations = {

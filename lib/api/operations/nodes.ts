@@ -1,9 +1,9 @@
 import type { StopPreview } from '@/lib/model/api/nodes';
 import { counted } from '@/lib/support/words';
-import type { ClusterView } from '@/lib/monitor/cluster-view';
-import type { ConsumerTracker } from '@/lib/monitor/consumer-tracker';
-import type { NodeTracker } from '@/lib/monitor/node-tracker';
-import { stateWithout } from '@/lib/monitor/replication';
+import type { ClusterView } from '@/lib/monitor/collecting/cluster-view';
+import type { ConsumerTracker } from '@/lib/monitor/collecting/consumer-tracker';
+import type { NodeTracker } from '@/lib/monitor/collecting/node-tracker';
+import { stateWithout } from '@/lib/monitor/diagnosis/replication';
 import { facet, findNode, wholeNumber } from '../lookup';
 import type { Operations } from '../operation';
 import type { ManagedCluster } from '../services';

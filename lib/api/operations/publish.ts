@@ -1,7 +1,7 @@
 import { fromBytesJson, fromHeadersJson } from '@/lib/messages/bytes';
 import { schemaHeaderName } from '@/lib/messages/decoders/schema-id';
 import type { NewMessage } from '@/lib/model/message';
-import { offsetText } from '@/lib/monitor/group-lag';
+import { offsetText } from '@/lib/monitor/collecting/group-lag';
 import { invalidField } from '../errors';
 import { findTopicNow } from '../lookup';
 import type { Operations } from '../operation';

@@ -2,7 +2,7 @@ import type { LogFacet, PartitionRange } from '@/lib/clusters/cluster';
 import type { OffsetReset, ResetPlan } from '@/lib/model/api/groups';
 import { Refusal } from '@/lib/support/refusal';
 import type { GroupSnapshot } from '@/lib/model/snapshot';
-import { offsetText } from '@/lib/monitor/group-lag';
+import { offsetText } from '@/lib/monitor/collecting/group-lag';
 import { invalidField } from '../errors';
 import { facet, findGroup, findTopic } from '../lookup';
 import type { Operations } from '../operation';

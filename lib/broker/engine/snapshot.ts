@@ -14,6 +14,9 @@ import type { Partition } from './replication/partition';
 import { type Moment, MomentCache } from './topics/log-search';
 import type { Topic } from './topics/topic';
 
+/** The broker serves no client while it describes its topics, so many topics are sampled less often. */
+const REST_MS_PER_TOPIC = 0.5;
+
 /** Describes a broker for the console. The caller knows the nodes' addresses and the version. */
 export class Snapshots {
   private readonly moments = new MomentCache();
@@ -43,6 +46,7 @@ export class Snapshots {
       groups: groups.snapshot().map((group) => this.withTimes(group)),
       events: [...events.latest],
       gaps: [],
+      sampling: { onDemand: true, minIntervalMs: [...topics].length * REST_MS_PER_TOPIC },
     };
   }
 

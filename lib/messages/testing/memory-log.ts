@@ -5,9 +5,9 @@ import { Refusal } from '@/lib/support/refusal';
 import { fillers, nextOffset, place } from '@/lib/wire/records/batch';
 import { BatchBuilder, type NewRecord } from '@/lib/wire/records/batch-builder';
 import { readMessages } from '@/lib/wire/records/record-cursor';
-import { partitionOf, topicOf } from '@/lib/monitor/testing/snapshots';
-import { TopicTracker } from '@/lib/monitor/topic-tracker';
+import { partitionOf, topicOf } from '@/lib/model/testing/snapshots';
 import type { LogReader } from '../reader';
+import type { ObservedTopic } from '../selection';
 import { runHere } from '../tasks';
 
 /** One topic's partitions as real record batches, with whatever gaps a test puts between them. */
@@ -37,13 +37,9 @@ export class MemoryLog implements LogFacet {
     return { log: this, lens: { formats, topic: 't', filter }, run: runHere };
   }
 
-  get topic(): TopicTracker {
-    return new TopicTracker(
-      topicOf(
-        't',
-        this.partitions.map((_, id) => partitionOf(id, this.endOf(id))),
-      ),
-    );
+  get topic(): ObservedTopic {
+    const partitions = this.partitions.map((_, id) => partitionOf(id, this.endOf(id)));
+    return { snapshot: topicOf('t', partitions), groups: [] };
   }
 
   identify: LogFacet['identify'] = () => Promise.resolve(this.topicId);

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { toFinding } from '../findings';
+import { toFinding } from '../diagnosis/findings';
 import { fillDisk } from '@/lib/support/testing/full-disk';
 import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 import { Alerts } from './alerts';

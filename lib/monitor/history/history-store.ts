@@ -3,9 +3,9 @@ import { z } from 'zod';
 import { historyMetrics } from '@/lib/model/api/choices';
 import type { History, Metric, Subject } from '@/lib/model/api/monitoring';
 import { takeTurns } from '@/lib/support/turns';
-import { tidy } from '../meter';
+import { tidy } from '../collecting/meter';
 import { StateFile } from '@/lib/support/state-file';
-import { subjectLabel, type Tracked } from '../subject';
+import { subjectLabel, type Tracked } from '../collecting/subject';
 import { CHUNK_STEPS, endOf, peak } from './chunk';
 import { Tier } from './tier';
 

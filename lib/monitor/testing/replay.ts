@@ -1,9 +1,9 @@
 import type { Finding } from '@/lib/model/api/monitoring';
 import type { ClusterSnapshot } from '@/lib/model/snapshot';
-import { ClusterView } from '../cluster-view';
-import { FindingBook } from '../findings';
-import type { Rule } from '../rules/rule';
-import { snapshotOf } from './snapshots';
+import { ClusterView } from '../collecting/cluster-view';
+import { FindingBook } from '../diagnosis/findings';
+import type { Rule } from '../diagnosis/rules/rule';
+import { snapshotOf } from '@/lib/model/testing/snapshots';
 
 export interface Replayed {
   view: ClusterView;

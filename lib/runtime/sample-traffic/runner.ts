@@ -3,7 +3,7 @@ import type { SampleTraffic } from '@/lib/api/services';
 import type { Cluster } from '@/lib/clusters/cluster';
 import { isRefusal } from '@/lib/support/refusal';
 import { takeTurns } from '@/lib/support/turns';
-import type { Collector } from '@/lib/monitor/collector';
+import type { Collector } from '@/lib/monitor/collecting/collector';
 import { workerUrl } from '../installation';
 import type { SampleLogin } from './login';
 import { type SampleTopic, sampleTopics, type Throttle } from './plan';

@@ -6,11 +6,11 @@ import { Refusal } from '@/lib/support/refusal';
 import type { ClusterSnapshot } from '@/lib/model/snapshot';
 import { counted, messageOf } from '@/lib/support/words';
 import { ClusterView } from './cluster-view';
-import { FindingBook, toFinding } from './findings';
-import type { HistoryStore } from './history/history-store';
-import type { Rule } from './rules/rule';
+import { FindingBook, toFinding } from '../diagnosis/findings';
+import type { HistoryStore } from '../history/history-store';
+import type { Rule } from '../diagnosis/rules/rule';
 import { subjectLabel } from './subject';
-import { Timeline } from './timeline';
+import { Timeline } from '../history/timeline';
 
 export interface CollectorOptions {
   history: HistoryStore;
@@ -23,9 +23,7 @@ const LEAST_INTERVAL_MS = 1000;
 const MOST_INTERVAL_MS = 10_000;
 /** A sample may take this share of the time. */
 const DUTY = 0.2;
-/** The bundled broker serves no client while it describes its topics. */
-const BUNDLED_TOPICS_A_SECOND = 2000;
-/** A snapshot this quick, or with this few partitions and consumers, is taken anew for each direct read of the bundled broker. */
+/** A snapshot this quick, or with this few partitions and consumers, is taken anew for each direct read, where the cluster allows it. */
 const CHEAP_MS = 50;
 const CHEAP_PARTS = 1000;
 const PATIENCE_MS = 2000;
@@ -52,7 +50,7 @@ export class Collector extends EventEmitter<{ sample: [] }> {
   private reflected = 0;
 
   constructor(
-    private readonly cluster: Pick<Cluster, 'kind' | 'snapshot'>,
+    private readonly cluster: Pick<Cluster, 'snapshot'>,
     private readonly options: CollectorOptions,
   ) {
     super();
@@ -118,7 +116,7 @@ export class Collector extends EventEmitter<{ sample: [] }> {
 
   /** Waits until the view reflects every action so far, but never long: a silent cluster blocks no page. */
   async settle({ eager = false } = {}): Promise<void> {
-    if (eager && this.cluster.kind === 'bundled' && this.cheap) this.invalidate();
+    if (eager && this.snapshot?.sampling?.onDemand && this.cheap) this.invalidate();
     if (this.reflected === this.changes || this.stale) return;
     const patience = AbortSignal.timeout(PATIENCE_MS + 2 * this.costMs);
     await Promise.race([
@@ -180,10 +178,7 @@ export class Collector extends EventEmitter<{ sample: [] }> {
       this.problem = null;
       this.answeredAtMs = Date.now();
       this.costMs = this.answeredAtMs - startedAtMs;
-      const seconds = Math.max(
-        this.costMs / DUTY / 1000,
-        this.cluster.kind === 'bundled' ? snapshot.topics.length / BUNDLED_TOPICS_A_SECOND : 0,
-      );
+      const seconds = Math.max(this.costMs / DUTY, snapshot.sampling?.minIntervalMs ?? 0) / 1000;
       this.intervalMs = Math.min(MOST_INTERVAL_MS, Math.max(1, Math.round(seconds)) * LEAST_INTERVAL_MS);
     } catch (error) {
       this.problem = messageOf(error);

@@ -7,7 +7,7 @@ import { lagOf, nextOffset, offsetText } from './group-lag';
 import { Meter, sumKnown } from './meter';
 import type { Tick } from './tick';
 import type { TopicTracker } from './topic-tracker';
-import { stallLimitMs } from './verdict';
+import { stallLimitMs } from '../diagnosis/verdict';
 
 /** Clients commit every five seconds, so a shorter window would show a sawtooth. */
 const COMMIT_WINDOW_MS = 15_000;

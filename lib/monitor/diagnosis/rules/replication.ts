@@ -1,5 +1,5 @@
 import { counted, few } from '@/lib/support/words';
-import type { ClusterView } from '../cluster-view';
+import type { ClusterView } from '../../collecting/cluster-view';
 import { partitionState } from '../replication';
 import type { Symptom } from './rule';
 

@@ -1,5 +1,5 @@
 import { amount } from '@/lib/support/words';
-import type { ClusterView } from '../cluster-view';
+import type { ClusterView } from '../../collecting/cluster-view';
 import type { Symptom } from './rule';
 
 /** Below this, skew costs nothing. */

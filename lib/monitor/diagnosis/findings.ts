@@ -1,13 +1,13 @@
 import { type Finding, findingRules, type Health, healths } from '@/lib/model/api/monitoring';
 import { counted } from '@/lib/support/words';
-import type { ClusterView } from './cluster-view';
+import type { ClusterView } from '../collecting/cluster-view';
 import { consumerTrouble, rebalanceLoop, retentionRisk } from './rules/consumers';
 import { hotPartition } from './rules/hot-partition';
 import { diskFilling, nodeDown } from './rules/nodes';
 import { replicationTrouble } from './rules/replication';
 import { deadLettersGrowing, keyBlocked, retryStorm } from './rules/retries';
 import type { Rule, Symptom } from './rules/rule';
-import { subjectLabel } from './subject';
+import { subjectLabel } from '../collecting/subject';
 
 const builtInRules: Rule[] = [
   nodeDown,

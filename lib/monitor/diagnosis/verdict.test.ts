@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { headline } from './findings';
-import { replay } from './testing/replay';
-import { channelOf, commitOf, groupOf, partitionOf, topicOf } from './testing/snapshots';
+import { replay } from '../testing/replay';
+import { channelOf, commitOf, groupOf, partitionOf, topicOf } from '@/lib/model/testing/snapshots';
 
 const every = (period, size) => (second) => (second > 0 && second % period === 0 ? size : 0);
 const switchAt = (moment, before, after) => (second) => (second < moment ? before : after);

@@ -6,7 +6,7 @@ import type { ChannelTracker } from './channel-tracker';
 import { GroupTracker } from './group-tracker';
 import { Sparkline, sumKnown } from './meter';
 import { measureLoads, NodeTracker } from './node-tracker';
-import { noPartitions } from './replication';
+import { noPartitions } from '../diagnosis/replication';
 import { subjectLabel, type Tracked } from './subject';
 import { reconcile, type Tick } from './tick';
 import { TopicTracker } from './topic-tracker';

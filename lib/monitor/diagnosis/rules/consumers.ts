@@ -1,5 +1,5 @@
 import { duration } from '@/lib/support/words';
-import type { ClusterView } from '../cluster-view';
+import type { ClusterView } from '../../collecting/cluster-view';
 import type { Symptom } from './rule';
 
 export function* consumerTrouble(view: ClusterView): Iterable<Symptom> {

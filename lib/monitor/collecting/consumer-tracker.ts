@@ -1,10 +1,10 @@
 import type { Age, ConsumerRow } from '@/lib/model/api/consumers';
 import type { Health, MessageLocation, Subject } from '@/lib/model/api/monitoring';
-import { BacklogWatch } from './backlog-watch';
+import { BacklogWatch } from '../diagnosis/backlog-watch';
 import { Sparkline } from './meter';
 import type { Tracked } from './subject';
 import type { Tick } from './tick';
-import { judge } from './verdict';
+import { judge } from '../diagnosis/verdict';
 
 /** What a channel or a group reports of itself at one moment. */
 export interface ConsumerReading {

@@ -2,7 +2,7 @@ import type { Health, Subject } from '@/lib/model/api/monitoring';
 import type { NodeRow } from '@/lib/model/api/nodes';
 import type { NodeId, NodeSnapshot } from '@/lib/model/snapshot';
 import { Meter, Sparkline, tidy } from './meter';
-import { stateWithout } from './replication';
+import { stateWithout } from '../diagnosis/replication';
 import type { Tracked } from './subject';
 import type { Tick } from './tick';
 import type { TopicTracker } from './topic-tracker';

@@ -1,8 +1,8 @@
 import type { ThresholdRule } from '@/lib/model/api/alerts';
 import { matchesPattern } from '@/lib/model/names';
 import { amount } from '@/lib/support/words';
-import type { ClusterView } from '../cluster-view';
-import { fullName } from '../subject';
+import type { ClusterView } from '../../collecting/cluster-view';
+import { fullName } from '../../collecting/subject';
 import type { Symptom } from './rule';
 
 /** An operator's own rule. An unknown figure crosses no threshold. */

@@ -1,5 +1,5 @@
 import type { Finding } from '@/lib/model/api/monitoring';
-import type { ClusterView } from '../cluster-view';
+import type { ClusterView } from '../../collecting/cluster-view';
 
 /** Something that looks wrong in one sample. */
 export interface Symptom extends Pick<Finding, 'rule' | 'severity' | 'target' | 'message' | 'advice'> {

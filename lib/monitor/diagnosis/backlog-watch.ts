@@ -1,4 +1,4 @@
-import { tidy } from './meter';
+import { tidy } from '../collecting/meter';
 
 export interface Trend {
   /** The least backlog in each third of the window, oldest first. Null until a whole window was seen. */

@@ -1,15 +1,15 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Collector } from './collector';
-import { HistoryStore } from './history/history-store';
+import { HistoryStore } from '../history/history-store';
 import { renderMetrics } from './prometheus';
-import { groupOf, snapshotOf, topicOf } from './testing/snapshots';
+import { groupOf, snapshotOf, topicOf } from '@/lib/model/testing/snapshots';
 import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 
 function collect(
   snapshot,
-  { kind = 'kafka', history = { record: async () => {}, save: async () => {}, mark() {}, habits: {} } } = {},
+  { history = { record: async () => {}, save: async () => {}, mark() {}, habits: {} } } = {},
 ) {
-  const collector = new Collector({ kind, snapshot }, { history, ownRules: () => [], onError: expect.fail });
+  const collector = new Collector({ snapshot }, { history, ownRules: () => [], onError: expect.fail });
   onTestFinished(() => collector.close());
   return collector;
 }
@@ -67,15 +67,15 @@ test('the habit of a consumer outlives a restart', async () => {
   expect(collector.view.groups.get('g').habitMs).toBe(120_000);
 });
 
-test('a small bundled broker is read afresh, even after a slow sample', async () => {
+test('a small cluster that allows it is read afresh, even after a slow sample', async () => {
   vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => void vi.useRealTimers());
   const groups = [];
   const snapshot = async () => {
     vi.advanceTimersByTime(200);
-    return snapshotOf(Date.now(), { groups: [...groups] });
+    return snapshotOf(Date.now(), { groups: [...groups], sampling: { onDemand: true, minIntervalMs: 0 } });
   };
-  const collector = collect(snapshot, { kind: 'bundled' });
+  const collector = collect(snapshot);
   await collector.settle();
   groups.push(groupOf('committed-just-now', 0, []));
   await collector.settle({ eager: true });

@@ -1,5 +1,5 @@
 import { counted, duration } from '@/lib/support/words';
-import type { ClusterView } from '../cluster-view';
+import type { ClusterView } from '../../collecting/cluster-view';
 import type { Symptom } from './rule';
 
 const GIB = 1024 ** 3;

@@ -2,8 +2,8 @@ import type { Finding } from '@/lib/model/api/monitoring';
 import type { ClusterEvent, ClusterSnapshot } from '@/lib/model/snapshot';
 import type { ClusterView } from './cluster-view';
 import type { Collector } from './collector';
-import { toFinding } from './findings';
-import { replicationTrouble } from './rules/replication';
+import { toFinding } from '../diagnosis/findings';
+import { replicationTrouble } from '../diagnosis/rules/replication';
 
 /** What an API call may know of a cluster. A `Collector` is the whole of it. */
 export interface Observations extends Readonly<

@@ -1,9 +1,17 @@
 import { expect, test } from 'vitest';
 import { headline } from './findings';
 import { crossedThreshold } from './rules/threshold';
-import { replay } from './testing/replay';
-import { channelOf, commitOf, groupOf, nodeOf, partitionOf, snapshotOf, topicOf } from './testing/snapshots';
-import { Timeline } from './timeline';
+import { replay } from '../testing/replay';
+import {
+  channelOf,
+  commitOf,
+  groupOf,
+  nodeOf,
+  partitionOf,
+  snapshotOf,
+  topicOf,
+} from '@/lib/model/testing/snapshots';
+import { Timeline } from '../history/timeline';
 
 const GIB = 1024 ** 3;
 const withChannel = (changes) => ({

@@ -6,7 +6,7 @@ import { ChannelTracker } from './channel-tracker';
 import { offsetText } from './group-lag';
 import type { GroupTracker } from './group-tracker';
 import { Meter, Sparkline, sumKnown, tidy } from './meter';
-import { noPartitions, partitionState } from './replication';
+import { noPartitions, partitionState } from '../diagnosis/replication';
 import type { Tracked } from './subject';
 import { reconcile, type Tick } from './tick';
 

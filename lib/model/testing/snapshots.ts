@@ -1,5 +1,5 @@
 /** Healthy snapshots, for tests to vary. */
-import type * as Snapshot from '@/lib/model/snapshot';
+import type * as Snapshot from '../snapshot';
 
 export function nodeOf(id: number, changes: Partial<Snapshot.NodeSnapshot> = {}): Snapshot.NodeSnapshot {
   const unknowns = {
