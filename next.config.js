@@ -8,6 +8,9 @@ const config = {
   devIndicators: false,
   poweredByHeader: false,
   images: { unoptimized: true },
+  turbopack: {
+    rules: { './lib/model/api/routes.ts': { loaders: ['./scripts/inline-exports.cjs'], as: '*.js' } },
+  },
   // `npm test` runs the type checker, so a first start need not wait for it.
   typescript: { ignoreBuildErrors: true },
 };

@@ -10,7 +10,8 @@ import { Exact, Size } from '@/components/ui/figures';
 import { Properties } from '@/components/ui/page';
 import { Notice } from '@/components/ui/states';
 import { toast } from '@/components/ui/toast';
-import type { Call, NamesWith, ResponseOf } from '@/lib/model/api/client';
+import type { NamesWith } from '@/lib/model/api/endpoints';
+import type { Call, ResponseOf } from '@/lib/model/api/client';
 import type { ClusterSummary } from '@/lib/model/api/clusters';
 import type { lossPreview, LossPreview } from '@/lib/model/api/values';
 import { counted } from '@/lib/support/words';
@@ -93,7 +94,7 @@ export function LossDialog<Name extends NamesWith<{ preview: typeof lossPreview 
   const { name, call, act, object, done, title = `${act} ${object}` } = props;
   const preview = usePreview(name, call, { everyMs: PREVIEW_EVERY_MS });
   async function submit(reason: string | undefined): Promise<void> {
-    const result = await api.call(name, { ...call, reason });
+    const result = await api.call(name, { ...call, reason, seen: preview.data?.seen });
     toast(typeof done === 'string' ? done : done(result));
     props.onDone?.();
   }

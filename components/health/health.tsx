@@ -67,10 +67,8 @@ export function PartitionStatus({ state }: { state: PartitionState }): ReactNode
   return <Status tone={useCurrentTone(PARTITION_STATES[state].tone)}>{PARTITION_STATES[state].words}</Status>;
 }
 
-const KIND_WORDS = { bundled: 'Bundled broker', kafka: 'Kafka', nsq: 'NSQ' };
-
-export function describeCluster({ kind, environment }: ClusterSummary): string {
-  return environment ? `${KIND_WORDS[kind]} · ${environment}` : KIND_WORDS[kind];
+export function describeCluster({ traits, environment }: ClusterSummary): string {
+  return environment ? `${traits.label} · ${environment}` : traits.label;
 }
 
 /** `Paused on 2 of 3 nodes`, where nodes hold separate queues and disagree. */

@@ -7,7 +7,8 @@ import { useDialog, type Closable } from '@/components/ui/dialog';
 import { Failure, Skeleton } from '@/components/ui/states';
 import { dismiss, toastFailure } from '@/components/ui/toast';
 import { useTask, type Task } from '@/components/ui/use-task';
-import type { Call, NamesWith, PreviewOf } from '@/lib/model/api/client';
+import type { NamesWith } from '@/lib/model/api/endpoints';
+import type { Call, DryRunOf } from '@/lib/model/api/client';
 import type { EndpointName } from '@/lib/model/api/endpoints';
 import { api } from './api';
 import { useRefusals } from './cluster';
@@ -70,7 +71,7 @@ export function usePreview<Name extends NamesWith<{ preview: unknown }>>(
   name: Name,
   call: Call<Name> | null,
   { everyMs, key }: { everyMs?: number; key?: string } = {},
-): Preview<PreviewOf<Name>> {
+): Preview<DryRunOf<Name>> {
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: ['preview', name, call, key],
     enabled: call !== null,

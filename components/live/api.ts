@@ -1,12 +1,6 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
-import {
-  ApiError,
-  apiPath,
-  createClient,
-  type EventOf,
-  type NamesWith,
-  type Target,
-} from '@/lib/model/api/client';
+import { type NamesWith } from '@/lib/model/api/endpoints';
+import { ApiError, apiPath, createClient, type EventOf, type Target } from '@/lib/model/api/client';
 import type { ErrorBody } from '@/lib/model/api/values';
 import { links } from './links';
 

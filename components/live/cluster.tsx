@@ -2,11 +2,11 @@
 
 import { useParams } from 'next/navigation';
 import { createContext, use, type ReactNode } from 'react';
-import type { ClusterCapability, ClusterSummary } from '@/lib/model/api/clusters';
+import type { ClusterSummary } from '@/lib/model/api/clusters';
 import type { EndpointName } from '@/lib/model/api/endpoints';
-import { survivesReadOnly, whyForbidden } from '@/lib/model/api/permission';
-import { routes } from '@/lib/model/api/routes';
+import { whyForbidden, whyReadOnly } from '@/lib/model/api/permission';
 import { decodeSegment } from '@/lib/model/api/segment';
+import type { Capability } from '@/lib/model/capabilities';
 import { allows } from '@/lib/model/grants';
 import { useFeed } from './feed';
 import { useLive } from './use-api';
@@ -14,7 +14,7 @@ import { useLive } from './use-api';
 export const ClusterContext = createContext<ClusterSummary | null>(null);
 
 export interface OpenCluster extends ClusterSummary {
-  can: (capability: ClusterCapability) => boolean;
+  can: (capability: Capability) => boolean;
 }
 
 /** The cluster that the page is about. */
@@ -42,15 +42,12 @@ export function useRefusals(): (name: EndpointName) => string | null {
   const cluster = use(ClusterContext);
   const { topic } = useParams<{ topic?: string }>();
   const scope = { cluster: cluster?.id, topic: topic && decodeSegment(topic) };
-  return (name) => {
-    const forbidden = session && whyForbidden(session.grants, name, scope);
-    if (forbidden) return forbidden;
-    const [method] = routes[name];
-    if (method === 'GET' || survivesReadOnly(name, session?.via !== 'local')) return null;
-    if (session?.readOnly) return 'This console is read-only.';
-    // A copy only reads the cluster that it starts from.
-    return cluster?.readOnly && !name.startsWith('job.') ? 'This cluster is read-only.' : null;
+  const readOnly = {
+    console: session?.readOnly === true,
+    cluster: cluster?.readOnly ? cluster.name : undefined,
+    signedIn: session?.via !== 'local',
   };
+  return (name) => (session && whyForbidden(session.grants, name, scope)) ?? whyReadOnly(name, readOnly);
 }
 
 /** Whether this user sees every topic of the open cluster, or outside one, of every cluster. */

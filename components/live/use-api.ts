@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { apiPath, type NamesWith, type ResponseOf, type Target } from '@/lib/model/api/client';
+import { type NamesWith } from '@/lib/model/api/endpoints';
+import { apiPath, type ResponseOf, type Target } from '@/lib/model/api/client';
 import { get } from './api';
 import { useFeed } from './feed';
 

@@ -149,7 +149,7 @@ function describeReading({ format, schema }: Reading): string {
 
 function Contents({ message }: { message: Message }): ReactNode {
   const { decoded, decodedKey, headers } = message;
-  const keyed = useCluster().can('log');
+  const keyed = useCluster().traits.messages.key;
   return (
     <>
       <Properties

@@ -18,7 +18,7 @@ type MessageTableProps<Row> = Omit<TableProps<Row>, 'columns' | 'height'> & {
 };
 
 export function MessageTable<Row extends Message>({ onOpen, ...table }: MessageTableProps<Row>): ReactNode {
-  const logged = useCluster().can('log');
+  const carries = useCluster().traits.messages;
   return (
     <Table
       {...table}
@@ -39,19 +39,19 @@ export function MessageTable<Row extends Message>({ onOpen, ...table }: MessageT
             </button>
           ),
         },
-        logged && {
+        carries.position && {
           header: 'Partition',
           width: 76,
           numeric: true,
           cell: (message) => <Literal value={message.partition} />,
         },
-        logged && {
+        carries.position && {
           header: 'Offset',
           width: 104,
           numeric: true,
           cell: (message) => <Literal value={message.offset} />,
         },
-        logged && {
+        carries.key && {
           header: 'Key',
           width: 160,
           cell: (message) => <Payload bytes={message.decodedKey?.json ?? message.key} nullAs="no key" />,

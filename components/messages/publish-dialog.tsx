@@ -83,7 +83,7 @@ function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }
   const { id: cluster, can } = open;
   const { values, bind, change } = useForm(() => draftOf(props, formats));
   const { key, value, headers } = values;
-  const logged = can('log');
+  const carries = open.traits.messages;
   const encoders = formats?.encoders ?? [];
   const encoderOptions = (reading?: Reading | null) => [
     ['', 'Nothing: send it as typed'] as const,
@@ -98,11 +98,11 @@ function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }
     const message = {
       value: fromTyped(value),
       delayMs: optionalNumber(values.delaySeconds, 1000),
-      ...(logged && {
-        key: fromTyped(key),
-        headers: headers.map((header) => ({ name: header.name, value: fromTyped(header) })),
-        partition: optionalNumber(values.partition),
-      }),
+      key: carries.key ? fromTyped(key) : undefined,
+      headers: carries.headers
+        ? headers.map((header) => ({ name: header.name, value: fromTyped(header) }))
+        : undefined,
+      partition: optionalNumber(values.partition),
     };
     const topic = values.topic.trim();
     const encoder = (value.as === 'text' && values.encoder) || undefined;
@@ -148,7 +148,7 @@ function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }
       <FieldRow>
         <Field label="The value is">
           <Select
-            options={logged ? [...ENCODINGS, ['null', 'Null: a tombstone']] : ENCODINGS}
+            options={carries.tombstone ? [...ENCODINGS, ['null', 'Null: a tombstone']] : ENCODINGS}
             value={value.as}
             onChange={(as) => change({ value: { ...value, as } })}
           />
@@ -159,7 +159,7 @@ function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }
           </Field>
         )}
       </FieldRow>
-      {logged && (
+      {carries.key && (
         <>
           <FieldRow>
             <Field label="Key">
@@ -182,30 +182,32 @@ function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }
               <Select options={encoderOptions(props.original?.decodedKey)} {...bind('keyEncoder')} />
             </Field>
           )}
-          <PairsField
-            legend="Headers"
-            noun="header"
-            pairs={headers}
-            blank={{ name: '', ...toTyped('') }}
-            onChange={(edited) => change({ headers: edited })}
-            extra={(header, edit, label) => (
-              <Select
-                aria-label={`Encoding of ${label}`}
-                options={[...ENCODINGS, ['null', 'Null']]}
-                value={header.as}
-                onChange={(as) => edit({ as })}
-              />
-            )}
-          />
         </>
       )}
+      {carries.headers && (
+        <PairsField
+          legend="Headers"
+          noun="header"
+          pairs={headers}
+          blank={{ name: '', ...toTyped('') }}
+          onChange={(edited) => change({ headers: edited })}
+          extra={(header, edit, label) => (
+            <Select
+              aria-label={`Encoding of ${label}`}
+              options={[...ENCODINGS, ['null', 'Null']]}
+              value={header.as}
+              onChange={(as) => edit({ as })}
+            />
+          )}
+        />
+      )}
       <FieldRow>
-        {logged && (
+        {carries.position && (
           <Field label="Partition">
             <NumberInput placeholder="By key, or in turn" {...bind('partition')} />
           </Field>
         )}
-        {can('channels') && (
+        {carries.delay && (
           <Field label="Delay in seconds" hint={can('groups') && 'For channels. Groups see it at once.'}>
             <NumberInput step="any" placeholder="None" {...bind('delaySeconds')} />
           </Field>

@@ -66,25 +66,20 @@ export function ConnectButton(): ReactNode {
 }
 
 function Addresses(): ReactNode {
-  const { nsq, nsqHttp, lookup, kafka } = useCluster().addresses;
-  const named = Object.entries({
-    'NSQ over TCP': nsq,
-    'NSQ over HTTP': nsqHttp,
-    'NSQ lookup': lookup,
-    Kafka: kafka?.join(','),
-  });
+  const { addresses, traits } = useCluster();
   return (
     <Properties
-      entries={named.map(([label, address]) =>
-        address
-          ? [
-              label,
-              <span key={label} className="mono flex items-center gap-1">
-                {address} <CopyButton text={address} what={`the address for ${label}`} />
-              </span>,
-            ]
-          : null,
-      )}
+      entries={traits.addresses.map(({ id, label }) => {
+        const address = [addresses[id] ?? []].flat().join(',');
+        return (
+          address !== '' && [
+            label,
+            <span key={id} className="mono flex items-center gap-1">
+              {address} <CopyButton text={address} what={`the address for ${label}`} />
+            </span>,
+          ]
+        );
+      })}
     />
   );
 }

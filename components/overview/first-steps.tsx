@@ -9,15 +9,17 @@ import { ShellCommand } from '@/components/ui/copy';
 
 /** Commands that publish to this cluster, one for each protocol that it speaks. */
 export function PublishCommands({ topic = 'hello' }: { topic?: string }): ReactNode {
-  const { nsqHttp, kafka } = useCluster().addresses;
+  const { addresses, traits } = useCluster();
+  const commands = traits.addresses.flatMap(({ id, publish }) => {
+    const [address] = [addresses[id] ?? []].flat();
+    if (!address || !publish || !new RegExp(publish.topics).test(topic)) return [];
+    return publish.command.replace('{address}', () => address).replace('{topic}', encodeURIComponent(topic));
+  });
   return (
     <div className="flex flex-col gap-2">
-      {nsqHttp && (
-        <ShellCommand>{`curl -d 'first message' 'http://${nsqHttp}/pub?topic=${encodeURIComponent(topic)}'`}</ShellCommand>
-      )}
-      {kafka?.[0] && /^[\w.-]+$/.test(topic) && (
-        <ShellCommand>{`echo 'first message' | kcat -P -b ${kafka[0]} -t ${topic}`}</ShellCommand>
-      )}
+      {commands.map((command) => (
+        <ShellCommand key={command}>{command}</ShellCommand>
+      ))}
     </div>
   );
 }

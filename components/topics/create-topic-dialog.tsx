@@ -10,42 +10,25 @@ import { Field, FieldRow, Input, NumberInput, optionalNumber, Select } from '@/c
 import { PairsField, type Pair } from '@/components/ui/pairs-field';
 import { toast } from '@/components/ui/toast';
 import { useForm } from '@/components/ui/use-form';
-import { isTopicName, TOPIC_NAME_RULE } from '@/lib/model/names';
-
-const DAY_MS = 86_400_000;
-
-/** The usual ways to keep messages, as the setting that each stands for. */
-const KEEPING = {
-  'The cluster’s default': {},
-  'For an hour': { 'retention.ms': String(DAY_MS / 24) },
-  'For a day': { 'retention.ms': String(DAY_MS) },
-  'For 30 days': { 'retention.ms': String(30 * DAY_MS) },
-  'For ever': { 'retention.ms': '-1' },
-  'The latest of each key': { 'cleanup.policy': 'compact' },
-  'In memory only': { durability: 'memory' },
-};
-type Keeping = keyof typeof KEEPING;
+import { whyBadName } from '@/lib/model/names';
 
 export function CreateTopicDialog({ onClose }: Closable): ReactNode {
-  const { id, can, totals } = useCluster();
+  const { id, can, totals, traits } = useCluster();
   const goOn = useOnward();
   const { values, bind, change } = useForm({
     name: '',
     partitions: '',
     replicas: '',
-    keeping: 'The cluster’s default' as Keeping,
+    preset: traits.presets[0]?.label ?? '',
     settings: [] as Pair[],
   });
   const name = values.name.trim();
-  const invalid = name !== '' && !isTopicName(name) && TOPIC_NAME_RULE;
-  // Only a broker that serves both a log and channels has topics that skip the disk.
-  const keepings = (Object.keys(KEEPING) as Keeping[]).filter(
-    (each) => each !== 'In memory only' || can('channelPolicies'),
-  );
+  const invalid = name !== '' && whyBadName(name, traits.names.topic);
+  const preset = traits.presets.find(({ label }) => label === values.preset);
 
   async function create(): Promise<void> {
     const settings = values.settings.map((pair) => [pair.name.trim(), pair.value.trim()] as const);
-    const config = { ...KEEPING[values.keeping], ...Object.fromEntries(settings) };
+    const config = { ...preset?.config, ...Object.fromEntries(settings) };
     const layout = {
       partitions: optionalNumber(values.partitions),
       replicas: optionalNumber(values.replicas),
@@ -66,7 +49,7 @@ export function CreateTopicDialog({ onClose }: Closable): ReactNode {
       onSubmit={create}
       onClose={onClose}
     >
-      <Field label="Name" hint="Letters, digits, dots, dashes and underscores." error={invalid}>
+      <Field label="Name" hint={traits.names.topic.rule} error={invalid}>
         <Input required {...bind('name')} />
       </Field>
       {can('partitions') && (
@@ -81,14 +64,8 @@ export function CreateTopicDialog({ onClose }: Closable): ReactNode {
       )}
       {can('topicConfig') && (
         <>
-          <Field
-            label="Keep messages"
-            hint={
-              values.keeping === 'In memory only' &&
-              'The lowest latency. A restart, or a full buffer, drops messages.'
-            }
-          >
-            <Select options={keepings.map((each) => [each, each])} {...bind('keeping')} />
+          <Field label="Keep messages" hint={preset?.hint}>
+            <Select options={traits.presets.map(({ label }) => [label, label])} {...bind('preset')} />
           </Field>
           <PairsField
             legend="Other settings"

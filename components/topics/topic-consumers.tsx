@@ -17,7 +17,7 @@ import { useForm } from '@/components/ui/use-form';
 import type { ConsumerRow } from '@/lib/model/api/consumers';
 import type { TopicDetail } from '@/lib/model/api/topics';
 import type { ChannelOrder } from '@/lib/model/channel';
-import { CHANNEL_NAME_RULE, isNsqName } from '@/lib/model/names';
+import { whyBadName } from '@/lib/model/names';
 import { counted } from '@/lib/support/words';
 
 export function TopicConsumers({ topic }: { topic: TopicDetail }): ReactNode {
@@ -62,7 +62,7 @@ const ORDER_HINTS: Record<ChannelOrder, string> = {
 };
 
 function CreateChannelDialog({ topic, onClose }: Closable & { topic: string }): ReactNode {
-  const { id, can } = useCluster();
+  const { id, can, traits } = useCluster();
   const { values, bind, change } = useForm({
     name: '',
     order: 'none' as ChannelOrder,
@@ -74,7 +74,7 @@ function CreateChannelDialog({ topic, onClose }: Closable & { topic: string }): 
   });
   const name = values.name.trim();
   const time = useTypedTime(values.time);
-  const invalid = name !== '' && !isNsqName(name) && CHANNEL_NAME_RULE;
+  const invalid = name !== '' && whyBadName(name, traits.names.channel!);
 
   async function create(): Promise<void> {
     const from = { now: undefined, earliest: 'earliest', time }[values.from];

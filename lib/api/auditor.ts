@@ -1,6 +1,7 @@
 import type { Identity } from '@/lib/access/gate';
 import type { AuditEntry } from '@/lib/model/api/audit';
-import type { EndpointName } from '@/lib/model/api/endpoints';
+import type { Endpoint } from '@/lib/model/api/endpoint';
+import { type EndpointName, endpoints } from '@/lib/model/api/endpoints';
 import type { ErrorBody } from '@/lib/model/api/values';
 import type { Collector } from '@/lib/monitor/collecting/collector';
 import type { LiveFeed } from './live-feed';
@@ -11,7 +12,7 @@ import type { Services } from './services';
 export const STRANGER: Identity = { user: 'unknown', via: 'password', grants: [] };
 
 export interface EndedCall {
-  action: EndpointName;
+  name: EndpointName;
   url: string;
   params: Record<string, string>;
   address: string | null;
@@ -20,16 +21,14 @@ export interface EndedCall {
   failure?: { status: number; body: ErrorBody };
 }
 
-const UNMARKED: EndpointName[] = ['message.publish', 'cluster.backUp'];
-const WITH_PAYLOADS: EndpointName[] = ['message.publish', 'message.import'];
 const MAX_NAME_LENGTH = 1000;
 const STRANGER_GAP_MS = 1000;
 
-function resultOf({ action, failure }: EndedCall): Pick<AuditEntry, 'outcome' | 'error'> {
+function resultOf({ name, failure }: EndedCall): Pick<AuditEntry, 'outcome' | 'error'> {
   if (!failure) return { outcome: 'done', error: null };
   const { code, message } = failure.body.error;
   // Parsers and encoders quote what they refuse, so only the place is kept.
-  const quotes = code === 'invalid_request' && WITH_PAYLOADS.includes(action) && message.includes(': ');
+  const quotes = code === 'invalid_request' && endpoints[name].payloads === 'taken' && message.includes(': ');
   return {
     outcome: failure.status < 500 ? 'refused' : 'failed',
     error: quotes ? `${message.split(': ')[0]}: It is not valid.` : message,
@@ -47,7 +46,9 @@ export class Auditor {
 
   async record(call: EndedCall): Promise<void> {
     const { audit, clusters, onError } = this.services;
-    const { action, url, params, address, identity, change } = call;
+    const { name, url, params, address, identity, change } = call;
+    const { changes, audit: auditName }: Endpoint = endpoints[name];
+    const action = auditName ?? name;
     // The path of a refused call is unchecked, and may be huge.
     const { cluster = null, ...named } = Object.fromEntries(
       Object.entries(params).map(([key, value]) => [key, value.slice(0, MAX_NAME_LENGTH)]),
@@ -62,7 +63,8 @@ export class Auditor {
     const result = resultOf(call);
     const collector = cluster === null ? undefined : clusters.get(cluster)?.collector;
     if (result.outcome !== 'refused') collector?.invalidate();
-    if (result.outcome === 'done' && !UNMARKED.includes(action)) collector?.markAction(action, target);
+    if (result.outcome === 'done' && (changes === 'cluster' || changes === 'destination'))
+      collector?.markAction(action, target);
     // The action has happened, and a full disk must not stop the ones that would free it.
     await audit
       .record({

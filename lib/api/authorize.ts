@@ -1,6 +1,6 @@
 /** What a role may call, and what it may see. Every call passes through here, and operations check nothing themselves. */
 import type { Endpoint } from '@/lib/model/api/endpoint';
-import { type EndpointName, endpoints } from '@/lib/model/api/endpoints';
+import { type EndpointName, endpoints, type NamesWith } from '@/lib/model/api/endpoints';
 import type { ResponseOf } from '@/lib/model/api/client';
 import type { Job } from '@/lib/model/api/jobs';
 import { whyForbidden, whyLacking } from '@/lib/model/api/permission';
@@ -60,8 +60,10 @@ function subjectScope(cluster: string, encoder: string): Scope {
 const showsEncoder = (grants: Grant[], cluster: string, encoder: string): boolean =>
   !encoder.startsWith('registry:') || allows(grants, 'viewer', subjectScope(cluster, encoder));
 
+type Reaching = NamesWith<{ scope: 'named' | 'pathAndNamed' }>;
+
 /** What a call reaches besides that which its path names. It takes its role on each. */
-const reaches: { [Name in EndpointName]?: (call: Call<Name>) => Scope[] } = {
+const reaches: { [Name in Reaching]: (call: Call<Name>) => Scope[] } = {
   'topic.create': ({ managed, body }) => [{ cluster: managed.id, topic: body.name }],
   'message.publish': ({ managed, identity, body: { encoder = '', keyEncoder = '' } }) =>
     [encoder, keyEncoder]
@@ -88,7 +90,7 @@ const reaches: { [Name in EndpointName]?: (call: Call<Name>) => Scope[] } = {
 export function authorizeReach(name: EndpointName, call: Pick<Call<EndpointName>, 'identity'>): void {
   const { role }: Endpoint = endpoints[name];
   const { grants } = call.identity;
-  const reach = reaches[name] as ((call: object) => Scope[]) | undefined;
+  const reach = reaches[name as Reaching] as ((call: object) => Scope[]) | undefined;
   if (!reach || allows(grants, role as Role)) return;
   for (const scope of reach(call)) refuse(whyLacking(grants, role as Role, scope));
 }

@@ -3,7 +3,7 @@ import type { Identity } from '@/lib/access/gate';
 import { requireSameOrigin } from '@/lib/access/origin';
 import type { Endpoint } from '@/lib/model/api/endpoint';
 import { type EndpointName, endpoints } from '@/lib/model/api/endpoints';
-import { survivesReadOnly } from '@/lib/model/api/permission';
+import { whyReadOnly } from '@/lib/model/api/permission';
 import { Refusal } from '@/lib/support/refusal';
 import type { Collector } from '@/lib/monitor/collecting/collector';
 import { Auditor, type EndedCall, STRANGER } from './auditor';
@@ -11,9 +11,10 @@ import { authorizePath, authorizeReach, trimAnswer, visibleTo } from './authoriz
 import { BodyRoom, type BodyShare } from './body-room';
 import { describeError } from './errors';
 import type { LiveFeed } from './live-feed';
-import { findCluster } from './lookup';
+import { facet, findCluster } from './lookup';
 import type { Change, Download } from './operation';
 import { operations } from './operations';
+import { Previews } from './previews';
 import { departureOf, fullQuery, readBody, readQuery } from './request';
 import type { Services } from './services';
 import { type Audience, Streams } from './streams';
@@ -36,9 +37,6 @@ interface Trail {
   cleanUps: (() => Promise<void>)[];
 }
 
-/** These change another cluster than the one in their path, and check that one themselves. */
-const ACTS_ELSEWHERE: EndpointName[] = ['job.copy', 'job.cancel', 'job.resume', 'cluster.backUp'];
-
 const querySchemas = new Map(
   Object.entries(endpoints).map(([name, endpoint]) => [name, fullQuery(endpoint)]),
 );
@@ -50,6 +48,7 @@ export class Dispatcher {
   private readonly streams: Streams;
   private readonly auditor: Auditor;
   private readonly bodyRoom = new BodyRoom();
+  private readonly previews = new Previews();
 
   constructor(
     private readonly services: Services<Collector>,
@@ -61,13 +60,13 @@ export class Dispatcher {
 
   async dispatch(name: EndpointName, arrival: Arrival): Promise<Response> {
     const trail: Trail = { change: {}, cookies: [], bodyShare: this.bodyRoom.share(), cleanUps: [] };
-    const { method, redirect }: Endpoint = endpoints[name];
-    const acts = method !== 'GET' || name === 'login.oidc';
+    const { audit: auditName, redirect }: Endpoint = endpoints[name];
+    const audited = auditName !== null;
     const { request, params, address } = arrival;
     const audit = (failure?: EndedCall['failure']): Promise<void> => {
       const { identity, change } = trail;
       return this.auditor.record({
-        action: name,
+        name,
         url: request.url,
         params,
         address,
@@ -78,14 +77,14 @@ export class Dispatcher {
     };
     try {
       const response = await this.run(name, arrival, trail);
-      if (acts && !trail.dryRun) await audit();
+      if (audited && !trail.dryRun) await audit();
       for (const cookie of trail.cookies) response.headers.append('set-cookie', cookie);
       return response;
     } catch (error) {
       const { status, body } = describeError(error, this.services.onError);
       // A page's repeats and first paint come from within, and have no address.
       const forbiddenRead = status === 403 && trail.identity && address !== null;
-      if (acts ? !trail.dryRun : forbiddenRead) await audit({ status, body });
+      if (audited ? !trail.dryRun : forbiddenRead) await audit({ status, body });
       if (!redirect || arrival.watched) return Response.json(body, { status });
       if (status === 503) this.services.onError(error);
       return seeOther(`${this.services.basePath}/login?problem=${body.error.code}`);
@@ -108,24 +107,27 @@ export class Dispatcher {
       endpoint.role === 'anyone' ? STRANGER : (trail.identity = this.services.gate.require(headers));
     authorizePath(identity.grants, name, params);
     const services = visibleTo(identity.grants, this.services);
-    if (watched && (!endpoint.response || name === 'message.browse'))
+    if (watched && (!endpoint.response || endpoint.watchable === false))
       throw new Refusal('invalid_request', 'Streams, files and pages of messages cannot be watched.');
 
     const managed = params.cluster === undefined ? undefined : findCluster(services, params.cluster);
-    const query = readQuery(querySchemas.get(name)!, new URL(request.url).searchParams);
-    const dryRun = (trail.dryRun = query.dryRun === true);
-    delete query.dryRun;
+    const { dryRun, seen, ...query } = readQuery(querySchemas.get(name)!, new URL(request.url).searchParams);
+    trail.dryRun = dryRun === true;
     delete query.reason;
-    if (endpoint.method !== 'GET' && !dryRun && !survivesReadOnly(name, identity.via !== 'local')) {
-      if (services.readOnly) throw new Refusal('forbidden', 'This console is read-only.');
-      if (managed?.readOnly && !ACTS_ELSEWHERE.includes(name))
-        throw new Refusal('forbidden', `The cluster ${managed.name} is read-only.`);
-    }
+    const readOnly = whyReadOnly(name, {
+      console: services.readOnly,
+      cluster: managed?.readOnly ? managed.name : undefined,
+      signedIn: identity.via !== 'local',
+    });
+    if (readOnly && !dryRun) throw new Refusal('forbidden', readOnly);
+    if (managed && endpoint.facet) facet(managed, endpoint.facet);
     const body = await readBody(endpoint, request, trail.bodyShare);
+    const asked = { user: identity.user, name, params, query, body };
+    const binding = this.previews.bind(asked, dryRun ? undefined : (seen as string | undefined));
     // A preview states what will be lost, so it needs the figures of this moment.
     if (endpoint.preview) managed?.collector.invalidate();
     // A stream of publishes would otherwise wait for a sample each.
-    if (name !== 'message.publish') await managed?.collector.settle({ eager: !watched });
+    if (endpoint.changes !== 'traffic') await managed?.collector.settle({ eager: !watched });
 
     const call = {
       params,
@@ -139,6 +141,7 @@ export class Dispatcher {
       live: this.live,
       signal,
       change: trail.change,
+      binding,
       defer: (cleanUp: () => Promise<void>) => trail.cleanUps.push(cleanUp),
       setCookie: (header: string) => trail.cookies.push(header),
     };
@@ -148,14 +151,14 @@ export class Dispatcher {
     authorizeReach(name, call);
     let answer = await (operations[name] as (call: object) => unknown)(call);
     if (endpoint.preview) {
-      const plan = answer as { preview: unknown; apply(): Promise<unknown> };
-      if (dryRun)
-        return Response.json(
-          typeof plan.preview === 'function'
-            ? await (plan.preview as () => Promise<unknown>)()
-            : plan.preview,
-        );
-      if (!('before' in trail.change)) trail.change.before = plan.preview;
+      const plan = answer as { preview: object | (() => Promise<object>); apply(): Promise<unknown> };
+      if (dryRun) {
+        const preview =
+          typeof plan.preview === 'function' ? ((await plan.preview()) as object) : plan.preview;
+        const kept = endpoint.payloads === 'none' ? preview : undefined;
+        return Response.json({ ...preview, seen: this.previews.remember(asked, kept, binding) });
+      }
+      if (!('before' in trail.change)) trail.change.before = binding.preview ?? plan.preview;
       answer = await plan.apply();
     }
     if (endpoint.events)

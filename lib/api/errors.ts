@@ -1,5 +1,7 @@
 import type { z } from 'zod';
+import type { NameRule } from '@/lib/model/api/traits';
 import type { ErrorBody } from '@/lib/model/api/values';
+import { whyBadName } from '@/lib/model/names';
 import { isOutOfSpace, isRefusal, Refusal, type RefusalCode } from '@/lib/support/refusal';
 
 const statuses: Record<RefusalCode, number> = {
@@ -41,6 +43,11 @@ const fields: Partial<Record<RefusalCode, string>> = {
 
 export function invalidField(field: string, rule: string): Refusal {
   return Object.assign(new Refusal('invalid_request', `${field}: ${rule}`), { field });
+}
+
+export function checkName(name: string, rule: NameRule): void {
+  const broken = whyBadName(name, rule);
+  if (broken) throw invalidField('name', broken);
 }
 
 /** Names the first field that breaks a rule. */

@@ -1,5 +1,6 @@
 /** Finds what a path names, or refuses with its name. */
-import type { Capability, Facets } from '@/lib/clusters/cluster';
+import { abilities, type Capability } from '@/lib/model/capabilities';
+import type { Facets } from '@/lib/clusters/cluster';
 import { Refusal } from '@/lib/support/refusal';
 import type { ChannelTracker } from '@/lib/monitor/collecting/channel-tracker';
 import type { GroupTracker } from '@/lib/monitor/collecting/group-tracker';
@@ -7,25 +8,6 @@ import type { NodeTracker } from '@/lib/monitor/collecting/node-tracker';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
 import { invalidField } from './errors';
 import type { ManagedCluster, Services } from './services';
-
-const abilities: Record<Capability, string> = {
-  partitions: 'add partitions',
-  topicConfig: 'change the settings of a topic',
-  pausing: 'pause a topic',
-  log: 'show messages without consuming them',
-  stream: 'be tailed',
-  channels: 'have channels',
-  channelPolicies: 'order, route, limit or rewind a channel',
-  heldMessages: 'list or requeue the messages of a channel',
-  groups: 'have consumer groups',
-  groupPausing: 'pause a group',
-  elections: 'elect leaders',
-  nodeControl: 'have its nodes controlled from here',
-  nodeConfig: 'show the settings of a node',
-  reassignments: 'move partitions between nodes',
-  acls: 'have access rules of its own',
-  tombstones: 'retire a topic from one node',
-};
 
 export function facet<Name extends Capability>(
   { cluster, name }: ManagedCluster,

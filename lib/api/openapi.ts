@@ -13,6 +13,7 @@ export function openApiDocument({ version, basePath }: { version: string; basePa
       summary: endpoint.summary,
       tags: [name.split('.')[0]],
       'x-role': endpoint.role,
+      'x-capability': endpoint.facet ?? undefined,
       security: endpoint.role === 'anyone' ? [] : undefined,
       parameters: parameters(endpoint),
       requestBody: requestBody(endpoint),
@@ -79,6 +80,7 @@ function responses({
     };
   }
   if (!preview) return { [status ?? 200]: json('Done', response) };
-  if (status) return { 200: json('The preview, with dryRun', preview), [status]: json('Done', response) };
-  return { 200: json('Done; or the preview, with dryRun', z.union([response, preview])) };
+  const dryRun = preview.extend({ seen: z.string().describe('Pass it with the real call, as `seen`.') });
+  if (status) return { 200: json('The preview, with dryRun', dryRun), [status]: json('Done', response) };
+  return { 200: json('Done; or the preview, with dryRun', z.union([response, dryRun])) };
 }

@@ -3,6 +3,7 @@ import type { EventOf, PreviewOf } from '@/lib/model/api/client';
 import type { ParamsOf, Parsed } from '@/lib/model/api/endpoint';
 import type { EndpointName, Endpoints } from '@/lib/model/api/endpoints';
 import type { LiveFeed } from './live-feed';
+import type { Binding } from './previews';
 import type { ManagedCluster, Services } from './services';
 
 /** A request that has been validated and allowed. */
@@ -24,6 +25,8 @@ export interface Call<Name extends EndpointName> {
   signal: AbortSignal;
   /** What the audit trail should say of the change. It must hold no payload and no secret. */
   change: Change;
+  /** For a call with a preview: `binding.pin(look)` keeps what the preview saw for the real call. */
+  binding: Binding;
   setCookie(this: void, header: string): void;
   /** Cleans up after the call, however it ends. */
   defer(cleanUp: () => Promise<void>): void;

@@ -21,7 +21,16 @@ export function fullQuery({ method, query = z.strictObject({}), preview }: Endpo
     .max(MAX_REASON_LENGTH)
     .optional()
     .meta({ description: 'Why, for the audit trail.' });
-  return query.extend(preview ? { reason, dryRun: queryFlag.optional() } : { reason });
+  if (!preview) return query.extend({ reason });
+  return query.extend({
+    reason,
+    dryRun: queryFlag.optional().describe('Change nothing, and answer with a preview.'),
+    seen: z
+      .string()
+      .max(64)
+      .optional()
+      .describe('From a preview. The call then does no more than that showed.'),
+  });
 }
 
 function isNumber(field: unknown): boolean {

@@ -3,26 +3,22 @@ import type { Gate } from '@/lib/access/gate';
 import type { Cluster } from '@/lib/clusters/cluster';
 import type { Jobs } from '@/lib/messages/jobs/jobs';
 import type { RunTask } from '@/lib/messages/tasks';
+import type { Traits } from '@/lib/model/api/traits';
 import type { FormatSettings } from '@/lib/model/formats';
 import type { Alerts } from '@/lib/monitor/alerts/alerts';
 import type { Observations } from '@/lib/monitor/collecting/partial-observations';
-
-export interface SampleTraffic {
-  readonly running: boolean;
-  start(): Promise<void>;
-  stop(): Promise<void>;
-}
 
 /** A cluster with what the console keeps about it. */
 export interface ManagedCluster<Source = Observations> {
   id: string;
   name: string;
+  kind: string;
+  traits: Traits;
   environment: string | null;
   readOnly: boolean;
   cluster: Cluster;
   collector: Source;
   formats: FormatSettings;
-  sampleTraffic?: SampleTraffic;
 }
 
 /** All that operations act on. */

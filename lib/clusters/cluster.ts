@@ -1,3 +1,4 @@
+import type { Capability } from '@/lib/model/capabilities';
 import type { ChannelSettings, HeldMessage, HeldState, ReplayPoint } from '@/lib/model/channel';
 import type { Acl, Reassignment } from '@/lib/model/kafka-admin';
 import type { MessagePosition, NewMessage, StoredMessage } from '@/lib/model/message';
@@ -8,7 +9,7 @@ import type { ConfigChanges, ConfigEntry, NewTopic } from '@/lib/model/topic';
  * A message queue as the console sees it: a snapshot, and a facet for each thing it can do.
  * Pages and operations ask for a facet, never for the kind. Expected failures are `Refusal`s.
  */
-export interface Cluster extends Partial<Facets> {
+export interface Cluster extends Partial<Pick<Facets, Capability>> {
   readonly kind: 'bundled' | 'kafka' | 'nsq';
   /** Where clients connect, as `host:port`. */
   readonly addresses: ClientAddresses;
@@ -18,13 +19,15 @@ export interface Cluster extends Partial<Facets> {
   close(): Promise<void>;
 }
 
-export interface ClientAddresses {
+/** The ids are those of the kind's `traits.addresses`. */
+export type ClientAddresses = {
   nsq?: string;
   nsqHttp?: string;
   lookup?: string;
   kafka?: string[];
-}
+};
 
+/** One for each capability in lib/model/capabilities.ts. */
 export interface Facets {
   partitions: PartitionsFacet;
   topicConfig: TopicConfigFacet;
@@ -42,9 +45,8 @@ export interface Facets {
   reassignments: ReassignmentsFacet;
   acls: AclsFacet;
   tombstones: TombstonesFacet;
+  sampleTraffic: SampleTrafficFacet;
 }
-
-export type Capability = keyof Facets;
 
 export interface TopicsFacet {
   create(topic: NewTopic): Promise<void>;
@@ -208,4 +210,10 @@ export interface AclsFacet {
 export interface TombstonesFacet {
   /** Hides a node from the topic's consumers, then deletes the topic there. */
   tombstone(topic: string, node: string): Promise<void>;
+}
+
+export interface SampleTrafficFacet {
+  readonly running: boolean;
+  start(): Promise<void>;
+  stop(): Promise<void>;
 }

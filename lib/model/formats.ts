@@ -15,8 +15,10 @@ export const formatSettings = z.strictObject({
   protobuf: z
     .strictObject({
       files: z.array(z.string()).min(1),
-      /** Topic names, with `*` for any text, to the full names of message types. */
-      topics: z.record(z.string(), z.string()).default({}),
+      topics: z
+        .record(z.string(), z.string())
+        .default({})
+        .describe('Topic names, with `*` for any text, to the full names of message types.'),
     })
     .optional(),
 });

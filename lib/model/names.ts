@@ -1,31 +1,42 @@
-const EPHEMERAL_SUFFIX = '#ephemeral';
-const NSQ_NAME = /^[\w.-]+(#ephemeral)?$/;
-const KAFKA_NAME = /^[\w.-]{1,249}$/;
+import type { NameRule } from './api/traits';
 
-export const TOPIC_NAME_RULE =
-  'Use 1 to 249 letters, digits, dots, dashes or underscores; NSQ clients can use names of up to 64.';
-export const CHANNEL_NAME_RULE = 'Use 1 to 64 letters, digits, dots, dashes or underscores.';
+const EPHEMERAL_SUFFIX = '#ephemeral';
+/** No URL can hold `.` or `..` as a path segment, so no page or API call could reach such a name. */
+const NOT_DOTS = String.raw`(?!\.\.?$)`;
+
+/** NSQ has one rule for topics and channels. */
+export const NSQ_NAME: NameRule = {
+  pattern: String.raw`^${NOT_DOTS}(?=.{1,64}$)[\w.-]+(${EPHEMERAL_SUFFIX})?$`,
+  rule: 'Use 1 to 64 letters, digits, dots, dashes or underscores.',
+};
+export const KAFKA_NAME: NameRule = {
+  pattern: String.raw`^${NOT_DOTS}[\w.-]{1,249}$`,
+  rule: 'Use 1 to 249 letters, digits, dots, dashes or underscores.',
+};
+export const KAFKA_OR_NSQ_NAME: NameRule = {
+  pattern: `${KAFKA_NAME.pattern}|${NSQ_NAME.pattern}`,
+  rule: 'Use 1 to 249 letters, digits, dots, dashes or underscores; NSQ clients can use names of up to 64.',
+};
+
+export const TOPIC_NAME_RULE = KAFKA_OR_NSQ_NAME.rule;
+export const CHANNEL_NAME_RULE = NSQ_NAME.rule;
+
+function nameTest({ pattern }: NameRule): (name: string) => boolean {
+  const expression = new RegExp(pattern);
+  return (name) => expression.test(name);
+}
+
+export const isNsqName = nameTest(NSQ_NAME);
+export const isKafkaTopicName = nameTest(KAFKA_NAME);
+export const isTopicName = nameTest(KAFKA_OR_NSQ_NAME);
+
+/** The rule in words if the name breaks it, or null. */
+export function whyBadName(name: string, rule: NameRule): string | null {
+  return nameTest(rule)(name) ? null : rule.rule;
+}
 
 export function isEphemeral(name: string): boolean {
   return name.endsWith(EPHEMERAL_SUFFIX);
-}
-
-/** No URL can hold these as a path segment, so no page or API call could reach them. */
-function isDotSegment(name: string): boolean {
-  return name === '.' || name === '..';
-}
-
-/** NSQ has one rule for topics and channels. */
-export function isNsqName(name: string): boolean {
-  return name.length <= 64 && NSQ_NAME.test(name) && !isDotSegment(name);
-}
-
-export function isKafkaTopicName(name: string): boolean {
-  return KAFKA_NAME.test(name) && !isDotSegment(name);
-}
-
-export function isTopicName(name: string): boolean {
-  return isKafkaTopicName(name) || isNsqName(name);
 }
 
 /** `*` stands for any text. */

@@ -3,7 +3,10 @@ import type { AuditLog } from '@/lib/access/audit-log';
 import type { Tokens } from '@/lib/access/tokens';
 import type { ManagedCluster } from '@/lib/api/services';
 import { startBundledCluster } from '@/lib/clusters/bundled/start';
+import { bundledTraits } from '@/lib/clusters/bundled/traits';
 import type { Cluster } from '@/lib/clusters/cluster';
+import { kafkaTraits } from '@/lib/clusters/kafka/traits';
+import { nsqTraits } from '@/lib/clusters/nsq/traits';
 import { BUNDLED_ID } from '@/lib/model/broker-settings';
 import type { WireAction } from '@/lib/model/wire-action';
 import type { Alerts } from '@/lib/monitor/alerts/alerts';
@@ -46,6 +49,8 @@ export async function startClusters(
     const managed = {
       id,
       name,
+      kind: cluster.kind,
+      traits: { bundled: bundledTraits, kafka: kafkaTraits, nsq: nsqTraits }[cluster.kind],
       environment: environment ?? null,
       readOnly: readOnly || config.readOnly,
       cluster,
@@ -77,7 +82,7 @@ export async function startClusters(
       onCrash: onError,
     });
     const managed = await manage(BUNDLED_ID, cluster, { name: 'Local broker', ...config.local });
-    managed.sampleTraffic = new SampleTrafficRunner(cluster, managed.collector, login, onError);
+    cluster.sampleTraffic = new SampleTrafficRunner(cluster, managed.collector, login, onError);
     await managed.collector.settle();
   }
   for (const entry of config.clusters) await manage(entry.id, await attachCluster(entry), entry);

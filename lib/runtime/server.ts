@@ -90,7 +90,7 @@ export async function start(
   });
   lendToPages(api, basePath);
   const bundled = config.brokerSettings && clusters.get(BUNDLED_ID);
-  if (config.demo) await bundled?.sampleTraffic?.start();
+  if (config.demo) await bundled?.cluster.sampleTraffic?.start();
   route(server, {
     basePath,
     api,
@@ -105,7 +105,7 @@ export async function start(
     addresses: bundled?.cluster.addresses,
     attached: config.clusters.map(({ id }) => id),
     async stop() {
-      await Promise.all([closeServer(server), jobs.close(), bundled?.sampleTraffic?.stop()]);
+      await Promise.all([closeServer(server), jobs.close(), bundled?.cluster.sampleTraffic?.stop()]);
       const closings = [...clusters.values()].flatMap(({ cluster, collector }) => [
         collector.close(),
         cluster.close(),

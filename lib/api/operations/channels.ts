@@ -4,6 +4,7 @@ import { toBytesJson } from '@/lib/messages/bytes';
 import { producerTime } from '@/lib/messages/present';
 import type { HeldMessageRow, RewindResult } from '@/lib/model/api/channels';
 import type { HeldMessage, ReplayPoint } from '@/lib/model/channel';
+import { checkName } from '../errors';
 import { facet, findChannel } from '../lookup';
 import type { Call, Operations } from '../operation';
 import { channelLoss } from './losses';
@@ -53,6 +54,7 @@ export const channelOperations = {
 
   'channel.create': ({ managed, params, body, change }) => {
     const { name, from, ...settings } = body;
+    checkName(name, managed.traits.names.channel!);
     change.target = { channel: name };
     change.after = body;
     if (from !== undefined || Object.values(settings).some((value) => value !== null && value !== 'none'))

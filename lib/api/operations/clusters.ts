@@ -1,12 +1,12 @@
 import { isAbsolute } from 'node:path';
 import { API_ROOT } from '@/lib/model/api/client';
-import { capabilities, type ClusterSummary } from '@/lib/model/api/clusters';
-import { Refusal } from '@/lib/support/refusal';
+import type { ClusterSummary } from '@/lib/model/api/clusters';
+import { capabilities } from '@/lib/model/capabilities';
 import { headline, rank } from '@/lib/monitor/diagnosis/findings';
 import { invalidField } from '../errors';
 import { facet } from '../lookup';
 import type { Operations } from '../operation';
-import type { ManagedCluster, SampleTraffic } from '../services';
+import type { ManagedCluster } from '../services';
 import { sortConsumers } from './consumers';
 
 function summarize({
@@ -16,16 +16,18 @@ function summarize({
   readOnly,
   cluster,
   collector,
-  sampleTraffic,
+  kind,
+  traits,
 }: ManagedCluster): ClusterSummary {
   const { view, snapshot, findings, stale, problem, intervalMs } = collector;
   return {
     id,
     name,
-    kind: cluster.kind,
+    kind,
+    traits,
     environment,
     readOnly,
-    capabilities: capabilities.filter((name) => (name === 'sampleTraffic' ? sampleTraffic : cluster[name])),
+    capabilities: capabilities.filter((name) => cluster[name]),
     addresses: cluster.addresses,
     health: stale || !snapshot ? 'unknown' : view.health,
     headline: headline(view, findings),
@@ -35,14 +37,9 @@ function summarize({
     stale,
     problem,
     gaps: snapshot?.gaps ?? [],
-    sampleTraffic: sampleTraffic?.running ?? false,
+    sampleTraffic: cluster.sampleTraffic?.running ?? false,
     totals: view.totals,
   };
-}
-
-function sampleTrafficOf({ sampleTraffic }: ManagedCluster): SampleTraffic {
-  if (!sampleTraffic) throw new Refusal('unsupported', 'Sample traffic runs on the bundled broker only.');
-  return sampleTraffic;
 }
 
 export const clusterOperations = {
@@ -77,9 +74,9 @@ export const clusterOperations = {
     return facet(managed, 'nodeControl').backUp(body.directory);
   },
 
-  'sampleTraffic.start': ({ managed }) => sampleTrafficOf(managed).start(),
+  'sampleTraffic.start': ({ managed }) => facet(managed, 'sampleTraffic').start(),
 
-  'sampleTraffic.stop': ({ managed }) => sampleTrafficOf(managed).stop(),
+  'sampleTraffic.stop': ({ managed }) => facet(managed, 'sampleTraffic').stop(),
 
   'live.watch': async function* ({ query, live, headers, signal }) {
     if (

@@ -1,7 +1,7 @@
 import type { Operations } from '../operation';
 import { accountOperations } from './accounts';
+import { aclOperations } from './acls';
 import { alertOperations } from './alerts';
-import { attachedOperations } from './attached';
 import { auditOperations } from './audit';
 import { browseOperations } from './browse';
 import { channelOperations } from './channels';
@@ -16,6 +16,7 @@ import { nameOperations } from './names';
 import { nodeOperations } from './nodes';
 import { placementOperations } from './placement';
 import { publishOperations } from './publish';
+import { reassignmentOperations } from './reassignments';
 import { resetOperations } from './reset-offsets';
 import { topicOperations } from './topics';
 
@@ -33,7 +34,8 @@ export const operations: Operations = {
   ...groupOperations,
   ...resetOperations,
   ...nodeOperations,
-  ...attachedOperations,
+  ...reassignmentOperations,
+  ...aclOperations,
   ...placementOperations,
   ...monitoringOperations,
   ...alertOperations,

@@ -79,6 +79,10 @@ export const nodeOperations = {
     };
   },
 
+  'node.config': async ({ managed, params }) => ({
+    config: await facet(managed, 'nodeConfig').describe(nodeNumber(managed, params)),
+  }),
+
   'node.stop': ({ managed, params }) => {
     const control = facet(managed, 'nodeControl');
     return {

@@ -4,7 +4,8 @@ import type { PartitionRow } from '@/lib/model/api/topics';
 import { counted } from '@/lib/support/words';
 import { rank } from '@/lib/monitor/diagnosis/findings';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
-import { invalidField } from '../errors';
+import { Refusal } from '@/lib/support/refusal';
+import { checkName, invalidField } from '../errors';
 import { paged, searchFor, sorted } from '../listing';
 import { facet, findTopic } from '../lookup';
 import type { Call, Operations } from '../operation';
@@ -86,6 +87,7 @@ export const topicOperations = {
   },
 
   'topic.create': ({ managed, body, change }) => {
+    checkName(body.name, managed.traits.names.topic);
     change.target = { topic: body.name };
     change.after = body;
     return managed.cluster.topics.create(body);
@@ -122,5 +124,17 @@ export const topicOperations = {
       throw invalidField('total', `Use more than the ${before} that it has. Partitions cannot be removed.`);
     const summary = `This adds ${counted(total - before, 'partition')} for good. Most keys will go to another partition than before.`;
     return { preview: { before, after: total, summary }, apply: () => partitions.grow(params.topic, total) };
+  },
+
+  'topic.tombstone': ({ managed, params }) => {
+    const tombstones = facet(managed, 'tombstones');
+    const { byNode = [], channels } = findTopic(managed, params).snapshot;
+    const own = byNode.find(({ node }) => node === params.node);
+    if (!own) throw new Refusal('not_found', `That node does not have the topic ${params.topic}.`);
+    const messages = channels
+      .flatMap((channel) => channel.byNode?.filter(({ node }) => node === params.node) ?? [])
+      .reduce((sum, { depth, inFlight, deferred }) => sum + depth + inFlight + deferred, own.depth);
+    const summary = `This deletes ${params.topic} on ${params.node}, and drops the ${counted(messages, 'message')} that it holds there.`;
+    return { preview: { summary, messages }, apply: () => tombstones.tombstone(params.topic, params.node) };
   },
 } satisfies Partial<Operations>;

@@ -19,8 +19,11 @@ export const thresholdRule = z
   .strictObject({
     cluster: z.string().optional(),
     kind: subject.shape.kind,
-    /** Names to watch, with `*` for any text. A channel's name is `topic/channel`. */
-    match: z.string().max(256).default('*'),
+    match: z
+      .string()
+      .max(256)
+      .default('*')
+      .describe("Names to watch, with `*` for any text. A channel's name is `topic/channel`."),
     metric,
     when: z.enum(['above', 'below']).default('above'),
     value: z.number(),
@@ -37,8 +40,7 @@ export type ThresholdRule = z.infer<typeof thresholdRule>;
 const silenceScope = z.strictObject({
   cluster: z.string().optional(),
   rule: z.enum(findingRules).optional(),
-  /** A finding's `subject`, with `*` for any text. */
-  subject: z.string().max(512).optional(),
+  subject: z.string().max(512).optional().describe("A finding's `subject`, with `*` for any text."),
   comment: z.string().max(500).optional(),
 });
 export const silence = silenceScope.extend({ id: z.string(), until: time, user: z.string() });
@@ -52,8 +54,7 @@ export const alertOverview = z.object({
   webhooks: z.array(
     webhookSettings.omit({ url: true }).extend({
       ...listed,
-      /** The rest of the URL is a secret. */
-      origin: z.string(),
+      origin: z.string().describe('The rest of the URL is a secret.'),
       pending: count,
       lastDeliveredAt: time.nullable(),
       lastError: optionalText,
@@ -73,6 +74,11 @@ export const alertEndpoints = {
     path: '/alerts',
     summary: 'What is firing, with the webhooks, rules and silences',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     response: alertOverview,
   },
   'webhook.save': {
@@ -80,14 +86,34 @@ export const alertEndpoints = {
     path: webhook,
     summary: 'Add or replace a webhook',
     role: 'admin',
+    scope: 'path',
+    facet: null,
+    changes: 'console',
+    payloads: 'none',
+    audit: 'webhook.save',
     body: webhookSettings,
   },
-  'webhook.delete': { method: 'DELETE', path: webhook, summary: 'Remove a webhook', role: 'admin' },
+  'webhook.delete': {
+    method: 'DELETE',
+    path: webhook,
+    summary: 'Remove a webhook',
+    role: 'admin',
+    scope: 'path',
+    facet: null,
+    changes: 'console',
+    payloads: 'none',
+    audit: 'webhook.delete',
+  },
   'webhook.test': {
     method: 'POST',
     path: `${webhook}/test`,
     summary: 'Send a test alert',
     role: 'operator',
+    scope: 'path',
+    facet: null,
+    changes: 'console',
+    payloads: 'none',
+    audit: 'webhook.test',
     response: z.object({ delivered: z.boolean(), error: optionalText }),
   },
   'alertRule.save': {
@@ -95,14 +121,34 @@ export const alertEndpoints = {
     path: rule,
     summary: 'Add or replace a threshold rule',
     role: 'operator',
+    scope: 'path',
+    facet: null,
+    changes: 'console',
+    payloads: 'none',
+    audit: 'alertRule.save',
     body: thresholdRule,
   },
-  'alertRule.delete': { method: 'DELETE', path: rule, summary: 'Remove a threshold rule', role: 'operator' },
+  'alertRule.delete': {
+    method: 'DELETE',
+    path: rule,
+    summary: 'Remove a threshold rule',
+    role: 'operator',
+    scope: 'path',
+    facet: null,
+    changes: 'console',
+    payloads: 'none',
+    audit: 'alertRule.delete',
+  },
   'silence.create': {
     method: 'POST',
     path: '/alerts/silences',
     summary: 'Keep matching findings from the webhooks for a while',
     role: 'operator',
+    scope: 'path',
+    facet: null,
+    changes: 'console',
+    payloads: 'none',
+    audit: 'silence.create',
     body: silenceScope.extend({ minutes: z.int().min(1).max(43_200) }),
     status: 201,
     response: silence,
@@ -112,5 +158,10 @@ export const alertEndpoints = {
     path: '/alerts/silences/{id}',
     summary: 'End a silence',
     role: 'operator',
+    scope: 'path',
+    facet: null,
+    changes: 'console',
+    payloads: 'none',
+    audit: 'silence.delete',
   },
 } as const satisfies Record<string, Endpoint>;

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { channelOrders, heldStates } from '../channel';
-import { CHANNEL_NAME_RULE, isNsqName } from '../names';
 import { consumerRow } from './consumers';
 import type { Endpoint } from './endpoint';
 import { delayMs } from './messages';
@@ -51,15 +50,13 @@ export type ChannelClient = z.infer<typeof channelClient>;
 
 export const channelDetail = channelRow.extend({
   topicPaused: z.boolean(),
-  /** Counters, since the broker started. */
-  finished: figure,
+  finished: figure.describe('Counters, since the broker started.'),
   requeued: count,
   timedOut: count,
   skipped: figure,
   oldest: messageLocation.nullable(),
   limitReached: optionalText,
-  /** The first 1,000 of `clientCount`. */
-  clients: z.array(channelClient),
+  clients: z.array(channelClient).describe('The first 1,000 of `clientCount`.'),
   latency,
   byNode: z
     .array(z.object({ node: nodeId, depth: count, inFlight: count, deferred: count, paused: z.boolean() }))
@@ -79,15 +76,15 @@ export const heldMessage = z.object({
   partition: count,
   offset,
   attempts: count,
-  /** When an in-flight message times out, a deferred one is due, or a dead one died. */
-  at: time.nullable(),
+  at: time
+    .nullable()
+    .describe('When an in-flight message times out, a deferred one is due, or a dead one died.'),
   lastCause: z.enum(['requeued', 'timedOut', 'disconnected']).nullable(),
   client: optionalText,
   blocking: count,
   timestamp: time.nullable(),
   key: bytes,
-  /** The first kilobyte of `valueBytes`. */
-  value: bytes,
+  value: bytes.describe('The first kilobyte of `valueBytes`.'),
   valueBytes: figure,
 });
 export type HeldMessageRow = z.infer<typeof heldMessage>;
@@ -101,17 +98,15 @@ const retryPolicy = z.strictObject({
 });
 
 export const newChannel = retryPolicy.extend({
-  name: z.string().refine(isNsqName, CHANNEL_NAME_RULE),
+  name: z.string('Give a name.').max(1024).describe('It must follow the cluster’s `traits.names.channel`.'),
   order: z.enum(channelOrders).optional(),
   route: z.string().min(1).max(255).nullish(),
   from: replayPoint.optional(),
 });
 
 const heldSelection = z.strictObject({
-  /** `blocked` takes the messages that others wait behind. */
-  which: z.enum(heldStates),
-  /** Without it, all in that state. */
-  ids: z.array(z.string().max(64)).max(10_000).optional(),
+  which: z.enum(heldStates).describe('`blocked` takes the messages that others wait behind.'),
+  ids: z.array(z.string().max(64)).max(10_000).optional().describe('Without it, all in that state.'),
 });
 
 export const rewind = z.object({
@@ -129,6 +124,11 @@ export const channelEndpoints = {
     path: channels,
     summary: 'Create a channel',
     role: 'operator',
+    scope: 'path',
+    facet: 'channels',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'channel.create',
     body: newChannel,
     status: 201,
   },
@@ -137,6 +137,11 @@ export const channelEndpoints = {
     path: channel,
     summary: 'A channel and its clients',
     role: 'viewer',
+    scope: 'path',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     response: channelDetail,
   },
   'channel.update': {
@@ -144,6 +149,11 @@ export const channelEndpoints = {
     path: channel,
     summary: 'Change how a channel retries',
     role: 'operator',
+    scope: 'path',
+    facet: 'channelPolicies',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'channel.update',
     body: retryPolicy,
   },
   'channel.delete': {
@@ -151,15 +161,45 @@ export const channelEndpoints = {
     path: channel,
     summary: 'Delete a channel',
     role: 'operator',
+    scope: 'path',
+    facet: 'channels',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'channel.delete',
     preview: lossPreview,
   },
-  'channel.pause': { method: 'POST', path: `${channel}/pause`, summary: 'Stop delivering', role: 'operator' },
-  'channel.resume': { method: 'POST', path: `${channel}/resume`, summary: 'Deliver again', role: 'operator' },
+  'channel.pause': {
+    method: 'POST',
+    path: `${channel}/pause`,
+    summary: 'Stop delivering',
+    role: 'operator',
+    scope: 'path',
+    facet: 'channels',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'channel.pause',
+  },
+  'channel.resume': {
+    method: 'POST',
+    path: `${channel}/resume`,
+    summary: 'Deliver again',
+    role: 'operator',
+    scope: 'path',
+    facet: 'channels',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'channel.resume',
+  },
   'channel.empty': {
     method: 'POST',
     path: `${channel}/empty`,
     summary: 'Drop all that a channel has not finished',
     role: 'operator',
+    scope: 'path',
+    facet: 'channels',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'channel.empty',
     preview: lossPreview,
   },
   'channel.rewind': {
@@ -167,6 +207,11 @@ export const channelEndpoints = {
     path: `${channel}/rewind`,
     summary: 'Deliver again what a channel has passed',
     role: 'operator',
+    scope: 'path',
+    facet: 'channelPolicies',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'channel.rewind',
     body: z.strictObject({ to: replayPoint }),
     response: rewind,
     preview: rewind,
@@ -176,6 +221,11 @@ export const channelEndpoints = {
     path: `${channel}/messages`,
     summary: 'The messages in flight, deferred, dead, or blocking their key',
     role: 'reader',
+    scope: 'path',
+    facet: 'heldMessages',
+    changes: 'nothing',
+    payloads: 'shown',
+    audit: null,
     query: z.strictObject({
       which: z.enum(heldStates).default('inFlight'),
       limit: pageLimit(100, 1000),
@@ -188,6 +238,11 @@ export const channelEndpoints = {
     path: `${channel}/requeue`,
     summary: 'Deliver held messages again',
     role: 'operator',
+    scope: 'path',
+    facet: 'heldMessages',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'channel.requeue',
     body: heldSelection.extend({ delayMs: delayMs.default(0) }),
     response: z.object({ requeued: count }),
   },
@@ -196,6 +251,11 @@ export const channelEndpoints = {
     path: `${channel}/discard`,
     summary: 'Drop held messages',
     role: 'operator',
+    scope: 'path',
+    facet: 'heldMessages',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'channel.discard',
     body: heldSelection,
     response: z.object({ discarded: count }),
     preview: lossPreview,

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { EventsOf, ParamsOf, Parsed } from './endpoint';
-import type { EndpointName, Endpoints } from './endpoints';
+import type { EndpointName, Endpoints, NamesWith } from './endpoints';
 import { routes } from './routes';
 import { encodeSegment } from './segment';
 import type { ErrorBody } from './values';
@@ -9,6 +9,8 @@ export const API_ROOT = '/api/v1';
 
 export type ResponseOf<Name extends EndpointName> = Parsed<Endpoints[Name], 'response', object>;
 export type PreviewOf<Name extends EndpointName> = Parsed<Endpoints[Name], 'preview', never>;
+/** A dry run's answer. Pass its `seen` with the real call, to do no more than this preview showed. */
+export type DryRunOf<Name extends EndpointName> = PreviewOf<Name> & { seen: string };
 export type EventOf<Name extends EndpointName> = EventsOf<Endpoints[Name]>;
 export type QueryOf<Name extends EndpointName> = Partial<Parsed<Endpoints[Name], 'query', object>>;
 export type BodyOf<Name extends EndpointName> = Endpoints[Name] extends { body: infer Schema }
@@ -17,14 +19,13 @@ export type BodyOf<Name extends EndpointName> = Endpoints[Name] extends { body: 
     ? Blob
     : never;
 
-export type NamesWith<Part> = { [N in EndpointName]: Endpoints[N] extends Part ? N : never }[EndpointName];
-
 /** The path's parameters by name, beside the query. */
 export type Target<Name extends EndpointName> = ParamsOf<Endpoints[Name], string | number> & {
   query?: QueryOf<Name>;
   /** Why, for the audit trail. */
   reason?: string;
   dryRun?: boolean;
+  seen?: string;
 };
 
 export type Call<Name extends EndpointName> = Target<Name> & { signal?: AbortSignal } & ([
@@ -36,10 +37,11 @@ export type Call<Name extends EndpointName> = Target<Name> & { signal?: AbortSig
 /** The path and query of a call, without the base path. It is also what `live` watches. */
 export function apiPath<Name extends EndpointName>(name: Name, target: Target<Name>): string {
   const params = target as Record<string, string | number>;
-  const [, template] = routes[name];
-  const path = template.replace(/\{(\w+)\}/g, (_, key: string) => encodeSegment(String(params[key])));
+  const path = routes[name].path.replace(/\{(\w+)\}/g, (_, key: string) =>
+    encodeSegment(String(params[key])),
+  );
   const search = new URLSearchParams();
-  const query = { ...target.query, reason: target.reason, dryRun: target.dryRun };
+  const query = { ...target.query, reason: target.reason, dryRun: target.dryRun, seen: target.seen };
   for (const [key, value] of Object.entries(query)) {
     for (const item of [value ?? []].flat()) search.append(key, String(item));
   }
@@ -67,13 +69,13 @@ export interface ApiClient {
   preview<Name extends NamesWith<{ preview: unknown }>>(
     name: Name,
     call: Call<Name>,
-  ): Promise<PreviewOf<Name>>;
+  ): Promise<DryRunOf<Name>>;
 }
 
 /** `send` gets the result of `apiPath`, and puts the origin and the base path before it. */
 export function createClient(send: (apiPath: string, init: RequestInit) => Promise<Response>): ApiClient {
   async function request<Name extends EndpointName, Answer>(name: Name, call: Call<Name>): Promise<Answer> {
-    const [method] = routes[name];
+    const { method } = routes[name];
     const { body } = call as { body?: unknown };
     const upload = body instanceof Blob;
     const response = await send(apiPath(name, call), {

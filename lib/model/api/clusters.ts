@@ -1,62 +1,38 @@
 import { z } from 'zod';
+import { capabilities } from '../capabilities';
 import { consumerRow } from './consumers';
 import type { Endpoint } from './endpoint';
 import { finding, health, subject } from './monitoring';
+import { traits } from './traits';
 import { count, figure, optionalText, pageLimit, sparkline, time } from './values';
-
-/** What a cluster can do: one for each of its facets, and sample traffic. */
-export const capabilities = [
-  'partitions',
-  'topicConfig',
-  'pausing',
-  'log',
-  'stream',
-  'channels',
-  'channelPolicies',
-  'heldMessages',
-  'groups',
-  'groupPausing',
-  'elections',
-  'nodeControl',
-  'nodeConfig',
-  'reassignments',
-  'acls',
-  'tombstones',
-  'sampleTraffic',
-] as const;
-export type ClusterCapability = (typeof capabilities)[number];
 
 export const clusterSummary = z.object({
   id: z.string(),
   name: z.string(),
-  kind: z.enum(['bundled', 'kafka', 'nsq']),
+  kind: z
+    .string()
+    .describe('`bundled`, or the key that its settings have in the configuration, such as `kafka`.'),
+  traits,
   environment: optionalText,
   readOnly: z.boolean(),
   capabilities: z.array(z.enum(capabilities)),
-  addresses: z.object({
-    nsq: z.string().optional(),
-    nsqHttp: z.string().optional(),
-    lookup: z.string().optional(),
-    kafka: z.array(z.string()).optional(),
-  }),
+  addresses: z
+    .record(z.string(), z.union([z.string(), z.array(z.string())]))
+    .describe('Where clients connect, by the `id` of each of `traits.addresses`.'),
   health,
-  /** One sentence on the whole cluster. */
-  headline: z.string(),
+  headline: z.string().describe('One sentence on the whole cluster.'),
   findingCount: count,
-  /** Null until the cluster has first answered. */
-  sampledAt: time.nullable(),
+  sampledAt: time.nullable().describe('Null until the cluster has first answered.'),
   intervalMs: count,
-  /** Three samples were missed. The figures are those of `sampledAt`. */
-  stale: z.boolean(),
-  /** Why the last sample failed. */
-  problem: optionalText,
-  /** Sources that did not answer. With any, the totals are incomplete. */
-  gaps: z.array(z.object({ source: z.string(), reason: z.string() })),
+  stale: z.boolean().describe('Three samples were missed. The figures are those of `sampledAt`.'),
+  problem: optionalText.describe('Why the last sample failed.'),
+  gaps: z
+    .array(z.object({ source: z.string(), reason: z.string() }))
+    .describe('Sources that did not answer. With any, the totals are incomplete.'),
   sampleTraffic: z.boolean(),
   totals: z
     .object({
-      /** Messages a second. */
-      inRate: figure,
+      inRate: figure.describe('Messages a second.'),
       outRate: figure,
       backlog: figure,
       sizeBytes: figure,
@@ -75,8 +51,7 @@ export type ClusterSummary = z.infer<typeof clusterSummary>;
 export type ClusterTotals = NonNullable<ClusterSummary['totals']>;
 
 export const overview = clusterSummary.extend({
-  /** The worst 50. */
-  findings: z.array(finding),
+  findings: z.array(finding).describe('The worst 50.'),
   furthestBehind: z.array(consumerRow),
   sparklines: z.object({ in: sparkline, out: sparkline, backlog: sparkline }),
 });
@@ -84,8 +59,9 @@ export type Overview = z.infer<typeof overview>;
 
 export const liveUpdate = z.object({
   at: time,
-  /** The watched paths whose answers changed. With a status of 400 or more, the body is an error. */
-  changes: z.array(z.object({ path: z.string(), status: count, body: z.unknown() })),
+  changes: z
+    .array(z.object({ path: z.string(), status: count, body: z.unknown() }))
+    .describe('The watched paths whose answers changed. With a status of 400 or more, the body is an error.'),
 });
 export type LiveUpdate = z.infer<typeof liveUpdate>;
 
@@ -95,6 +71,11 @@ export const clusterEndpoints = {
     path: '/clusters',
     summary: 'All clusters, worst first',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     response: z.object({ clusters: z.array(clusterSummary) }),
   },
   'cluster.get': {
@@ -102,6 +83,11 @@ export const clusterEndpoints = {
     path: '/clusters/{cluster}',
     summary: 'What a cluster can do, its health and its totals',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     response: clusterSummary,
   },
   'cluster.overview': {
@@ -109,6 +95,11 @@ export const clusterEndpoints = {
     path: '/clusters/{cluster}/overview',
     summary: 'A cluster with its findings and the consumers furthest behind',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     response: overview,
   },
   'cluster.backUp': {
@@ -116,6 +107,11 @@ export const clusterEndpoints = {
     path: '/clusters/{cluster}/backup',
     summary: 'Write a consistent copy of the data to a new directory on the server',
     role: 'admin',
+    scope: 'path',
+    facet: 'nodeControl',
+    changes: 'console',
+    payloads: 'none',
+    audit: 'cluster.backUp',
     body: z.strictObject({ directory: z.string().min(1).max(4096) }),
     response: z.object({ bytes: count }),
   },
@@ -124,18 +120,33 @@ export const clusterEndpoints = {
     path: '/clusters/{cluster}/sample-traffic/start',
     summary: 'Run real producers and consumers on the demo.* topics',
     role: 'operator',
+    scope: 'path',
+    facet: 'sampleTraffic',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'sampleTraffic.start',
   },
   'sampleTraffic.stop': {
     method: 'POST',
     path: '/clusters/{cluster}/sample-traffic/stop',
     summary: 'Stop the sample traffic',
     role: 'operator',
+    scope: 'path',
+    facet: 'sampleTraffic',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'sampleTraffic.stop',
   },
   'name.search': {
     method: 'GET',
     path: '/search',
     summary: 'Clusters, topics, channels, groups and nodes by name, best match first',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     query: z.strictObject({ text: z.string().max(256).default(''), limit: pageLimit(20, 100) }),
     response: z.object({ results: z.array(subject.extend({ cluster: z.string() })) }),
   },
@@ -144,6 +155,11 @@ export const clusterEndpoints = {
     path: '/live',
     summary: 'Repeat GET calls after each sample or action, and send the answers that changed',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     query: z.strictObject({ watch: z.array(z.string()).max(32).default([]) }),
     // The first update holds every path. One comes at least every few seconds, even with no changes.
     events: { update: liveUpdate },

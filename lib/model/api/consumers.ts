@@ -13,42 +13,32 @@ export type Age = z.infer<typeof age>;
 
 export const consumerRow = z.object({
   kind: z.enum(consumerKinds),
-  /** A channel's name or a group's id. */
-  name: z.string(),
-  /** A channel's topic. Null for a group. */
-  topic: optionalText,
-  /** The first 20 that it reads. */
-  topics: z.array(z.string()),
+  name: z.string().describe("A channel's name or a group's id."),
+  topic: optionalText.describe("A channel's topic. Null for a group."),
+  topics: z.array(z.string()).describe('The first 20 that it reads.'),
   paused: z.boolean(),
-  /** Connected clients, or members. */
-  clientCount: count,
+  clientCount: count.describe('Connected clients, or members.'),
   verdict: z.enum(verdicts),
-  /** The evidence for the verdict, as a sentence. */
-  explanation: z.string(),
+  explanation: z.string().describe('The evidence for the verdict, as a sentence.'),
   health,
-  /** A channel's depth plus its messages in flight, or a group's lag. */
-  backlog: figure,
+  backlog: figure.describe("A channel's depth plus its messages in flight, or a group's lag."),
   backlogIsUpperBound: z.boolean(),
-  /** Some partitions have no commit or no known end, and are left out. */
-  backlogIsPartial: z.boolean(),
+  backlogIsPartial: z.boolean().describe('Some partitions have no commit or no known end, and are left out.'),
   backlogSparkline: sparkline,
   inRate: figure,
   outRate: figure,
-  /** How fast the backlog grows, a second. Negative while it shrinks. */
-  growthRate: figure,
-  /** Of the oldest unread message. */
-  age: age.nullable(),
-  /** Null unless the backlog is shrinking or gone. */
-  catchUpMs: figure,
-  /** Until retention deletes the oldest unread message. Null when it never will, or that is unknown. */
-  expiresInMs: figure,
+  growthRate: figure.describe('How fast the backlog grows, a second. Negative while it shrinks.'),
+  age: age.nullable().describe('Of the oldest unread message.'),
+  catchUpMs: figure.describe('Null unless the backlog is shrinking or gone.'),
+  expiresInMs: figure.describe(
+    'Until retention deletes the oldest unread message. Null when it never will, or that is unknown.',
+  ),
   stuckOn: messageLocation.nullable(),
 });
 export type ConsumerRow = z.infer<typeof consumerRow>;
 
 export const consumerListQuery = listQuery.extend({
-  /** `verdict` puts the worst first. */
-  sort: z.enum(consumerSorts).default('verdict'),
+  sort: z.enum(consumerSorts).default('verdict').describe('`verdict` puts the worst first.'),
   topic: z.string().optional(),
   verdict: z.enum(verdicts).optional(),
 });
@@ -59,6 +49,11 @@ export const consumerEndpoints = {
     path: '/clusters/{cluster}/consumers',
     summary: 'Channels and groups together, worst first',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     query: consumerListQuery.extend({ kind: consumerRow.shape.kind.optional() }),
     response: z.object({ consumers: z.array(consumerRow), ...listPage }),
   },

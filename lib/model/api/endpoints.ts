@@ -1,6 +1,6 @@
 import { accountEndpoints } from './accounts';
+import { aclEndpoints } from './acls';
 import { alertEndpoints } from './alerts';
-import { attachedEndpoints } from './attached';
 import { auditEndpoints } from './audit';
 import { channelEndpoints } from './channels';
 import { clusterEndpoints } from './clusters';
@@ -10,9 +10,10 @@ import { jobEndpoints } from './jobs';
 import { messageEndpoints } from './messages';
 import { monitoringEndpoints } from './monitoring';
 import { nodeEndpoints } from './nodes';
+import { reassignmentEndpoints } from './reassignments';
 import { topicEndpoints } from './topics';
 
-/** The whole HTTP API. An endpoint's name is also its action in the audit trail. */
+/** The whole HTTP API. */
 export const endpoints = {
   ...clusterEndpoints,
   ...topicEndpoints,
@@ -21,7 +22,8 @@ export const endpoints = {
   ...channelEndpoints,
   ...groupEndpoints,
   ...nodeEndpoints,
-  ...attachedEndpoints,
+  ...reassignmentEndpoints,
+  ...aclEndpoints,
   ...monitoringEndpoints,
   ...alertEndpoints,
   ...jobEndpoints,
@@ -31,3 +33,6 @@ export const endpoints = {
 
 export type Endpoints = typeof endpoints;
 export type EndpointName = keyof Endpoints;
+
+/** Names of the endpoints that match a shape, such as `{ method: 'GET' }`. */
+export type NamesWith<Part> = { [N in EndpointName]: Endpoints[N] extends Part ? N : never }[EndpointName];

@@ -10,15 +10,12 @@ export type GroupRow = z.infer<typeof groupRow>;
 export const groupPartition = z.object({
   topic: z.string(),
   partition: count,
-  /** Null without a commit, and then so is the lag. */
-  committed: offset.nullable(),
+  committed: offset.nullable().describe('Null without a commit, and then so is the lag.'),
   startOffset: offset.nullable(),
   endOffset: offset.nullable(),
   lag: figure,
-  /** How many offsets retention deleted before the group read them. */
-  expired: count,
-  /** The commit lies past the log's end, which was cut back or created anew. */
-  beyondEnd: z.boolean(),
+  expired: count.describe('How many offsets retention deleted before the group read them.'),
+  beyondEnd: z.boolean().describe("The commit lies past the log's end, which was cut back or created anew."),
   owner: optionalText,
   age: age.nullable(),
   stuck: z.boolean(),
@@ -34,8 +31,7 @@ export const groupMember = z.object({
 });
 
 export const groupDetail = groupRow.extend({
-  /** A pause is saved, but some members still read. */
-  pausing: z.boolean(),
+  pausing: z.boolean().describe('A pause is saved, but some members still read.'),
   protocol: optionalText,
   members: z.array(groupMember.extend({ partitionCount: count })),
   partitionCount: count,
@@ -44,16 +40,15 @@ export const groupDetail = groupRow.extend({
 export type GroupDetail = z.infer<typeof groupDetail>;
 
 const scope = z.strictObject({
-  /** By default, every partition on which the group has a commit. */
-  topic: z.string().optional(),
+  topic: z.string().optional().describe('By default, every partition on which the group has a commit.'),
   partitions: z.array(z.int().min(0)).min(1).optional(),
 });
 const exactOffsets = z.strictObject({
   to: z.literal('offsets'),
-  /** A null offset removes the commit. */
   offsets: z
     .array(z.strictObject({ topic: z.string(), partition: z.int().min(0), offset: offset.nullable() }))
-    .min(1),
+    .min(1)
+    .describe('A null offset removes the commit.'),
 });
 
 export const offsetReset = z.discriminatedUnion('to', [
@@ -74,16 +69,13 @@ export const resetPlan = z.object({
       after: offset.nullable(),
       startOffset: offset,
       endOffset: offset,
-      /** What was asked for lies outside the log, so the nearest end was taken. */
-      clamped: z.boolean(),
+      clamped: z.boolean().describe('What was asked for lies outside the log, so the nearest end was taken.'),
     }),
   ),
   skipped: count,
   replayed: count,
-  /** The reset is refused until these have stopped. */
-  activeMembers: z.array(groupMember),
-  /** Send this as another reset to take this one back. */
-  undo: exactOffsets,
+  activeMembers: z.array(groupMember).describe('The reset is refused until these have stopped.'),
+  undo: exactOffsets.describe('Send this as another reset to take this one back.'),
 });
 export type ResetPlan = z.infer<typeof resetPlan>;
 
@@ -95,6 +87,11 @@ export const groupEndpoints = {
     path: '/clusters/{cluster}/groups',
     summary: 'Consumer groups, worst first',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     query: consumerListQuery,
     response: z.object({ groups: z.array(groupRow), ...listPage }),
   },
@@ -103,6 +100,11 @@ export const groupEndpoints = {
     path: group,
     summary: 'A group, its members and its lag',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     query: partitionPage.extend({ sort: z.enum(groupPartitionSorts).default('topic') }),
     response: groupDetail,
   },
@@ -111,6 +113,11 @@ export const groupEndpoints = {
     path: group,
     summary: 'Delete a group and its commits',
     role: 'operator',
+    scope: 'named',
+    facet: 'groups',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'group.delete',
     preview: lossPreview,
   },
   'group.pause': {
@@ -118,18 +125,33 @@ export const groupEndpoints = {
     path: `${group}/pause`,
     summary: 'Hold back messages from a group',
     role: 'operator',
+    scope: 'named',
+    facet: 'groupPausing',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'group.pause',
   },
   'group.resume': {
     method: 'POST',
     path: `${group}/resume`,
     summary: 'Let a group read again',
     role: 'operator',
+    scope: 'named',
+    facet: 'groupPausing',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'group.resume',
   },
   'group.reset': {
     method: 'POST',
     path: `${group}/reset`,
     summary: 'Move the commits of a group that has no members',
     role: 'operator',
+    scope: 'named',
+    facet: 'groups',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'group.reset',
     body: offsetReset,
     response: resetPlan,
     preview: resetPlan,

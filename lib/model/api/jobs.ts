@@ -6,24 +6,28 @@ import { count, optionalText, time } from './values';
 const topicAddress = z.strictObject({ cluster: z.string(), topic: z.string() });
 
 export const copyRequest = z.strictObject({
-  /** Chosen by the caller. The same id again starts nothing, and answers with the same job. */
   id: z
     .string()
     .regex(/^[\w-]{1,64}$/, 'Use 1 to 64 letters, digits, dashes or underscores.')
-    .optional(),
+    .optional()
+    .describe('Chosen by the caller. The same id again starts nothing, and answers with the same job.'),
   destination: topicAddress,
   selection: messageSelection.extend({ partition: z.int().min(0).optional() }).prefault({}),
-  /** Pause after the first message, as a test. Resuming sends the rest. */
-  trial: z.boolean().default(false),
-  /** Stop after this many. */
-  limit: z.int().min(1).optional(),
+  trial: z
+    .boolean()
+    .default(false)
+    .describe('Pause after the first message, as a test. Resuming sends the rest.'),
+  limit: z.int().min(1).optional().describe('Stop after this many.'),
   ratePerSecond: z.number().min(0.1).optional(),
-  /** By default the key picks the partition. */
-  keepPartitions: z.boolean().default(false),
-  /** By default a copy is stamped when it is sent, so that retention counts from then. */
-  keepTimestamps: z.boolean().default(false),
-  /** Give the source's groups the same positions in the copy. Needs `keepPartitions`. */
-  moveGroups: z.boolean().default(false),
+  keepPartitions: z.boolean().default(false).describe('By default the key picks the partition.'),
+  keepTimestamps: z
+    .boolean()
+    .default(false)
+    .describe('By default a copy is stamped when it is sent, so that retention counts from then.'),
+  moveGroups: z
+    .boolean()
+    .default(false)
+    .describe("Give the source's groups the same positions in the copy. Needs `keepPartitions`."),
 });
 export type CopyRequest = z.infer<typeof copyRequest>;
 
@@ -38,12 +42,12 @@ export const job = z.object({
   scanned: count,
   total: count,
   copied: count,
-  /** At most this many were sent twice, because a batch was under way at a crash or failure. */
-  possiblyRepeated: count,
+  possiblyRepeated: count.describe(
+    'At most this many were sent twice, because a batch was under way at a crash or failure.',
+  ),
   movedGroups: z.array(z.string()),
   problems: z.array(z.string()),
-  /** The outcome so far, in words. */
-  receipt: z.string(),
+  receipt: z.string().describe('The outcome so far, in words.'),
   error: optionalText,
 });
 export type Job = z.infer<typeof job>;
@@ -53,8 +57,9 @@ export const copyPreview = z.object({
   matched: count,
   scanned: count,
   total: count,
-  /** False when the dry run ran out of time, so that `matched` is a lower bound. */
-  complete: z.boolean(),
+  complete: z
+    .boolean()
+    .describe('False when the dry run ran out of time, so that `matched` is a lower bound.'),
   sample: z.array(message),
   groups: z.array(z.string()),
 });
@@ -68,6 +73,11 @@ export const jobEndpoints = {
     path: '/clusters/{cluster}/topics/{topic}/copy',
     summary: 'Copy the matching messages to a topic of any cluster, in the background',
     role: 'operator',
+    scope: 'pathAndNamed',
+    facet: 'log',
+    changes: 'destination',
+    payloads: 'shown',
+    audit: 'job.copy',
     body: copyRequest,
     status: 202,
     response: job,
@@ -78,6 +88,11 @@ export const jobEndpoints = {
     path: jobs,
     summary: 'The copies out of a cluster, newest first',
     role: 'reader',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     response: z.object({ jobs: z.array(job) }),
   },
   'job.get': {
@@ -85,6 +100,11 @@ export const jobEndpoints = {
     path: `${jobs}/{job}`,
     summary: 'The progress or receipt of a job',
     role: 'reader',
+    scope: 'named',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     response: job,
   },
   'job.cancel': {
@@ -92,6 +112,11 @@ export const jobEndpoints = {
     path: `${jobs}/{job}/cancel`,
     summary: 'Stop a job',
     role: 'operator',
+    scope: 'named',
+    facet: null,
+    changes: 'destination',
+    payloads: 'none',
+    audit: 'job.cancel',
     response: job,
   },
   'job.resume': {
@@ -99,6 +124,11 @@ export const jobEndpoints = {
     path: `${jobs}/{job}/resume`,
     summary: 'Go on with a paused, cancelled or failed job',
     role: 'operator',
+    scope: 'named',
+    facet: null,
+    changes: 'destination',
+    payloads: 'none',
+    audit: 'job.resume',
     response: job,
   },
 } as const satisfies Record<string, Endpoint>;

@@ -24,32 +24,26 @@ export const delayMs = z
 
 export const reading = z.object({
   format: z.enum(['null', 'json', 'text', 'binary', 'msgpack', 'avro', 'protobuf', 'jsonSchema']),
-  /** The decoded value as JSON with its digits intact. Null where the value itself is all there is to show. */
-  json: optionalText,
-  /** Such as `schema 12` or a Protobuf type. */
-  schema: optionalText,
-  /** The encoder that writes `json` the way that this was written. */
-  encoder: optionalText,
-  /** Why it could not be decoded, or not all of it. */
-  problem: optionalText,
+  json: optionalText.describe(
+    'The decoded value as JSON with its digits intact. Null where the value itself is all there is to show.',
+  ),
+  schema: optionalText.describe('Such as `schema 12` or a Protobuf type.'),
+  encoder: optionalText.describe('The encoder that writes `json` the way that this was written.'),
+  problem: optionalText.describe('Why it could not be decoded, or not all of it.'),
 });
 export type Reading = z.infer<typeof reading>;
 
 export const message = z.object({
-  /** Both are null in the tail of a cluster that has no log. */
-  partition: figure,
+  partition: figure.describe('Both are null in the tail of a cluster that has no log.'),
   offset: offset.nullable(),
   timestamp: time,
   key: bytes,
   value: bytes,
   headers: z.array(header),
-  /** The size of the whole value. */
-  valueBytes: figure,
-  /** `value` or `decoded.json` was cut at `maxValueBytes`. */
-  truncated: z.boolean(),
+  valueBytes: figure.describe('The size of the whole value.'),
+  truncated: z.boolean().describe('`value` or `decoded.json` was cut at `maxValueBytes`.'),
   decoded: reading,
-  /** Null unless the key has a schema in the registry. */
-  decodedKey: reading.nullable(),
+  decodedKey: reading.nullable().describe('Null unless the key has a schema in the registry.'),
 });
 export type Message = z.infer<typeof message>;
 
@@ -77,22 +71,25 @@ const decoder = z.string().max(512).optional();
 
 /** A message must pass all of these that are given. */
 export const messageFilter = z.strictObject({
-  /** Occurs in the key, the value or a header. Case matters. */
-  text: z.string().max(1024).optional(),
+  text: z.string().max(1024).optional().describe('Occurs in the key, the value or a header. Case matters.'),
   key: z.string().max(1024).optional(),
-  /** `name`, or `name=value`. */
-  header: z.string().max(1024).optional(),
-  /** CEL over `key`, `value`, `headers`, `partition`, `offset` and `timestamp`. */
-  filter: z.string().max(2048).optional(),
+  header: z.string().max(1024).optional().describe('`name`, or `name=value`.'),
+  filter: z
+    .string()
+    .max(2048)
+    .optional()
+    .describe('CEL over `key`, `value`, `headers`, `partition`, `offset` and `timestamp`.'),
   decoder,
 });
 export type MessageFilter = z.infer<typeof messageFilter>;
 
 export const messageSelection = messageFilter.extend({
-  /** `earliest`, `latest`, a time, an offset, `group:ID` or `channel:NAME`. */
-  from: z.string().max(1024).default('earliest'),
-  /** Where to stop, in the direction of reading. */
-  until: time.optional(),
+  from: z
+    .string()
+    .max(1024)
+    .default('earliest')
+    .describe('`earliest`, `latest`, a time, an offset, `group:ID` or `channel:NAME`.'),
+  until: time.optional().describe('Where to stop, in the direction of reading.'),
   partition: queryInteger.min(0).optional(),
 });
 export type MessageSelection = z.infer<typeof messageSelection>;
@@ -100,11 +97,15 @@ export type MessageSelection = z.infer<typeof messageSelection>;
 const maxValueBytes = queryInteger.min(1).optional();
 
 const pageQuery = messageSelection.extend({
-  /** Reading from `latest` goes backward, newest first. From anywhere else it goes forward. */
-  from: messageSelection.shape.from.unwrap().default('latest'),
+  from: messageSelection.shape.from
+    .unwrap()
+    .default('latest')
+    .describe('Reading from `latest` goes backward, newest first. From anywhere else it goes forward.'),
   direction: z.enum(['forward', 'backward']).optional(),
-  /** Takes the place of `from` and `direction`. Send the filter again with it. */
-  cursor: z.string().optional(),
+  cursor: z
+    .string()
+    .optional()
+    .describe('Takes the place of `from` and `direction`. Send the filter again with it.'),
   limit: pageLimit(100, 1000),
   maxValueBytes,
 });
@@ -114,14 +115,10 @@ export const scanProgress = z.object({ scanned: count, scannedBytes: count, tota
 export type ScanProgress = z.infer<typeof scanProgress>;
 
 const pageEnd = scanProgress.extend({
-  /** Null at the end. A filtered page can be short, or empty, before the end. */
-  next: optionalText,
-  /** The page before this one, or null at the start. */
-  previous: optionalText,
-  /** Offline partitions and unreadable batches that were left out. */
-  problems: z.array(z.string()),
-  /** Every message in range was read. */
-  complete: z.boolean(),
+  next: optionalText.describe('Null at the end. A filtered page can be short, or empty, before the end.'),
+  previous: optionalText.describe('The page before this one, or null at the start.'),
+  problems: z.array(z.string()).describe('Offline partitions and unreadable batches that were left out.'),
+  complete: z.boolean().describe('Every message in range was read.'),
 });
 export type PageEnd = z.infer<typeof pageEnd>;
 
@@ -133,8 +130,9 @@ export const importSummary = z.object({
   format: z.enum(importFormats),
   messages: count,
   sizeBytes: count,
-  /** The first five, with values cut at a kilobyte. */
-  sample: z.array(z.object({ line: count, key: bytes, value: bytes, headers: z.array(header) })),
+  sample: z
+    .array(z.object({ line: count, key: bytes, value: bytes, headers: z.array(header) }))
+    .describe('The first five, with values cut at a kilobyte.'),
 });
 export type ImportSummary = z.infer<typeof importSummary>;
 
@@ -147,12 +145,19 @@ export const messageEndpoints = {
     path: `${topic}/messages`,
     summary: 'Publish messages',
     role: 'operator',
+    scope: 'pathAndNamed',
+    facet: null,
+    changes: 'traffic',
+    payloads: 'taken',
+    audit: 'message.publish',
     body: z.strictObject({
       messages: z.array(newMessage).min(1).max(10_000),
-      /** The id of one of `format.list`'s encoders. Values are then JSON text. */
-      encoder: z.string().max(512).optional(),
-      /** The same for keys. */
-      keyEncoder: z.string().max(512).optional(),
+      encoder: z
+        .string()
+        .max(512)
+        .optional()
+        .describe("The id of one of `format.list`'s encoders. Values are then JSON text."),
+      keyEncoder: z.string().max(512).optional().describe('The same for keys.'),
     }),
     response: z.object({ messages: z.array(z.object({ partition: figure, offset: offset.nullable() })) }),
   },
@@ -161,6 +166,12 @@ export const messageEndpoints = {
     path: `${topic}/messages`,
     summary: 'A page of messages',
     role: 'reader',
+    scope: 'path',
+    facet: 'log',
+    changes: 'nothing',
+    payloads: 'shown',
+    audit: null,
+    watchable: false,
     query: pageQuery,
     response: messagePage,
   },
@@ -169,6 +180,11 @@ export const messageEndpoints = {
     path: `${topic}/search`,
     summary: 'Scan until `limit` messages match, however long it takes; disconnect to cancel',
     role: 'reader',
+    scope: 'path',
+    facet: 'log',
+    changes: 'nothing',
+    payloads: 'shown',
+    audit: null,
     query: pageQuery,
     events: {
       messages: z.array(message),
@@ -181,6 +197,11 @@ export const messageEndpoints = {
     path: `${topic}/messages/{partition}/{offset}`,
     summary: 'One whole message, and who has consumed it',
     role: 'reader',
+    scope: 'path',
+    facet: 'log',
+    changes: 'nothing',
+    payloads: 'shown',
+    audit: null,
     query: z.strictObject({ decoder }),
     response: messageDetail,
   },
@@ -189,14 +210,17 @@ export const messageEndpoints = {
     path: `${topic}/tail`,
     summary: 'Messages as they are published',
     role: 'reader',
+    scope: 'path',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'shown',
+    audit: null,
     query: messageFilter.extend({ partition: messageSelection.shape.partition, maxValueBytes }),
     events: {
       ready: z.object({ skipped: z.array(z.object({ node: z.string(), reason: z.string() })) }),
       messages: z.array(message),
-      /** How many more were passed over to stay at the live edge. */
-      dropped: z.object({ count }),
-      /** Why some messages could not be read or filtered. */
-      problem: z.object({ message: z.string() }),
+      dropped: z.object({ count }).describe('How many more were passed over to stay at the live edge.'),
+      problem: z.object({ message: z.string() }).describe('Why some messages could not be read or filtered.'),
     },
   },
   'message.export': {
@@ -204,6 +228,11 @@ export const messageEndpoints = {
     path: `${topic}/export`,
     summary: 'The matching messages as a file, oldest first',
     role: 'reader',
+    scope: 'path',
+    facet: 'log',
+    changes: 'nothing',
+    payloads: 'shown',
+    audit: null,
     query: messageSelection.extend({
       format: z.enum(['jsonl', 'csv']).default('jsonl'),
       limit: queryInteger.min(1).optional(),
@@ -215,10 +244,16 @@ export const messageEndpoints = {
     path: `${topic}/import`,
     summary: 'Check a whole file, then publish its messages',
     role: 'operator',
+    scope: 'path',
+    facet: null,
+    changes: 'cluster',
+    payloads: 'taken',
+    audit: 'message.import',
     query: z.strictObject({
       format: z.enum(importFormats).optional(),
-      /** For an export. By default the key picks the partition, and the time is now. */
-      keepPartitions: queryFlag.default(false),
+      keepPartitions: queryFlag
+        .default(false)
+        .describe('For an export. By default the key picks the partition, and the time is now.'),
       keepTimestamps: queryFlag.default(false),
     }),
     upload: true,
@@ -230,11 +265,15 @@ export const messageEndpoints = {
     path: `${topic}/formats`,
     summary: 'The ways to decode and encode the values of a topic',
     role: 'reader',
+    scope: 'path',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     response: z.object({
       decoders: z.array(formatChoice),
       encoders: z.array(formatChoice),
-      /** The encoder for this topic's schema, where it has one. */
-      suggestedEncoder: optionalText,
+      suggestedEncoder: optionalText.describe("The encoder for this topic's schema, where it has one."),
       suggestedKeyEncoder: optionalText,
       problem: optionalText,
     }),

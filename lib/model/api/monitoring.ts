@@ -43,16 +43,12 @@ export const findingRules = [
 export type FindingRule = (typeof findingRules)[number];
 
 export const finding = z.object({
-  /** The same for as long as the finding lasts. */
-  id: z.string(),
+  id: z.string().describe('The same for as long as the finding lasts.'),
   rule: z.enum(findingRules),
   severity,
-  /** In words, such as `channel orders/billing`. */
-  subject: z.string(),
-  /** Where to repair it. */
-  target: subject,
-  /** What is wrong, with its evidence. */
-  message: z.string(),
+  subject: z.string().describe('In words, such as `channel orders/billing`.'),
+  target: subject.describe('Where to repair it.'),
+  message: z.string().describe('What is wrong, with its evidence.'),
   advice: z.string(),
   since: time,
   stuckOn: messageLocation.nullable(),
@@ -63,12 +59,12 @@ export type Metric = (typeof historyMetrics)[Subject['kind']][number];
 export const metric = z.enum([...new Set(Object.values(historyMetrics).flat())]);
 
 export const history = z.object({
-  /** Value `i` of each series is the peak of the step that starts `i` steps after `from`. Null is a gap. */
-  from: time,
+  from: time.describe(
+    'Value `i` of each series is the peak of the step that starts `i` steps after `from`. Null is a gap.',
+  ),
   stepMs: count,
   series: z.partialRecord(metric, z.array(figure)),
-  /** When this cluster's history begins. */
-  since: time.nullable(),
+  since: time.nullable().describe("When this cluster's history begins."),
   marks: z.array(z.object({ at: time, kind: z.enum(['action', 'election']), label: z.string() })),
 });
 export type History = z.infer<typeof history>;
@@ -90,6 +86,11 @@ export const monitoringEndpoints = {
     path: '/clusters/{cluster}/findings',
     summary: 'What is wrong, worst first',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     query: z.strictObject({ limit: pageLimit(1000, 10_000) }),
     response: z.object({ findings: z.array(finding), total: count }),
   },
@@ -98,13 +99,17 @@ export const monitoringEndpoints = {
     path: '/clusters/{cluster}/history',
     summary: 'Past figures of a cluster, node, topic, channel or group',
     role: 'viewer',
+    scope: 'named',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     query: z.strictObject({
       kind: subject.shape.kind.default('cluster'),
       name: z.string().default(''),
       topic: z.string().optional(),
       range: z.enum(historyRanges).default('15m'),
-      /** These take the place of `range`. */
-      from: time.optional(),
+      from: time.optional().describe('These take the place of `range`.'),
       to: time.optional(),
       points: pageLimit(300, 2000),
     }),
@@ -115,6 +120,11 @@ export const monitoringEndpoints = {
     path: '/clusters/{cluster}/events',
     summary: 'Elections, ISR changes and repairs, newest first',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     query: z.strictObject({
       node: z.string().optional(),
       topic: z.string().optional(),

@@ -4,6 +4,7 @@ import type { Endpoint } from './endpoint';
 import { health } from './monitoring';
 import { partitionRow } from './topics';
 import {
+  configEntry,
   count,
   figure,
   listPage,
@@ -26,25 +27,25 @@ export const nodeRow = z.object({
   storedBytes: figure,
   disk: z.object({ freeBytes: count, totalBytes: count }).nullable(),
   slowdownMs: figure,
-  /** Counts of partitions. */
-  leaders: count,
+  leaders: count.describe('Counts of partitions.'),
   replicas: count,
   outOfSync: count,
-  /** Those that prefer this node as their leader. */
-  preferred: count,
+  preferred: count.describe('Those that prefer this node as their leader.'),
   topicCount: count,
-  /** Messages a second into the partitions that it leads, or the queues that it holds. */
-  inRate: figure,
+  inRate: figure.describe(
+    'Messages a second into the partitions that it leads, or the queues that it holds.',
+  ),
   inSparkline: sparkline,
-  /** Stopping it would take no partition offline or below its minimum. Null without replication. */
-  safeToStop: z.boolean().nullable(),
+  safeToStop: z
+    .boolean()
+    .nullable()
+    .describe('Stopping it would take no partition offline or below its minimum. Null without replication.'),
 });
 export type NodeRow = z.infer<typeof nodeRow>;
 
 const affected = z.object({
   count,
-  /** The first 100. */
-  partitions: z.array(z.object({ topic: z.string(), partition: count })),
+  partitions: z.array(z.object({ topic: z.string(), partition: count })).describe('The first 100.'),
 });
 
 export const stopPreview = z.object({
@@ -52,16 +53,17 @@ export const stopPreview = z.object({
   leadersMoved: count,
   offline: affected,
   belowMinimum: affected,
-  /** The first 100 consumers of those partitions. */
-  consumers: z.array(z.object({ kind: z.enum(['channel', 'group']), name: z.string(), topic: optionalText })),
+  consumers: z
+    .array(z.object({ kind: z.enum(['channel', 'group']), name: z.string(), topic: optionalText }))
+    .describe('The first 100 consumers of those partitions.'),
 });
 export type StopPreview = z.infer<typeof stopPreview>;
 
 export const nodeDetail = nodeRow.extend({
-  /** What losing it would cost. */
-  ifStopped: stopPreview,
-  /** Its 1,000 deepest queues, where nodes hold separate ones. */
-  queues: z.array(z.object({ topic: z.string(), depth: count, published: count, paused: z.boolean() })),
+  ifStopped: stopPreview.describe('What losing it would cost.'),
+  queues: z
+    .array(z.object({ topic: z.string(), depth: count, published: count, paused: z.boolean() }))
+    .describe('Its 1,000 deepest queues, where nodes hold separate ones.'),
 });
 export type NodeDetail = z.infer<typeof nodeDetail>;
 
@@ -69,10 +71,10 @@ const stateCounts = z.record(z.enum(partitionStates), count);
 
 export const isrMap = z.object({
   nodes: z.array(z.object({ id: nodeId, up: z.boolean() })),
-  /** Of the whole cluster, whatever the filter. */
-  counts: stateCounts,
-  /** The matching partitions: worst first, then by topic and id. */
-  partitions: z.array(partitionRow.extend({ topic: z.string(), minInSyncReplicas: figure })),
+  counts: stateCounts.describe('Of the whole cluster, whatever the filter.'),
+  partitions: z
+    .array(partitionRow.extend({ topic: z.string(), minInSyncReplicas: figure }))
+    .describe('The matching partitions: worst first, then by topic and id.'),
   ...listPage,
 });
 
@@ -80,8 +82,9 @@ export const placementRow = z.object({
   topic: z.string(),
   state: z.enum(partitionStates),
   partitionCount: count,
-  /** Its share of each node that has any. `depth` is for nodes that hold separate queues. */
-  nodes: z.array(z.object({ node: nodeId, leaders: count, inSync: count, outOfSync: count, depth: figure })),
+  nodes: z
+    .array(z.object({ node: nodeId, leaders: count, inSync: count, outOfSync: count, depth: figure }))
+    .describe('Its share of each node that has any. `depth` is for nodes that hold separate queues.'),
 });
 export type PlacementRow = z.infer<typeof placementRow>;
 
@@ -95,6 +98,11 @@ export const nodeEndpoints = {
     path: '/clusters/{cluster}/nodes',
     summary: 'Nodes',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     response: z.object({ nodes: z.array(nodeRow) }),
   },
   'node.get': {
@@ -102,21 +110,58 @@ export const nodeEndpoints = {
     path: node,
     summary: 'A node, and what depends on it',
     role: 'viewer',
+    scope: 'path',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     response: nodeDetail,
+  },
+  'node.config': {
+    method: 'GET',
+    path: `${node}/config`,
+    summary: 'The settings of a node. Secret ones have no value',
+    role: 'viewer',
+    scope: 'path',
+    facet: 'nodeConfig',
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
+    response: z.object({ config: z.array(configEntry) }),
   },
   'node.stop': {
     method: 'POST',
     path: `${node}/stop`,
     summary: 'Hand over leadership and stop a node',
     role: 'operator',
+    scope: 'path',
+    facet: 'nodeControl',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'node.stop',
     preview: stopPreview,
   },
-  'node.start': { method: 'POST', path: `${node}/start`, summary: 'Start a stopped node', role: 'operator' },
+  'node.start': {
+    method: 'POST',
+    path: `${node}/start`,
+    summary: 'Start a stopped node',
+    role: 'operator',
+    scope: 'path',
+    facet: 'nodeControl',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'node.start',
+  },
   'node.slowDown': {
     method: 'POST',
     path: `${node}/slowdown`,
     summary: 'Delay the flushes of a node; 0 restores it',
     role: 'operator',
+    scope: 'path',
+    facet: 'nodeControl',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'node.slowDown',
     body: z.strictObject({ delayMs: z.int().min(0).max(60_000) }),
   },
   'partition.list': {
@@ -124,6 +169,11 @@ export const nodeEndpoints = {
     path: '/clusters/{cluster}/partitions',
     summary: 'The ISR map: partitions by nodes, problems first',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     query: placementQuery.extend({
       topic: z.string().optional(),
       limit: queryInteger.min(1).max(10_000).default(200),
@@ -135,6 +185,11 @@ export const nodeEndpoints = {
     path: '/clusters/{cluster}/placement',
     summary: 'The ISR map folded to one row a topic, problems first',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     query: placementQuery,
     response: z.object({ topics: z.array(placementRow), ...listPage }),
   },
@@ -143,6 +198,11 @@ export const nodeEndpoints = {
     path: '/clusters/{cluster}/elections',
     summary: 'Hand partitions back to their preferred leaders',
     role: 'operator',
+    scope: 'path',
+    facet: 'elections',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'election.preferred',
     response: z.object({ moved: count }),
   },
   'election.force': {
@@ -150,6 +210,11 @@ export const nodeEndpoints = {
     path: '/clusters/{cluster}/topics/{topic}/partitions/{partition}/election',
     summary: 'Let an out-of-sync replica lead an offline partition, losing what it lacks',
     role: 'admin',
+    scope: 'path',
+    facet: 'nodeControl',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'election.force',
     response: election,
     preview: election,
   },

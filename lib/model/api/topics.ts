@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { isTopicName, TOPIC_NAME_RULE } from '../names';
 import { channelRow } from './channels';
 import { partitionSorts, partitionStates, topicSorts } from './choices';
 import type { Endpoint } from './endpoint';
 import { groupRow } from './groups';
 import { health } from './monitoring';
 import {
+  configEntry,
   count,
   figure,
   latency,
@@ -18,6 +18,7 @@ import {
   partitionPage,
   queryFlag,
   sparkline,
+  summaryPreview,
 } from './values';
 
 export const topicRow = z.object({
@@ -33,12 +34,12 @@ export const topicRow = z.object({
   inSparkline: sparkline,
   outRate: figure,
   sizeBytes: figure,
-  /** Messages stored. An upper bound when `compacted`. */
-  messages: figure,
+  messages: figure.describe('Messages stored. An upper bound when `compacted`.'),
   compacted: z.boolean(),
   consumerCount: count,
-  /** That of the consumer furthest behind, or what the topic holds back if that is more. */
-  backlog: figure,
+  backlog: figure.describe(
+    'That of the consumer furthest behind, or what the topic holds back if that is more.',
+  ),
 });
 export type TopicRow = z.infer<typeof topicRow>;
 
@@ -48,11 +49,9 @@ export const partitionRow = z.object({
   id: count,
   state: z.enum(partitionStates),
   leader: figure,
-  /** The preferred leader comes first. */
-  replicas: z.array(count),
+  replicas: z.array(count).describe('The preferred leader comes first.'),
   isr: z.array(count),
-  /** How many messages each of `replicas` is behind. */
-  replicaLag: z.array(figure).nullable(),
+  replicaLag: z.array(figure).nullable().describe('How many messages each of `replicas` is behind.'),
   startOffset: offset.nullable(),
   endOffset: offset.nullable(),
   inRate: figure,
@@ -62,21 +61,11 @@ export type PartitionRow = z.infer<typeof partitionRow>;
 export const topicDetail = topicRow.extend({
   published: figure,
   dropped: figure,
-  /** Messages held back from channels, because the topic is paused or has none. */
-  held: figure,
+  held: figure.describe('Messages held back from channels, because the topic is paused or has none.'),
   minInSyncReplicas: figure,
   retentionMs: figure,
-  config: z.array(
-    z.object({
-      name: z.string(),
-      value: optionalText,
-      overridden: z.boolean(),
-      readOnly: z.boolean(),
-      description: optionalText,
-    }),
-  ),
-  /** Why `config` is empty, when the cluster refused to give it. */
-  configProblem: optionalText,
+  config: z.array(configEntry),
+  configProblem: optionalText.describe('Why `config` is empty, when the cluster refused to give it.'),
   partitions: z.array(partitionRow),
   byNode: z
     .array(
@@ -91,8 +80,7 @@ export const topicDetail = topicRow.extend({
     .nullable(),
   latency,
   channels: z.array(channelRow),
-  /** Here a group's `lag` and `backlog` count this topic alone. */
-  groups: z.array(groupRow),
+  groups: z.array(groupRow).describe("Here a group's `lag` and `backlog` count this topic alone."),
 });
 export type TopicDetail = z.infer<typeof topicDetail>;
 
@@ -103,7 +91,7 @@ const partitionCount = z
 const settingValue = z.string('Give each setting as a string.').max(4096);
 
 export const newTopic = z.strictObject({
-  name: z.string(TOPIC_NAME_RULE).refine(isTopicName, TOPIC_NAME_RULE),
+  name: z.string('Give a name.').max(1024).describe('It must follow the cluster’s `traits.names.topic`.'),
   partitions: partitionCount.optional(),
   replicas: z.int('Use a whole number.').min(1, 'Use at least 1.').max(32_767).optional(),
   config: z.record(z.string(), settingValue).optional(),
@@ -118,6 +106,11 @@ export const topicEndpoints = {
     path: topics,
     summary: 'Topics',
     role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     query: listQuery.extend({
       sort: z.enum(topicSorts).default('name'),
       internal: queryFlag.default(false),
@@ -129,6 +122,11 @@ export const topicEndpoints = {
     path: topics,
     summary: 'Create a topic',
     role: 'operator',
+    scope: 'named',
+    facet: null,
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'topic.create',
     body: newTopic,
     status: 201,
   },
@@ -137,6 +135,11 @@ export const topicEndpoints = {
     path: topic,
     summary: 'A topic with its settings, partitions and consumers',
     role: 'viewer',
+    scope: 'path',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
     query: partitionPage.extend({
       sort: z.enum(partitionSorts).default('id'),
     }),
@@ -147,6 +150,11 @@ export const topicEndpoints = {
     path: topic,
     summary: 'Delete a topic',
     role: 'operator',
+    scope: 'path',
+    facet: null,
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'topic.delete',
     preview: lossPreview,
   },
   'topic.pause': {
@@ -154,18 +162,33 @@ export const topicEndpoints = {
     path: `${topic}/pause`,
     summary: 'Hold back what is published from now on',
     role: 'operator',
+    scope: 'path',
+    facet: 'pausing',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'topic.pause',
   },
   'topic.resume': {
     method: 'POST',
     path: `${topic}/resume`,
     summary: 'Release what a pause held back',
     role: 'operator',
+    scope: 'path',
+    facet: 'pausing',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'topic.resume',
   },
   'topic.empty': {
     method: 'POST',
     path: `${topic}/empty`,
     summary: 'Drop every message published so far',
     role: 'operator',
+    scope: 'path',
+    facet: null,
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'topic.empty',
     preview: lossPreview,
   },
   'topic.configure': {
@@ -173,6 +196,11 @@ export const topicEndpoints = {
     path: `${topic}/config`,
     summary: 'Change settings; null returns one to its default',
     role: 'operator',
+    scope: 'path',
+    facet: 'topicConfig',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'topic.configure',
     body: z.strictObject({ config: z.record(z.string(), settingValue.nullable()) }),
   },
   'topic.grow': {
@@ -180,7 +208,24 @@ export const topicEndpoints = {
     path: `${topic}/partitions`,
     summary: 'Add partitions, up to a total',
     role: 'operator',
+    scope: 'path',
+    facet: 'partitions',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'topic.grow',
     body: z.strictObject({ total: partitionCount }),
-    preview: z.object({ before: count, after: count, summary: z.string() }),
+    preview: summaryPreview.extend({ before: count, after: count }),
+  },
+  'topic.tombstone': {
+    method: 'POST',
+    path: `${topic}/nodes/{node}/tombstone`,
+    summary: 'Hide a node from a topic’s consumers, and delete the topic and its messages on that node',
+    role: 'operator',
+    scope: 'path',
+    facet: 'tombstones',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'topic.tombstone',
+    preview: summaryPreview.extend({ messages: count }),
   },
 } as const satisfies Record<string, Endpoint>;

@@ -24,7 +24,7 @@ export const bytes = z
   .union([z.string(), z.strictObject({ base64: z.base64() }), z.null()], {
     error: 'Use a string, {"base64": "…"} or null.',
   })
-  .meta({ description: 'A string when valid UTF-8, else base64.' });
+  .describe('A string when valid UTF-8, else base64.');
 export type Bytes = z.infer<typeof bytes>;
 
 export const queryFlag = z.stringbool({ error: 'Use true or false.' });
@@ -48,8 +48,8 @@ export const listQuery = z.strictObject({
 
 /** The query of something that comes with its partitions. */
 export const partitionPage = z.strictObject({
-  limit: queryInteger.min(0).optional().meta({ description: 'The most partitions to give. All by default.' }),
-  cursor: listQuery.shape.cursor.meta({ description: 'How many partitions to skip.' }),
+  limit: queryInteger.min(0).optional().describe('The most partitions to give. All by default.'),
+  cursor: listQuery.shape.cursor.describe('How many partitions to skip.'),
 });
 
 export const listPage = { total: count, next: optionalText };
@@ -58,15 +58,26 @@ export const errorBody = z.object({
   error: z.object({
     code: z.enum([...refusalCodes, 'internal']),
     message: z.string(),
-    /** The offending part of the request, such as `partitions` or `messages.0.key`. */
-    field: z.string().optional(),
+    field: z
+      .string()
+      .optional()
+      .describe('The offending part of the request, such as `partitions` or `messages.0.key`.'),
   }),
 });
 export type ErrorBody = z.infer<typeof errorBody>;
 
+export const configEntry = z.object({
+  name: z.string(),
+  value: optionalText.describe('Null when it is secret, or not set.'),
+  overridden: z.boolean().describe('Whether the value was set here, or is inherited.'),
+  readOnly: z.boolean(),
+  description: optionalText,
+});
+
+export const summaryPreview = z.object({ summary: z.string().describe('What the call would do, in words.') });
+
 /** What emptying, deleting or discarding would cost. */
-export const lossPreview = z.object({
-  summary: z.string(),
+export const lossPreview = summaryPreview.extend({
   messages: figure,
   upperBound: z.boolean(),
   sizeBytes: figure,

@@ -1,6 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import type { SampleTraffic } from '@/lib/api/services';
-import type { Cluster } from '@/lib/clusters/cluster';
+import type { Cluster, SampleTrafficFacet } from '@/lib/clusters/cluster';
 import { isRefusal } from '@/lib/support/refusal';
 import { takeTurns } from '@/lib/support/turns';
 import type { Collector } from '@/lib/monitor/collecting/collector';
@@ -18,7 +17,7 @@ const RETENTION = {
 };
 
 /** Sets up the sample topics, and keeps real clients busy on them in a thread of their own. */
-export class SampleTrafficRunner implements SampleTraffic {
+export class SampleTrafficRunner implements SampleTrafficFacet {
   private worker: Worker | undefined;
   private readonly inTurn = takeTurns();
 

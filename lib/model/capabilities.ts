@@ -1,0 +1,26 @@
+/**
+ * All that a cluster may be able to do. Each is a facet of `Cluster`, and its words finish the refusal
+ * "The cluster cannot…".
+ */
+export const abilities = {
+  partitions: 'add partitions',
+  topicConfig: 'change the settings of a topic',
+  pausing: 'pause a topic',
+  log: 'show messages without consuming them',
+  stream: 'be tailed',
+  channels: 'have channels',
+  channelPolicies: 'order, route, limit or rewind a channel',
+  heldMessages: 'list or requeue the messages of a channel',
+  groups: 'have consumer groups',
+  groupPausing: 'pause a group',
+  elections: 'elect leaders',
+  nodeControl: 'have its nodes controlled from here',
+  nodeConfig: 'show the settings of a node',
+  reassignments: 'move partitions between nodes',
+  acls: 'have access rules of its own',
+  tombstones: 'retire a topic from one node',
+  sampleTraffic: 'run sample traffic',
+} as const;
+
+export type Capability = keyof typeof abilities;
+export const capabilities = Object.keys(abilities) as Capability[];
