@@ -23,7 +23,13 @@ import type { AuditEntry } from '@/lib/model/api/audit';
 import { auditOutcomes } from '@/lib/model/api/choices';
 import { counted } from '@/lib/support/words';
 
-const TONES = { done: 'ok', refused: 'warning', failed: 'critical' } as const;
+const TONES = {
+  done: 'ok',
+  refused: 'warning',
+  failed: 'critical',
+  partial: 'warning',
+  unknown: 'warning',
+} as const;
 const parsers = {
   search: parseAsString.withDefault(''),
   cluster: parseAsString,

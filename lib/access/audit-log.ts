@@ -5,7 +5,8 @@ import { Refusal } from '@/lib/support/refusal';
 import { takeTurns } from '@/lib/support/turns';
 import type { WireAction } from '@/lib/model/wire-action';
 import { messageOf } from '@/lib/support/words';
-import { flushDirectory } from '@/lib/support/state-file';
+import { diskSpace, usableBytes } from '@/lib/support/disk-space';
+import { flushDirectory } from '@/lib/support/flush-directory';
 
 export type NewAuditEntry = Pick<AuditEntry, 'user' | 'via' | 'action' | 'outcome'> &
   Partial<Omit<AuditEntry, 'id' | 'at'>>;
@@ -13,6 +14,8 @@ export type NewAuditEntry = Pick<AuditEntry, 'user' | 'via' | 'action' | 'outcom
 const FILE_BYTES = 2 * 1024 ** 2;
 /** By size and not by count, since each run starts a file, and a loop of restarts must not wipe the trail. */
 const KEPT_BYTES = 1024 ** 3;
+/** How much of the disk's reserve the trail may take, so that it still records who freed the disk. */
+const MAX_BYTES_IN_RESERVE = 256 * 1024;
 const MAX_DETAIL_CHARACTERS = 64 * 1024;
 /** An error may quote a whole request, and a few of those would push everything else out of the trail. */
 const MAX_TEXT_CHARACTERS = 2000;
@@ -29,6 +32,7 @@ export class AuditLog {
   /** Of the newest file, while that takes entries. */
   private handle: FileHandle | undefined;
   private nextId = 1;
+  private bytesInReserve = 0;
 
   private constructor(
     private readonly directory: string,
@@ -74,9 +78,9 @@ export class AuditLog {
 
   recordWireAction(
     cluster: string,
-    { protocol, address, token, action, refusal, ...target }: WireAction,
+    { protocol, address, token, action, refusal, effect, ...target }: WireAction,
   ): Promise<void> {
-    const outcome = refusal === undefined ? 'done' : 'refused';
+    const outcome = refusal === undefined ? 'done' : (effect ?? 'refused');
     return this.record({
       user: token === undefined ? 'anonymous' : `token:${token}`,
       via: protocol,
@@ -121,6 +125,7 @@ export class AuditLog {
     if (!entries[0]) return;
     const text = Buffer.from(entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
     try {
+      this.takeRoom(text.length);
       // Each run starts a file, so nothing ever follows a line that a crash has torn.
       const handle = this.handle ?? (await this.startFile(entries[0].id));
       await handle.appendFile(text);
@@ -134,6 +139,12 @@ export class AuditLog {
       );
     }
     if ((this.files.at(-1)!.sizeBytes += text.length) >= FILE_BYTES) await this.closeFile();
+  }
+
+  private takeRoom(bytes: number): void {
+    if (bytes <= usableBytes(diskSpace(this.directory))) this.bytesInReserve = 0;
+    else if (this.bytesInReserve + bytes <= MAX_BYTES_IN_RESERVE) this.bytesInReserve += bytes;
+    else throw new Error('the disk is nearly full');
   }
 
   private async startFile(firstId: number): Promise<FileHandle> {

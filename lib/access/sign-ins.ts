@@ -63,6 +63,6 @@ export class SignIns {
   }
 
   end(isEnded: (signIn: SignIn) => boolean): Promise<void> {
-    return this.stored.update(() => this.live().filter((signIn) => !isEnded(signIn)));
+    return this.stored.revoke(() => this.live().filter((signIn) => !isEnded(signIn)));
   }
 }

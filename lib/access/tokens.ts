@@ -100,7 +100,7 @@ export class Tokens {
   async revoke(name: string): Promise<Token> {
     const token = this.all.find((other) => other.name === name);
     if (!token) throw new Refusal('not_found', `There is no token "${name}".`);
-    await this.stored.update((tokens) => tokens.filter((other) => other !== token));
+    await this.stored.revoke((tokens) => tokens.filter((other) => other !== token));
     return token;
   }
 }

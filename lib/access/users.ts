@@ -72,15 +72,16 @@ export class Users {
   }
 
   delete(name: string): Promise<void> {
-    return this.change((users) => users.toSpliced(users.indexOf(this.get(name)), 1));
+    return this.stored.revoke((users) => this.withAdmin(users.toSpliced(users.indexOf(this.get(name)), 1)));
   }
 
   private change(change: (users: readonly User[]) => readonly User[]): Promise<void> {
-    return this.stored.update((before) => {
-      const users = change(before);
-      if (this.needsAdmin && !users.some(({ grants }) => allows(grants, 'admin')))
-        throw new Refusal('conflict', 'At least one user must be an admin of all clusters and topics.');
-      return users;
-    });
+    return this.stored.update((users) => this.withAdmin(change(users)));
+  }
+
+  private withAdmin(users: readonly User[]): readonly User[] {
+    if (this.needsAdmin && !users.some(({ grants }) => allows(grants, 'admin')))
+      throw new Refusal('conflict', 'At least one user must be an admin of all clusters and topics.');
+    return users;
   }
 }

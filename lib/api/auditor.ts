@@ -4,6 +4,7 @@ import type { Endpoint } from '@/lib/model/api/endpoint';
 import { type EndpointName, endpoints } from '@/lib/model/api/endpoints';
 import type { ErrorBody } from '@/lib/model/api/values';
 import type { Collector } from '@/lib/monitor/collecting/collector';
+import { effectOf } from '@/lib/support/refusal';
 import type { LiveFeed } from './live-feed';
 import type { Change } from './operation';
 import { MAX_REASON_LENGTH } from './request';
@@ -30,7 +31,7 @@ function resultOf({ name, failure }: EndedCall): Pick<AuditEntry, 'outcome' | 'e
   // Parsers and encoders quote what they refuse, so only the place is kept.
   const quotes = code === 'invalid_request' && endpoints[name].payloads === 'taken' && message.includes(': ');
   return {
-    outcome: failure.status < 500 ? 'refused' : 'failed',
+    outcome: effectOf(code) ?? (failure.status < 500 ? 'refused' : 'failed'),
     error: quotes ? `${message.split(': ')[0]}: It is not valid.` : message,
   };
 }

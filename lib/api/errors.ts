@@ -25,6 +25,7 @@ const statuses: Record<RefusalCode, number> = {
   partial_failure: 502,
   corrupt_batch: 502,
   unavailable: 503,
+  outcome_unknown: 503,
   partition_offline: 503,
   leader_changed: 503,
   not_enough_replicas: 503,

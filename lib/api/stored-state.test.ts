@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { AuditLog } from '@/lib/access/audit-log';
 import { SignIns } from '@/lib/access/sign-ins';
 import { Tokens } from '@/lib/access/tokens';
 import { openUsers } from '@/lib/access/gate';
@@ -12,10 +13,10 @@ import { fillDisk } from '@/lib/support/testing/full-disk';
 import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 import { describeError } from './errors';
 
-vi.mock('node:fs/promises', async (original) => ({
+vi.mock('node:fs', async (original) => ({
   ...(await original()),
   // One percent is free.
-  statfs: async () => ({ bavail: 1000, blocks: 100_000, bsize: 4096 }),
+  statfsSync: () => ({ bavail: 1000, blocks: 100_000, bsize: 4096 }),
 }));
 
 const token = (name, grants = [{ role: 'admin' }]) => ({
@@ -68,4 +69,39 @@ test('a large upload leaves the broker the last of the disk', async () => {
   await expect(Upload.receive([Buffer.alloc(2 * 1024 ** 2)], directory)).rejects.toMatchObject({
     code: 'disk_full',
   });
+});
+
+test('on a full disk, revoking tokens and sign-ins holds at once and after a restart', async () => {
+  const directory = temporaryDirectory();
+  const open = () =>
+    Promise.all([
+      Tokens.open(join(directory, 'tokens.json')),
+      SignIns.open(join(directory, 'sign-ins.json'), 60_000),
+    ]);
+  const [tokens, signIns] = await open();
+  for (const name of ['first', 'second', 'kept']) await tokens.create(token(name));
+  const cookie = await signIns.begin({ user: 'admin', groups: null, address: null, browser: null });
+  await fillDisk();
+  await tokens.revoke('first');
+  await tokens.revoke('second');
+  await signIns.end(() => true);
+  for (const [each, itsSignIns] of [[tokens, signIns], await open()]) {
+    expect(each.live().map(({ name }) => name)).toEqual(['kept']);
+    expect(itsSignIns.find(cookie)).toBeUndefined();
+  }
+});
+
+test('the audit trail takes only a little of the reserve', async () => {
+  const log = await AuditLog.open(temporaryDirectory());
+  const record = () =>
+    log.record({
+      user: 'local',
+      via: 'api',
+      action: 'topic.delete',
+      outcome: 'done',
+      before: 'x'.repeat(60_000),
+    });
+  for (let count = 0; count < 4; count++) await record();
+  await expect(record()).rejects.toThrow('nearly full');
+  await log.close();
 });

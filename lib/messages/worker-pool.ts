@@ -1,12 +1,10 @@
 import { fork } from 'node:child_process';
 import { type EventEmitter, once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { fromOutcome, type Outcome } from '@/lib/support/outcome';
 import { Refusal } from '@/lib/support/refusal';
 import type { SiftRequest } from './sift';
 import type { Lens, RunTask } from './tasks';
-
-export type TaskReply =
-  { result: unknown } | { refusal: Pick<Refusal, 'code' | 'message'> } | { error: Error };
 
 type Task = [name: string, lens: Lens, ...rest: unknown[]];
 
@@ -49,7 +47,7 @@ function startProcess(url: URL): Runner {
 }
 
 /** Runs tasks in turn on a few runners, which start when first needed. One that runs wild is replaced. */
-function createPool(start: () => Runner, size: number): (task: Task) => Promise<TaskReply> {
+function createPool(start: () => Runner, size: number): (task: Task) => Promise<Outcome> {
   /** Each with the timer that ends it. The last to rest is the first to work, so that spare ones run out. */
   const idle = new Map<Runner, NodeJS.Timeout>();
   const waiting: (() => void)[] = [];
@@ -83,7 +81,7 @@ function createPool(start: () => Runner, size: number): (task: Task) => Promise<
       runner = wake([...idle.keys()].at(-1) ?? hire());
       runner.events.once('exit', giveUp);
       runner.send(task);
-      const [reply] = (await once(runner.events, 'message', lost)) as [TaskReply];
+      const [reply] = (await once(runner.events, 'message', lost)) as [Outcome];
       rest(runner);
       return reply;
     } catch (error) {
@@ -111,9 +109,7 @@ export function createWorkerPool(url: URL, size: number): RunTask {
   async function run(...task: Task): Promise<unknown> {
     const [name, { filter }] = task;
     const evaluates = filter.filter && (name === 'sift' || name === 'screen');
-    const reply = await (evaluates ? processes : threads)(task);
-    if ('result' in reply) return reply.result;
-    throw 'refusal' in reply ? new Refusal(reply.refusal.code, reply.refusal.message) : reply.error;
+    return fromOutcome(await (evaluates ? processes : threads)(task));
   }
   return run as RunTask;
 }

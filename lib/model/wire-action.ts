@@ -11,4 +11,6 @@ export interface WireAction {
   group?: string;
   /** Why it was refused, if it was. */
   refusal?: string;
+  /** Set when the action may have happened in spite of the refusal. */
+  effect?: 'partial' | 'unknown';
 }

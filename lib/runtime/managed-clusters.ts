@@ -79,7 +79,7 @@ export async function startClusters(
         live: () => [...tokens.live(), ...credentials],
         onChange: (listener) => tokens.onChange(listener),
       },
-      onCrash: onError,
+      log: { warn: onError, error: onError },
     });
     const managed = await manage(BUNDLED_ID, cluster, { name: 'Local broker', ...config.local });
     cluster.sampleTraffic = new SampleTrafficRunner(cluster, managed.collector, login, onError);

@@ -22,7 +22,7 @@ import type { Log } from './log';
 import { startClusters } from './managed-clusters';
 import { guardPages } from './page-guard';
 import { startPages } from './pages';
-import { lockStateDirectory } from './state-directory';
+import { openStateDirectory } from './state-directory';
 
 export interface Running {
   url: string;
@@ -42,7 +42,7 @@ export async function start(
   const onError = log.error;
   const server = await listen(config);
   const { port } = server.address() as AddressInfo;
-  const stateDirectory = lockStateDirectory(config.dataDir);
+  const stateDirectory = await openStateDirectory(config.dataDir);
   const audit = await AuditLog.open(join(stateDirectory, 'audit'));
   const tokens = await Tokens.open(join(stateDirectory, 'tokens.json'));
   const url = consoleUrl({ ...config, port });

@@ -1,28 +1,27 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { tryLock } from 'fs-native-extensions';
-import { Refusal } from '@/lib/support/refusal';
-import { messageOf } from '@/lib/support/words';
+import { z } from 'zod';
+import { lockDirectory } from '@/lib/support/directory-lock';
+import { Migrations } from '@/lib/support/migrations';
+import { StateFile } from '@/lib/support/state-file';
+
+/** Each is given the directory. The broker's files have their own list, because a backup holds them alone. */
+const migrations = new Migrations<string>([]);
 
 export const stateDirectoryOf = (dataDirectory: string): string => join(dataDirectory, 'console');
 
-/** The console's own part of the data directory, locked for as long as the process lives. */
-export function lockStateDirectory(dataDirectory: string): string {
+/** The console's own part of the data directory: locked for as long as the process lives, and in the latest format. */
+export async function openStateDirectory(dataDirectory: string): Promise<string> {
   const directory = stateDirectoryOf(dataDirectory);
-  let descriptor: number;
-  try {
-    mkdirSync(directory, { recursive: true, mode: 0o700 });
-    descriptor = openSync(join(directory, 'lock'), 'a');
-  } catch (error) {
-    throw new Refusal(
-      'invalid_config',
-      `Cannot write to ${dataDirectory} (${messageOf(error)}). Choose another directory with --data-dir.`,
-    );
-  }
-  if (tryLock(descriptor)) return directory;
-  closeSync(descriptor);
-  throw new Refusal(
-    'conflict',
-    `Another Sluice is using ${dataDirectory}. Stop it, or choose another directory with --data-dir.`,
-  );
+  lockDirectory(dataDirectory, join('console', 'lock'));
+  const file = new StateFile(join(directory, 'format.json'), {
+    shape: z.object({ format: z.int() }),
+    remedy: 'Restore it from a backup.',
+  });
+  await migrations.run({
+    place: directory,
+    format: (await file.load())?.format ?? 1,
+    data: directory,
+    setFormat: (format) => file.save({ format }),
+  });
+  return directory;
 }

@@ -18,6 +18,8 @@ export const refusalCodes = [
   'unavailable',
   /** The action took effect on some nodes or members only. The message names them. */
   'partial_failure',
+  /** The failure struck in the middle of the action, which may or may not have happened. */
+  'outcome_unknown',
   'corrupt_batch',
   'offset_out_of_range',
   'out_of_order_sequence',
@@ -45,6 +47,13 @@ export class Refusal extends Error {
   ) {
     super(message, options);
   }
+}
+
+/** What became of an action that was refused with this code, where that is more than nothing. */
+export function effectOf(code: string): 'partial' | 'unknown' | undefined {
+  if (code === 'partial_failure') return 'partial';
+  if (['outcome_unknown', 'leader_changed', 'not_enough_replicas_after_append'].includes(code))
+    return 'unknown';
 }
 
 export function isOutOfSpace(error: unknown): boolean {

@@ -1,7 +1,9 @@
 import { open, readFile, rename, rm } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import type { z } from 'zod';
-import { Refusal } from './refusal';
+import { flushDirectory } from './flush-directory';
+import { isOutOfSpace, Refusal } from './refusal';
+import { keepSpare, replaceThroughSpare } from './spare-file';
 import { takeTurns } from './turns';
 import { messageOf } from './words';
 
@@ -21,14 +23,6 @@ export async function replaceFile(path: string, content: string | Uint8Array): P
   }
   await rename(staging, path);
   await flushDirectory(dirname(path));
-}
-
-/** Until then a power cut can undo a file's new name, and so bring back a revoked token. */
-export async function flushDirectory(path: string): Promise<void> {
-  // Windows cannot flush a directory.
-  if (process.platform === 'win32') return;
-  const directory = await open(path);
-  await directory.sync().finally(() => directory.close());
 }
 
 export interface StateFormat<State> {
@@ -67,6 +61,27 @@ export class StateFile<State> {
 
   /** Refuses what `load` would, which leaves the file as it was. */
   async save(state: State): Promise<void> {
+    const content = this.encode(state);
+    await this.inTurn(() => replaceFile(this.path, content));
+  }
+
+  /** Sets disk space aside for `saveDespiteFullDisk`. Call it after loading and after each save. */
+  keepSpare(): Promise<void> {
+    return this.inTurn(() => keepSpare(this.path));
+  }
+
+  /** For a state that has not grown, and that must not be lost. */
+  async saveDespiteFullDisk(state: State): Promise<void> {
+    const content = this.encode(state);
+    await this.inTurn(() =>
+      replaceFile(this.path, content).catch((error: unknown) => {
+        if (!isOutOfSpace(error)) throw error;
+        return replaceThroughSpare(this.path, content);
+      }),
+    );
+  }
+
+  private encode(state: State): Buffer {
     const { shape, maxMib = MOST_MIB } = this.format;
     shape.parse(state);
     const content = Buffer.from(JSON.stringify(state));
@@ -76,6 +91,6 @@ export class StateFile<State> {
         `${basename(this.path)} may hold at most ${maxMib} MiB in all. Remove some of its entries first.`,
       );
     }
-    await this.inTurn(() => replaceFile(this.path, content));
+    return content;
   }
 }

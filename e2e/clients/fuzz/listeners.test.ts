@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { readAll } from '@/lib/broker/engine/testing/test-broker';
 import * as served from '@/lib/broker/listeners/kafka/requests';
 import { Produce } from '@/lib/wire/kafka/schemas/log';
@@ -9,8 +9,6 @@ import { KafkaSocket } from '../support/kafka-socket.js';
 import { batch, command, NsqSocket } from '../support/nsq-socket.js';
 import { damage, edits, fuzzing } from './fuzzing.js';
 
-/** The listeners log whatever they did not expect. */
-const faults = vi.spyOn(console, 'error');
 let sluice;
 beforeAll(async () => {
   sluice = await startBroker({ nodes: 1 });
@@ -80,7 +78,7 @@ test('damaged Kafka requests of every kind reach no fault of ours, and store not
     const bytes = Buffer.concat(api.writeRequest(header, requests[kind]));
     await send(new KafkaSocket(sluice.kafka[0]), damage(bytes, changes, 12));
   }
-  expect(faults).not.toHaveBeenCalled();
+  expect(sluice.logged).toEqual([]);
   expect(await new KafkaSocket(sluice.kafka[0]).ask(Produce, requests.produce)).toMatchObject(
     about({ errorCode: 0 }),
   );
@@ -106,7 +104,7 @@ test('damaged NSQ sessions reach no fault of ours, and a batch is stored whole o
     const bytes = Buffer.concat([opening, ...steps].map((part) => Buffer.from(part)));
     await send(new NsqSocket(sluice.nsq), damage(bytes, changes));
   }
-  expect(faults).not.toHaveBeenCalled();
+  expect(sluice.logged).toEqual([]);
 
   const before = pairs.partition(0).endOffset;
   const whole = command('MPUB pairs', batch(['left', 'right']));

@@ -2,10 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { Broker } from '@/lib/broker/engine/broker';
-import { systemClock } from '@/lib/broker/engine/clock';
-import { FileDisk } from '@/lib/broker/engine/storage/file-disk';
-import { listen } from '@/lib/broker/listeners/listen';
+import { FileDisk, startBroker as start, systemClock } from '@/lib/broker';
 import { eventually } from './nsq-socket.js';
 
 /** The engine and its listeners in this process, on a temporary directory and free ports. */
@@ -19,22 +16,27 @@ export async function startBroker(overrides = {}) {
     ...anyPorts,
     ...overrides,
   };
-  let listening;
+  let running;
 
   async function open() {
-    sluice.broker = await Broker.open({ ...settings, clock: systemClock, disk: new FileDisk() });
-    listening = await listen(sluice.broker, settings, (action) => sluice.audited.push(action));
-    Object.assign(sluice, listening.addresses);
+    running = await start(settings, {
+      disk: new FileDisk(),
+      clock: systemClock,
+      log: { warn: (message) => sluice.logged.push(message), error: (error) => sluice.logged.push(error) },
+      audit: (action) => sluice.audited.push(action),
+    });
+    Object.assign(sluice, running.addresses, { broker: running.broker });
   }
 
   async function close() {
-    await listening?.close();
-    await sluice.broker?.close();
+    await running?.stop();
+    running = undefined;
   }
 
   const sluice = {
     audited: [],
-    setTokens: (tokens) => listening.setTokens(tokens),
+    logged: [],
+    setTokens: (tokens) => running.setTokens(tokens),
     createChannel: (topic, channel, options) =>
       sluice.broker.topics.ensure(topic, 'console').channels.create(channel, options),
     stopNode: (id) => sluice.broker.controller.stop(id),

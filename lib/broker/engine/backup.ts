@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { usableBytes } from '@/lib/support/disk-space';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
 import { nextOffset } from '@/lib/wire/records/batch';
@@ -6,7 +7,6 @@ import type { Broker } from './broker';
 import { defaultNodeDirectory, writeManifest } from './catalog/data-directory';
 import { encodeState, statePath, tableIn } from './catalog/state-file';
 import { Log } from './log/log';
-import { usableBytes } from './replication/node';
 import { type Partition, partitionKey, type PartitionRecord } from './replication/partition';
 import { logDirectory } from './replication/replica';
 import { totalBytes } from '@/lib/support/bytes';

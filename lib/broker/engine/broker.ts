@@ -7,7 +7,7 @@ import { Groups } from './groups/groups';
 import { Controller } from './replication/controller';
 import type { Partition } from './replication/partition';
 import type { Disk } from './storage/disk';
-import { MEMORY_NODE_ID } from './topics/memory-home';
+import { MEMORY_NODE_ID } from './topics/memory-storage';
 import { Topics } from './topics/topics';
 import { Upkeep } from './upkeep/upkeep';
 

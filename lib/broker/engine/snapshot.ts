@@ -51,16 +51,16 @@ export class Snapshots {
   }
 
   private topic(topic: Topic): TopicSnapshot {
-    const { partitions, publisher, release, settings } = topic;
+    const { partitions, publisher, holdback, settings } = topic;
     const sizes = partitions.map(({ leader }) => leader?.log?.sizeBytes ?? null);
     return {
       name: topic.name,
       internal: false,
-      paused: release.paused,
+      paused: holdback.paused,
       published: publisher.published,
       publishedBytes: publisher.publishedBytes,
       dropped: topic.durable ? null : topic.dropped,
-      held: release.held,
+      held: holdback.held,
       sizeBytes: sizes.reduce((sum, size) => (sum === null || size === null ? null : sum + size), 0),
       minInSyncReplicas: partitions[0]!.minInSync,
       retentionMs: settings.deletes && settings.retentionMs < Infinity ? settings.retentionMs : null,
@@ -113,7 +113,7 @@ export class Snapshots {
       const { partition } = lane;
       const offset = Math.min(
         lane.unfinished.lowest(true),
-        lane.firstUnread(topic.release.channelEnd(partition)),
+        lane.firstUnread(topic.holdback.channelEnd(partition)),
       );
       const moment = offset < Infinity && this.momentAt(partition, offset);
       if (moment && moment.timestampMs < (oldest?.timestampMs ?? Infinity))

@@ -3,7 +3,8 @@ import type { Broker } from '@/lib/broker/engine/broker';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
 import type { TokenCredential } from '@/lib/model/token-credential';
 import type { AuditSink } from './auth/audit';
-import { Gate } from './auth/gate';
+import { Authenticator } from './auth/authenticator';
+import type { BrokerLog } from './broker-log';
 import { KafkaPorts } from './kafka/ports';
 import { nsqdRoutes } from './nsq/http/nsqd-routes';
 import { httpServer } from './nsq/http/router';
@@ -23,16 +24,20 @@ export interface Listening {
 }
 
 /** Opens all of the broker's ports, or none. */
-export async function listen(broker: Broker, settings: BrokerSettings, audit: AuditSink): Promise<Listening> {
-  const gate = new Gate(settings, audit);
-  gate.setTokens(settings.tokens ?? []);
-  const nsq = new NsqService(broker, settings, gate);
-  const kafka = new KafkaPorts(broker, settings, gate);
+export async function listen(
+  broker: Broker,
+  settings: BrokerSettings,
+  { audit, log }: { audit: AuditSink; log: BrokerLog },
+): Promise<Listening> {
+  const authenticator = new Authenticator(settings, audit);
+  authenticator.setTokens(settings.tokens ?? []);
+  const nsq = new NsqService(broker, settings, authenticator, log);
+  const kafka = new KafkaPorts(broker, settings, authenticator, log);
   const listeners: Listener[] = [];
   const close = async (): Promise<void> => {
     broker.stopDelivering();
     nsq.close();
-    gate.close();
+    authenticator.close();
     await Promise.all([kafka, ...listeners].map((each) => each.close()));
   };
 
@@ -41,10 +46,10 @@ export async function listen(broker: Broker, settings: BrokerSettings, audit: Au
     const tcpServer = createServer(socketOptions, (socket) => new Client(socket, nsq));
     listeners.push(await open(tcpServer, host, settings.nsqPort, '--nsq-port'));
     listeners.push(
-      await open(httpServer(nsqdRoutes(nsq), settings, gate), host, settings.nsqHttpPort, '--nsq-http-port'),
+      await open(httpServer(nsqdRoutes(nsq), settings, nsq), host, settings.nsqHttpPort, '--nsq-http-port'),
     );
     listeners.push(
-      await open(httpServer(lookupRoutes(nsq), settings, gate), host, settings.lookupPort, '--lookup-port'),
+      await open(httpServer(lookupRoutes(nsq), settings, nsq), host, settings.lookupPort, '--lookup-port'),
     );
     const [tcpPort, httpPort, lookupPort] = listeners.map(({ port }) => port) as [number, number, number];
     const kafkaPorts = await kafka.open();
@@ -58,7 +63,7 @@ export async function listen(broker: Broker, settings: BrokerSettings, audit: Au
         lookup: at(lookupPort),
         kafka: kafkaPorts.map(at),
       },
-      setTokens: (tokens) => gate.setTokens(tokens),
+      setTokens: (tokens) => authenticator.setTokens(tokens),
       close,
     };
   } catch (error) {

@@ -1,9 +1,14 @@
-import type { Broker } from '@/lib/broker/engine/broker';
-import type { Channel } from '@/lib/broker/engine/channels/channel';
-import { discardHeld, fateOf, listHeld, requeueHeld } from '@/lib/broker/engine/channels/held-messages';
-import type { Partition } from '@/lib/broker/engine/replication/partition';
+import {
+  type Broker,
+  type Channel,
+  discardHeld,
+  fateOf,
+  firstAtTime,
+  listHeld,
+  type Partition,
+  requeueHeld,
+} from '@/lib/broker';
 import { totalBytes } from '@/lib/support/bytes';
-import { firstAtTime } from '@/lib/broker/engine/topics/log-search';
 import { Refusal } from '@/lib/support/refusal';
 import { nextOffset } from '@/lib/wire/records/batch';
 import type { BundledFacets } from './thread-protocol';

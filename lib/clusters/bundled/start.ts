@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import { type BirpcReturn, createBirpc } from 'birpc';
+import type { BrokerLog } from '@/lib/broker';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
 import { Refusal } from '@/lib/support/refusal';
 import type { ClusterEvent, ClusterSnapshot } from '@/lib/model/snapshot';
 import type { TokenCredential } from '@/lib/model/token-credential';
 import type { WireAction } from '@/lib/model/wire-action';
+import { ThreadCalls } from '@/lib/support/thread-calls';
 import type { ClientAddresses, Cluster } from '../cluster';
 import {
   type BrokerThread,
   bundledFacetNames,
   type BundledFacets,
   type ConsoleThread,
-  fromOutcome,
 } from './thread-protocol';
 
 const RESTART_DELAY_MS = 1000;
@@ -23,13 +23,12 @@ export interface BundledOptions {
   onWireAction: (action: WireAction) => void;
   /** What clients may log in with. */
   tokens?: { live(): TokenCredential[]; onChange(listener: () => void): void };
-  /** The broker's thread has died, or has failed to start again. */
-  onCrash?: (error: unknown) => void;
+  log: BrokerLog;
 }
 
 interface Thread {
   worker: Worker;
-  rpc: BirpcReturn<BrokerThread, ConsoleThread>;
+  rpc: ThreadCalls<BrokerThread>;
 }
 
 /** Starts the broker in a thread of its own, and again whenever that thread dies. */
@@ -46,7 +45,7 @@ export async function startBundledCluster(
       {
         get: (_, method) =>
           typeof method === 'string' && method !== 'then'
-            ? async (...args: unknown[]) => fromOutcome(await supervisor.rpc.call(name, method, args))
+            ? async (...args: unknown[]) => supervisor.rpc.call('call', name, method, args)
             : undefined,
       },
     );
@@ -83,26 +82,22 @@ class Supervisor {
 
   async start(): Promise<void> {
     const worker = new Worker(this.options.workerUrl);
-    const rpc = createBirpc<BrokerThread, ConsoleThread>(
-      { wireAction: this.options.onWireAction },
-      {
-        post: (message) => worker.postMessage(message),
-        on: (listener) => worker.on('message', listener),
-        timeout: -1,
-      },
-    );
+    const { onWireAction, log } = this.options;
+    const served: ConsoleThread = {
+      wireAction: onWireAction,
+      warn: (message) => log.warn(message),
+      error: (error) => log.error(error),
+    };
+    const rpc = new ThreadCalls<BrokerThread>(worker, served);
     let cause = new Error('It exited.');
     worker.on('error', (error) => (cause = error));
     worker.on('exit', () => {
       const wasServing = this.thread?.worker === worker;
       if (wasServing) this.restarting = this.restart(cause);
-      const error = wasServing || this.closed ? this.unavailable() : cause;
-      void rpc.$rejectPendingCalls(({ reject }) => reject(error));
+      rpc.failUnanswered(wasServing || this.closed ? this.interrupted() : cause);
     });
     try {
-      this.addresses = fromOutcome(
-        await rpc.start({ ...this.settings, tokens: this.options.tokens?.live() }),
-      );
+      this.addresses = await rpc.call('start', { ...this.settings, tokens: this.options.tokens?.live() });
     } catch (error) {
       await worker.terminate();
       throw error;
@@ -116,11 +111,11 @@ class Supervisor {
 
   /** A thread that dies meanwhile is given them when it starts again. */
   sendTokens(): void {
-    this.thread?.rpc.setTokens(this.options.tokens?.live() ?? []).catch(() => undefined);
+    this.thread?.rpc.call('setTokens', this.options.tokens?.live() ?? []).catch(() => undefined);
   }
 
   async snapshot(): Promise<ClusterSnapshot> {
-    const snapshot = await this.rpc.snapshot();
+    const snapshot = await this.rpc.call('snapshot');
     const { crash } = this;
     const own = snapshot.events!.map((event) => ({
       ...event,
@@ -136,7 +131,7 @@ class Supervisor {
     await this.restarting;
     const { thread } = this;
     this.thread = null;
-    await thread?.rpc.stop();
+    await thread?.rpc.call('stop');
     await thread?.worker.terminate();
   }
 
@@ -163,7 +158,14 @@ class Supervisor {
 
   private noteProblem(error: Error): void {
     this.problem = error.message;
-    this.options.onCrash?.(error);
+    this.options.log.error(error);
+  }
+
+  private interrupted(): Refusal {
+    return new Refusal(
+      'outcome_unknown',
+      `${this.unavailable().message} If this call changed something, check whether that happened.`,
+    );
   }
 
   private unavailable(): Refusal {

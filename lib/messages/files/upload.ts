@@ -1,21 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { type FileHandle, open, rm, statfs } from 'node:fs/promises';
+import { type FileHandle, open, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { usableBytes } from '@/lib/broker/engine/replication/node';
-import { Refusal } from '@/lib/support/refusal';
+import { requireRoom } from '@/lib/support/disk-space';
 
 const CHUNK_BYTES = 256 * 1024;
 const BYTES_BETWEEN_CHECKS = 1024 ** 2;
-
-/** Uploads share a disk with the broker, whose nodes stop when it is full. */
-async function requireRoom(directory: string): Promise<void> {
-  const { bavail, blocks, bsize } = await statfs(directory);
-  if (usableBytes({ freeBytes: bavail * bsize, totalBytes: blocks * bsize }) > 0) return;
-  throw new Refusal(
-    'disk_full',
-    'This file would leave the disk of Sluice’s data directory nearly full. Free some of it, or import the file in parts.',
-  );
-}
 
 /** A file that is read more than once, without being held in memory. It has no name, so a crash leaves nothing. */
 export class Upload {
@@ -31,7 +20,7 @@ export class Upload {
         await file.appendFile(chunk);
         if ((uncheckedBytes += chunk.length) < BYTES_BETWEEN_CHECKS) continue;
         uncheckedBytes = 0;
-        await requireRoom(directory);
+        requireRoom(directory, BYTES_BETWEEN_CHECKS, 'This file');
       }
       return new Upload(file);
     } catch (error) {

@@ -17,7 +17,9 @@ export const auditEntry = z.object({
     .record(z.string(), z.string())
     .describe('What was acted on: any of `topic`, `channel`, `group`, `node` and the like.'),
   reason: optionalText,
-  outcome: auditOutcome,
+  outcome: auditOutcome.describe(
+    '`partial` is saved, or done in part, but does not hold everywhere yet. With `unknown` it may or may not have happened.',
+  ),
   error: optionalText,
   before: z.unknown(),
   after: z.unknown(),

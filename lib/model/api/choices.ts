@@ -63,4 +63,4 @@ export const partitionSorts = bothWays('id', 'state', 'leader', 'inRate', 'messa
 export const groupPartitionSorts = bothWays('topic', 'lag', 'age');
 
 export const consumerKinds = ['channel', 'group'] as const;
-export const auditOutcomes = ['done', 'refused', 'failed'] as const;
+export const auditOutcomes = ['done', 'refused', 'failed', 'partial', 'unknown'] as const;

@@ -27,7 +27,7 @@ async function drain(consumer) {
 describe('delivery', () => {
   it('gives the first channel the backlog, and later ones what comes after them', async () => {
     await test.publish('t', 'old');
-    expect(topic().release.held).toBe(1);
+    expect(topic().holdback.held).toBe(1);
     const first = new TestConsumer(await create({}, 'first'));
     const second = new TestConsumer(await create({}, 'second'));
     await test.publish('t', 'new');

@@ -6,7 +6,7 @@ import type { Partition } from '../replication/partition';
 import { firstAtTime } from '../topics/log-search';
 import type { Topic } from '../topics/topic';
 import type { ChannelRecord } from '../topics/topic-record';
-import { Dispatcher } from './dispatcher';
+import { DeliveryLoop } from './delivery-loop';
 import type { Entry } from './entry';
 import { Lane, laneKey } from './lane';
 import type { SavedLanes } from './lane-store';
@@ -33,7 +33,7 @@ export class Channel {
 
   readonly lanes: Lane[] = [];
   readonly subscriptions = new Set<Subscription>();
-  readonly dispatcher: Dispatcher;
+  readonly deliveryLoop: DeliveryLoop;
   readonly counts: StateCounts = { ready: 0, inFlight: 0, deferred: 0, dead: 0, blocked: 0 };
   /** Since the broker started. `taken` counts what the cursors have passed. */
   readonly counters = { taken: 0, finished: 0, requeued: 0, timedOut: 0, skipped: 0 };
@@ -54,7 +54,7 @@ export class Channel {
     this.clock = topic.clock;
     this.ephemeral = isEphemeral(record.name);
     this.route = record.settings.route === null ? null : compileRoute(record.settings.route);
-    this.dispatcher = new Dispatcher(this);
+    this.deliveryLoop = new DeliveryLoop(this);
     this.addLanes(startOffsets, savedLanes);
   }
 
@@ -89,7 +89,7 @@ export class Channel {
   /** Discards what is waiting, in flight, deferred or dead. What a paused topic holds back stays. */
   empty(): Promise<void> {
     for (const lane of this.lanes)
-      lane.discardBelow(Math.max(lane.next, this.topic.release.channelEnd(lane.partition)));
+      lane.discardBelow(Math.max(lane.next, this.topic.holdback.channelEnd(lane.partition)));
     return this.topic.commit();
   }
 
@@ -116,7 +116,7 @@ export class Channel {
   }
 
   explainStall(): string | null {
-    if (this.dispatcher.isAtLimit) return `${this.counts.inFlight} messages are in flight.`;
+    if (this.deliveryLoop.isAtLimit) return `${this.counts.inFlight} messages are in flight.`;
     this.readableEnds();
     const growth =
       'Partitions were added. To keep each key in order, newer messages wait until the older are finished.';
@@ -128,7 +128,7 @@ export class Channel {
    * beyond a growth only once it has finished everything before it.
    */
   readableEnds(): number[] {
-    const ends = this.lanes.map(({ partition }) => this.topic.release.channelEnd(partition));
+    const ends = this.lanes.map(({ partition }) => this.topic.holdback.channelEnd(partition));
     const isUnfinished = (end: number, partition: number): boolean => {
       const lane = this.lanes[partition]!;
       return (
@@ -147,7 +147,7 @@ export class Channel {
   /** An ordered channel must meet its messages in log order. */
   takeDeferred(partition: Partition, batch: Buffer): void {
     if (this.settings.order !== 'none' || this.limitReached() !== null) return;
-    this.lanes[partition.id]!.takeDeferred(batch, this.topic.release.channelEnd(partition));
+    this.lanes[partition.id]!.takeDeferred(batch, this.topic.holdback.channelEnd(partition));
   }
 
   finish(entry: Entry): void {
@@ -175,7 +175,7 @@ export class Channel {
   unsubscribe(subscription: Subscription): void {
     if (!this.subscriptions.delete(subscription) || this.stopped) return;
     while (subscription.soonest) this.fail(subscription.soonest, 'disconnected', 0);
-    this.dispatcher.tidy();
+    this.deliveryLoop.tidy();
     if (this.subscriptions.size > 0) return;
     for (const lane of this.lanes) lane.releaseMemory();
     if (this.ephemeral) this.topic.channels.remove(this);
@@ -193,7 +193,7 @@ export class Channel {
   }
 
   wake(): void {
-    this.dispatcher.wake();
+    this.deliveryLoop.wake();
   }
 
   /** An entry has become ready or deferred. */
@@ -230,7 +230,7 @@ export class Channel {
 
   private get unread(): number {
     return this.lanes.reduce(
-      (sum, lane) => sum + lane.unread(this.topic.release.channelEnd(lane.partition)),
+      (sum, lane) => sum + lane.unread(this.topic.holdback.channelEnd(lane.partition)),
       0,
     );
   }

@@ -64,7 +64,7 @@ export class Channels implements Iterable<Channel> {
 
   remove(channel: Channel): void {
     const { topic } = this;
-    topic.release.freeze();
+    topic.holdback.freeze();
     this.byName.delete(channel.name);
     channel.destroy();
     topic.host.save(topic);
@@ -105,10 +105,10 @@ export class Channels implements Iterable<Channel> {
     const settings: ChannelSettings = { ...defaultChannelSettings, ...Object.fromEntries(defined) };
     const record = { id: randomBytes(9).toString('base64url'), name, paused: false, settings };
     const startOffsets = topic.partitions.map((partition) =>
-      from ? replayOffset(partition, from) : topic.release.offset(partition),
+      from ? replayOffset(partition, from) : topic.holdback.offset(partition),
     );
     const channel = new Channel(topic, record, startOffsets);
-    topic.release.freeze();
+    topic.holdback.freeze();
     this.byName.set(name, channel);
     if (!channel.ephemeral) topic.noteConsumer();
     channel.save();

@@ -4,7 +4,7 @@ import type { MessagePosition } from '@/lib/model/message';
 import type { Channel } from './channel';
 import type { Entry } from './entry';
 import type { Lane } from './lane';
-import { LogReader } from './log-reader';
+import { RecordFinder } from './record-finder';
 import { messageId, parseMessageId } from './message-id';
 
 const PREVIEW_BYTES = 1024;
@@ -23,7 +23,7 @@ export function listHeld(
   const total = which === 'blocked' ? countBlockers(channel) : channel.counts[which];
   const messages: HeldMessage[] = [];
   for (const lane of total > 0 ? channel.lanes.slice(last.partition) : []) {
-    const reader = new LogReader(lane.partition, 1);
+    const reader = new RecordFinder(lane.partition, 1);
     for (const entry of lane.unfinished.between(
       lane.partition.id === last.partition ? last.offset + 1 : 0,
       Infinity,
@@ -83,7 +83,7 @@ function countBlockers({ lanes }: Channel): number {
   return lanes.flatMap((lane: Lane) => [...lane.queues.values()]).filter(({ length }) => length > 1).length;
 }
 
-function describe(entry: Entry, reader: LogReader): HeldMessage {
+function describe(entry: Entry, reader: RecordFinder): HeldMessage {
   const { offset, attempts, state, lastCause, lane } = entry;
   const { id: partition, leader, keptFrom, highWatermark } = lane.partition;
   const isReadable = leader !== null && offset >= keptFrom && offset < highWatermark;

@@ -8,7 +8,7 @@ import { dueTime } from '../topics/due-header';
 import type { Channel } from './channel';
 import { Entry } from './entry';
 import { LaneStore, type SavedLane } from './lane-store';
-import { LogReader } from './log-reader';
+import { RecordFinder } from './record-finder';
 import { OffsetRanges } from './offset-ranges';
 import { ReadyQueue } from './ready-queue';
 import { Unfinished } from './unfinished';
@@ -34,8 +34,8 @@ export class Lane {
   /** Offsets ahead of the cursor that it is to pass over. */
   private readonly skips: OffsetRanges;
   private readonly ready = new ReadyQueue();
-  private readonly fresh: LogReader;
-  private readonly again: LogReader;
+  private readonly fresh: RecordFinder;
+  private readonly again: RecordFinder;
   private readonly store: LaneStore;
   private retriesFirst = false;
   private changed = false;
@@ -48,8 +48,8 @@ export class Lane {
     this.next = saved.next;
     this.skips = new OffsetRanges(saved.skips);
     this.unfinished = new Unfinished(channel.counts);
-    this.fresh = new LogReader(partition, 256 * 1024);
-    this.again = new LogReader(partition, 32 * 1024);
+    this.fresh = new RecordFinder(partition, 256 * 1024);
+    this.again = new RecordFinder(partition, 32 * 1024);
     this.record = this.fresh.record;
     this.store = new LaneStore(
       channel.ephemeral ? forgetfulStore : partition.topic.store,

@@ -31,7 +31,7 @@ export class Subscription {
   delivered = 0;
   finished = 0;
   requeued = 0;
-  /** The dispatcher's marks. */
+  /** The delivery loop's marks. */
   isInLine = false;
   needsFlush = false;
   soonest: Entry | null = null;
@@ -53,7 +53,7 @@ export class Subscription {
   }
 
   resume(): void {
-    this.channel.dispatcher.offer(this);
+    this.channel.deliveryLoop.offer(this);
   }
 
   /** These three give false for a message that this client does not hold. */

@@ -5,7 +5,7 @@ import type { EpochHistory } from './epoch-history';
 import type { Replica } from './replica';
 
 /** What the decisions need to know of their partition, and how they tell it. */
-export interface Led {
+export interface ReplicatedLog {
   readonly replicas: readonly Replica[];
   readonly epochs: EpochHistory;
   readonly keptFrom: number;
@@ -28,7 +28,7 @@ export class Leadership {
   leader: Replica | null = null;
 
   constructor(
-    private readonly partition: Led,
+    private readonly partition: ReplicatedLog,
     /** Who led last, so that a restart that changes nothing reports nothing. */
     public lastLeaderId: number | null,
   ) {}

@@ -1,19 +1,13 @@
 import { join } from 'node:path';
+import { type DiskSpace, usableBytes } from '@/lib/support/disk-space';
 import { messageOf } from '@/lib/support/words';
 import type { Clock } from '../clock';
-import type { Disk, DiskSpace } from '../storage/disk';
+import type { Disk } from '../storage/disk';
 import { Volume } from '../storage/volume';
 
-/** Publishes stop this far short of a full disk, so that deleting and emptying still work. */
-const MAX_RESERVE_BYTES = 1024 ** 3;
-const RESERVE_SHARE = 0.05;
 /** A byte published may land on one disk several times: once a node, and in their journals. */
 const WRITE_AMPLIFICATION = 8;
 const CATCH_UP_BYTES_A_ROUND = 8 * 1024 * 1024;
-
-export function usableBytes({ freeBytes, totalBytes }: DiskSpace): number {
-  return freeBytes - Math.min(MAX_RESERVE_BYTES, totalBytes * RESERVE_SHARE);
-}
 
 /** Copies up to about `maxBytes`, and gives how much; null when there is no more to do. */
 export type CatchUpStep = (maxBytes: number) => number | null;

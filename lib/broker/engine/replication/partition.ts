@@ -8,7 +8,7 @@ import type { TopicSettings } from '../topics/topic-config';
 import { Acknowledgements } from './acknowledgements';
 import { catchUpStep } from './catch-up';
 import { type EpochEntry, EpochHistory } from './epoch-history';
-import { Leadership, type Led } from './leadership';
+import { Leadership, type ReplicatedLog } from './leadership';
 import type { CatchUpStep, Node } from './node';
 import { type ProducerRecord, Producers } from './producers';
 import type { RecentBatches } from './recent-batches';
@@ -68,7 +68,7 @@ export function newPartitionRecord(replicas: number[], isUp: (node: number) => b
 }
 
 /** An ordered log with several copies. Readers see only what every in-sync replica has flushed. */
-export class Partition implements Led {
+export class Partition implements ReplicatedLog {
   readonly replicas: Replica[];
   readonly epochs: EpochHistory;
   readonly leadership: Leadership;

@@ -1,6 +1,6 @@
 import { baseOffset, fillers, leaderEpoch, nextOffset, place, recordCount } from '@/lib/wire/records/batch';
 import { ignoringVolumeFailure } from '../storage/volume';
-import type { Led } from './leadership';
+import type { ReplicatedLog } from './leadership';
 import type { Replica } from './replica';
 
 const COPY_BYTES = 1024 * 1024;
@@ -10,7 +10,7 @@ const COPY_BYTES = 1024 * 1024;
  * replica has failed, or when the good copy may be on a node that is down.
  */
 export function readRepairing(
-  partition: Led,
+  partition: ReplicatedLog,
   replica: Replica,
   offset: number,
   endOffset: number,
@@ -26,7 +26,7 @@ export function readRepairing(
 
 /** The checksum leaves the epoch out, so that is compared with the partition's history. */
 function readChecked(
-  { epochs }: Led,
+  { epochs }: ReplicatedLog,
   replica: Replica,
   offset: number,
   endOffset: number,
@@ -38,7 +38,7 @@ function readChecked(
 }
 
 /** Writes the damaged segment afresh from its intact batches and the other replicas' copies of the rest. */
-function repair(partition: Led, replica: Replica, offset: number): boolean {
+function repair(partition: ReplicatedLog, replica: Replica, offset: number): boolean {
   const log = replica.log!;
   const stretch = log.stretchAt(offset);
   const epochAt = (at: number): number => partition.epochs.epochAt(at);
@@ -96,7 +96,12 @@ function repair(partition: Led, replica: Replica, offset: number): boolean {
 }
 
 /** The batches from the offset on, or else the first after it that any replica has; null when one that cannot be asked may have it. */
-function copyFromPeers(partition: Led, peers: Replica[], offset: number, endOffset: number): Buffer[] | null {
+function copyFromPeers(
+  partition: ReplicatedLog,
+  peers: Replica[],
+  offset: number,
+  endOffset: number,
+): Buffer[] | null {
   let allAnswered = true;
   for (const peer of peers) {
     const batches =
@@ -116,7 +121,12 @@ function copyFromPeers(partition: Led, peers: Replica[], offset: number, endOffs
 }
 
 /** A peer that is damaged at the same place may still have what comes after it. */
-function salvageFromPeers({ epochs }: Led, peers: Replica[], offset: number, endOffset: number): Buffer[] {
+function salvageFromPeers(
+  { epochs }: ReplicatedLog,
+  peers: Replica[],
+  offset: number,
+  endOffset: number,
+): Buffer[] {
   const fits = (batch: Buffer): boolean =>
     baseOffset(batch) >= offset &&
     nextOffset(batch) <= endOffset &&

@@ -1,3 +1,5 @@
+import type { DiskSpace } from '@/lib/support/disk-space';
+
 /**
  * The engine's only way to files. Reads and writes are synchronous because they meet the page
  * cache; only a flush waits for the device. Nothing written survives a power cut until flushed.
@@ -22,11 +24,8 @@ export interface Disk {
   space(directory: string): DiskSpace;
   /** Closes the files that are open under a directory. */
   release(directory: string): void;
-}
-
-export interface DiskSpace {
-  freeBytes: number;
-  totalBytes: number;
+  /** Keeps other brokers out of a data directory, and gives the way to unlock it. */
+  lock(dataDirectory: string): () => void;
 }
 
 export function readWhole(disk: Disk, path: string): Buffer {

@@ -1,9 +1,11 @@
 import * as fs from 'node:fs';
-import { open } from 'node:fs/promises';
 import { dirname, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { totalBytes } from '@/lib/support/bytes';
-import { type Disk, type DiskSpace } from './disk';
+import { lockDirectory } from '@/lib/support/directory-lock';
+import { type DiskSpace, diskSpace } from '@/lib/support/disk-space';
+import { flushDirectory, flushDirectorySync } from '@/lib/support/flush-directory';
+import type { Disk } from './disk';
 
 const MAX_OPEN_FILES = 2048;
 const fdatasync = promisify(fs.fdatasync);
@@ -53,7 +55,7 @@ export class FileDisk implements Disk {
   flushNow(path: string): void {
     const file = this.open(path);
     fs.fdatasyncSync(file.descriptor);
-    file.unflushedDirectories.forEach(flushDirectoryNow);
+    file.unflushedDirectories.forEach(flushDirectorySync);
     file.unflushedDirectories = [];
   }
 
@@ -66,7 +68,7 @@ export class FileDisk implements Disk {
     this.close(from);
     this.close(to);
     fs.renameSync(from, to);
-    flushDirectoryNow(dirname(to));
+    flushDirectorySync(dirname(to));
   }
 
   remove(path: string): void {
@@ -75,16 +77,19 @@ export class FileDisk implements Disk {
     else this.close(path);
     if (!stats) return;
     fs.rmSync(path, { recursive: true });
-    flushDirectoryNow(dirname(path));
+    flushDirectorySync(dirname(path));
   }
 
   space(directory: string): DiskSpace {
-    const { bavail, blocks, bsize } = fs.statfsSync(directory);
-    return { freeBytes: bavail * bsize, totalBytes: blocks * bsize };
+    return diskSpace(directory);
   }
 
   release(directory: string): void {
     for (const path of this.files.keys()) if (path.startsWith(directory + sep)) this.close(path);
+  }
+
+  lock(dataDirectory: string): () => void {
+    return lockDirectory(dataDirectory, 'broker.lock');
   }
 
   private open(path: string): OpenFile {
@@ -105,26 +110,5 @@ export class FileDisk implements Disk {
     const file = this.files.get(path);
     this.files.delete(path);
     if (file?.flushes === 0) fs.closeSync(file.descriptor);
-  }
-}
-
-/** A directory that was removed meanwhile has nothing left to flush. */
-async function flushDirectory(directory: string): Promise<void> {
-  const handle = await open(directory).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'ENOENT') throw error;
-  });
-  try {
-    await handle?.sync();
-  } finally {
-    await handle?.close();
-  }
-}
-
-function flushDirectoryNow(directory: string): void {
-  const descriptor = fs.openSync(directory, 'r');
-  try {
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
   }
 }

@@ -1,6 +1,7 @@
 import { sep } from 'node:path';
 import { totalBytes } from '@/lib/support/bytes';
-import { type Disk, type DiskSpace } from './disk';
+import type { DiskSpace } from '@/lib/support/disk-space';
+import type { Disk } from './disk';
 
 export interface MemoryFile {
   /** At least `size` long, and zero beyond it. */
@@ -8,7 +9,7 @@ export interface MemoryFile {
   size: number;
 }
 
-/** Files in memory: the home of memory topics, and the base of the simulated disk. */
+/** Files in memory: where memory topics live, and the base of the simulated disk. */
 export class MemoryDisk implements Disk {
   protected readonly files = new Map<string, MemoryFile>();
 
@@ -68,6 +69,10 @@ export class MemoryDisk implements Disk {
   }
 
   release(): void {}
+
+  lock(): () => void {
+    return () => {};
+  }
 
   protected pathsUnder(directory: string): string[] {
     return [...this.files.keys()].filter((path) => path.startsWith(directory + sep));

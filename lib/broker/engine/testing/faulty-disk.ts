@@ -1,7 +1,7 @@
 import { sep } from 'node:path';
+import type { DiskSpace } from '@/lib/support/disk-space';
 import type { Clock } from '../clock';
 import { totalBytes } from '@/lib/support/bytes';
-import { type DiskSpace } from '../storage/disk';
 import { MemoryDisk } from '../storage/memory-disk';
 
 export type Fault = 'slow' | 'writeError' | 'flushError' | 'hang';

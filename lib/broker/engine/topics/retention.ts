@@ -12,7 +12,7 @@ export function durableLanes(topic: Topic, partition: Partition): Lane[] {
 /** From this offset on, nothing may be removed: a durable channel, or a first one, has yet to read it. */
 export function unreadFrom(topic: Topic, partition: Partition): number {
   if (topic.settings.holdsForFirstConsumer && !topic.progress.hasHadConsumer)
-    return topic.release.offset(partition);
+    return topic.holdback.offset(partition);
   return Math.min(partition.highWatermark, ...durableLanes(topic, partition).map(({ next }) => next));
 }
 
@@ -25,7 +25,7 @@ export function passedByAll(topic: Topic, partition: Partition, groups: Groups):
   ];
   return positions.length > 0
     ? Math.min(partition.highWatermark, ...positions)
-    : topic.release.offset(partition);
+    : topic.holdback.offset(partition);
 }
 
 /** Moves the start past what has expired. Messages that a channel has read but not finished stay below it. */

@@ -18,7 +18,7 @@ import {
 } from '../replication/partition';
 import type { RecentBatches } from '../replication/recent-batches';
 import { Publisher } from './publisher';
-import { Release } from './release';
+import { Holdback } from './holdback';
 import {
   applyChanges,
   describeConfig,
@@ -29,7 +29,7 @@ import {
 import { defaultsByOrigin, type Progress, type TopicRecord } from './topic-record';
 
 /** Where a topic's messages and cursors live: on the nodes' disks, or in memory. */
-export interface Home {
+export interface TopicStorage {
   readonly store: Store;
   node(id: number): Node;
   /** The replicas of a new partition, its preferred leader first. */
@@ -65,7 +65,7 @@ export class Topic implements PartitionHost {
   readonly recent: RecentBatches;
   readonly partitions: Partition[] = [];
   readonly publisher: Publisher;
-  readonly release: Release;
+  readonly holdback: Holdback;
   readonly channels: Channels;
   settings: TopicSettings;
   /** Counter of messages that left a memory topic unread. */
@@ -74,16 +74,16 @@ export class Topic implements PartitionHost {
 
   constructor(
     readonly host: TopicHost,
-    private readonly home: Home,
+    private readonly storage: TopicStorage,
     private readonly record: TopicRecord,
     savedLanes?: SavedLanes,
   ) {
     ({ id: this.id, name: this.name } = record);
     ({ clock: this.clock, events: this.events, recent: this.recent } = host);
-    this.store = home.store;
+    this.store = storage.store;
     this.settings = this.parse(record.config);
     this.publisher = new Publisher(this);
-    this.release = new Release(this, record.progress);
+    this.holdback = new Holdback(this, record.progress);
     this.addPartitions(record.partitions);
     this.channels = new Channels(this, record.channels, savedLanes);
   }
@@ -173,13 +173,13 @@ export class Topic implements PartitionHost {
   }
 
   setPaused(paused: boolean): Promise<void> {
-    this.release.setPaused(paused);
+    this.holdback.setPaused(paused);
     return this.commit();
   }
 
   /** NSQ's empty: discards what the topic still holds back, and leaves what channels already have. */
   discardHeld(): Promise<void> {
-    this.release.discardHeld();
+    this.holdback.discardHeld();
     return this.commit();
   }
 
@@ -216,11 +216,11 @@ export class Topic implements PartitionHost {
   }
 
   noteGrowth(bytes: number): void {
-    this.home.noteGrowth(bytes);
+    this.storage.noteGrowth(bytes);
   }
 
   node(id: number): Node {
-    return this.home.node(id);
+    return this.storage.node(id);
   }
 
   explainFullDisk(node: Node): string {
@@ -228,7 +228,7 @@ export class Topic implements PartitionHost {
   }
 
   pullBack(partition: Partition): void {
-    if (this.release.pullBack(partition)) this.host.save(this);
+    if (this.holdback.pullBack(partition)) this.host.save(this);
     for (const { lanes } of this.channels) lanes[partition.id]!.discardFrom(partition.endOffset);
     this.host.pullBackGroups(partition);
   }
@@ -257,7 +257,7 @@ export class Topic implements PartitionHost {
       partitionTable(this.store).delete(partitionKey(this.id, partition.id));
     }
     this.host.notePartitions(-this.partitions.length);
-    this.home.purge(this);
+    this.storage.purge(this);
   }
 
   private addPartitions(total: number): void {
@@ -267,7 +267,7 @@ export class Topic implements PartitionHost {
       const key = partitionKey(this.id, id);
       const record =
         saved.get(key) ??
-        newPartitionRecord(this.home.place(this.record.replicas), (node) => this.node(node).up);
+        newPartitionRecord(this.storage.place(this.record.replicas), (node) => this.node(node).up);
       saved.set(key, record);
       this.partitions.push(new Partition(this, id, record));
     }

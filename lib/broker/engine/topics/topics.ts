@@ -13,9 +13,9 @@ import type { Controller } from '../replication/controller';
 import type { Node } from '../replication/node';
 import type { Partition } from '../replication/partition';
 import { RecentBatches } from '../replication/recent-batches';
-import { DiskHome } from './disk-home';
+import { DiskStorage } from './disk-storage';
 import { explainFullDisk } from './full-disk';
-import { MemoryHome } from './memory-home';
+import { MemoryStorage } from './memory-storage';
 import { Topic, type TopicHost } from './topic';
 import { applyChanges } from './topic-config';
 import { noProgress, type Origin, type TopicRecord } from './topic-record';
@@ -50,8 +50,8 @@ export class Topics implements TopicHost, Iterable<Topic> {
   private readonly ids = new Map<string, Topic>();
   private readonly records: Table<TopicRecord>;
   private readonly watchers = new Set<(change: TopologyChange) => void>();
-  private readonly disk: DiskHome;
-  private readonly memory: MemoryHome;
+  private readonly disk: DiskStorage;
+  private readonly memory: MemoryStorage;
   private partitionCount = 0;
   private fullDisk = { untilMs: 0, explanation: '' };
 
@@ -61,8 +61,8 @@ export class Topics implements TopicHost, Iterable<Topic> {
     this.events = events;
     this.deliveryTurns = new DeliveryTurns(clock);
     this.records = store.table('topics');
-    this.disk = new DiskHome(store, controller);
-    this.memory = new MemoryHome(clock, this, groups);
+    this.disk = new DiskStorage(store, controller);
+    this.memory = new MemoryStorage(clock, this, groups);
     const savedLanes = readSavedLanes(store);
     for (const [, record] of this.records.entries()) {
       const isMemory = record.config.durability === 'memory';

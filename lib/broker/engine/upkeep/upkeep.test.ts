@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, it } from 'vitest';
 import { BatchBuilder } from '@/lib/wire/records/batch-builder';
 import { requeueHeld } from '../channels/held-messages';
-import { MEMORY_BUDGET_BYTES } from '../topics/memory-home';
+import { MEMORY_BUDGET_BYTES } from '../topics/memory-storage';
 import { readAll, TestBroker, TestConsumer } from '../testing/test-broker';
 
 let test;

@@ -1,7 +1,7 @@
 import type { WireAction } from '@/lib/model/wire-action';
 
 export type AuditSink = (action: WireAction) => void;
-export type Attempt = Omit<WireAction, 'protocol' | 'address' | 'token' | 'refusal'>;
+export type Attempt = Omit<WireAction, 'protocol' | 'address' | 'token' | 'refusal' | 'effect'>;
 
 const WINDOW_MS = 60_000;
 const MAX_DENIALS_A_WINDOW = 100;

@@ -1,5 +1,5 @@
 import type { Role } from '@/lib/model/grants';
-import { Refusal } from '@/lib/support/refusal';
+import { effectOf, isRefusal, Refusal } from '@/lib/support/refusal';
 import type { WireAction } from '@/lib/model/wire-action';
 import type { Attempt, AuditSink } from './audit';
 import type { Permissions } from './permissions';
@@ -63,8 +63,9 @@ export class Caller {
       this.audit.action({ ...this.origin, ...attempt });
       return result;
     } catch (error) {
-      if (!(error instanceof Denial))
-        this.audit.action({ ...this.origin, ...attempt, refusal: (error as Error).message });
+      if (error instanceof Denial) throw error;
+      const effect = isRefusal(error) ? effectOf(error.code) : undefined;
+      this.audit.action({ ...this.origin, ...attempt, refusal: (error as Error).message, effect });
       throw error;
     }
   };

@@ -1,7 +1,8 @@
 import { isRefusal } from '@/lib/support/refusal';
-import type { Visit } from '../auth/gate';
-import { Guard } from './auth/guard';
-import { greeting, needs, type Need } from './auth/needs';
+import type { ConnectionAuth } from '../auth/authenticator';
+import type { BrokerLog } from '../broker-log';
+import { Guard, type Need } from './auth/guard';
+import { greeting, needs } from './auth/needs';
 import { readRequestHeader } from '@/lib/wire/kafka/codec/api';
 import { MalformedMessage, Reader } from '@/lib/wire/kafka/codec/reader';
 import type { Respond } from './connection';
@@ -21,16 +22,16 @@ const handlers = new Map(served.map((each) => [each.api.key, each]));
 const apis = served.map(({ api }) => api).sort((a, b) => a.key - b.key);
 
 /** Every request of a connection passes through here, and is given the guard for what it needs. */
-export function responder(session: Session, visit: Visit): Respond {
+export function responder(session: Session, auth: ConnectionAuth, log: BrokerLog): Respond {
   return async (request, gone) => {
     try {
       const reader = new Reader(request, MAX_ELEMENTS);
       const { key, version, correlationId, clientId } = readRequestHeader(reader);
       const chosen = handlers.get(key);
       if (chosen && version >= chosen.api.minVersion && version <= chosen.api.maxVersion) {
-        const { caller, needsLogin } = visit;
+        const { caller, needsLogin } = auth;
         if (needsLogin && !chosen.need.beforeLogin)
-          throw visit.turnAway('The client did not log in. Give it a token, over SASL.');
+          throw auth.refuse('The client did not log in. Give it a token, over SASL.');
         const guard = new Guard(session.broker, caller, chosen.need);
         return await chosen.run(reader, {
           ...session,
@@ -51,7 +52,7 @@ export function responder(session: Session, visit: Visit): Respond {
       );
     } catch (error) {
       if (!(error instanceof MalformedMessage || error instanceof KafkaError || isRefusal(error)))
-        console.error(error);
+        log.error(error);
       throw error;
     }
   };

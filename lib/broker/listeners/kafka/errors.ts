@@ -90,6 +90,7 @@ const byRefusal: Record<RefusalCode, ErrorName> = {
   unauthenticated: 'SASL_AUTHENTICATION_FAILED',
   forbidden: 'CLUSTER_AUTHORIZATION_FAILED',
   unavailable: 'LEADER_NOT_AVAILABLE',
+  outcome_unknown: 'REQUEST_TIMED_OUT',
   partial_failure: 'UNKNOWN_SERVER_ERROR',
   invalid_timestamp: 'INVALID_TIMESTAMP',
   corrupt_batch: 'CORRUPT_MESSAGE',

@@ -1,8 +1,9 @@
 import { createServer, type Socket } from 'node:net';
 import type { Broker } from '@/lib/broker/engine/broker';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
-import type { Gate } from '../auth/gate';
+import type { Authenticator } from '../auth/authenticator';
 import { secureIfAsked } from '../auth/tls';
+import type { BrokerLog } from '../broker-log';
 import { open, socketOptions, type Listener } from '../tcp-server';
 import { Login } from './auth/login';
 import { KafkaConnection } from './connection';
@@ -28,7 +29,8 @@ export class KafkaPorts {
   constructor(
     private readonly broker: Broker,
     private readonly settings: BrokerSettings,
-    private readonly gate: Gate,
+    private readonly authenticator: Authenticator,
+    private readonly log: BrokerLog,
   ) {}
 
   /** Gives every node's port. A stopped node's is tried too, so that a clash shows now and not when it starts. */
@@ -76,7 +78,7 @@ export class KafkaPorts {
   }
 
   private retryLater(error: Error): null {
-    console.warn(error.message);
+    this.log.warn(error.message);
     clearTimeout(this.retry);
     this.retry = setTimeout(() => void this.follow(), RETRY_MS);
     return null;
@@ -92,22 +94,22 @@ export class KafkaPorts {
   }
 
   private accept(nodeId: number, socket: Socket): void {
-    const { broker, endpoints, gate } = this;
-    const visit = gate.admit(socket, 'kafka');
+    const { broker, endpoints, authenticator } = this;
+    const auth = authenticator.admit(socket, 'kafka');
     const session = {
       broker,
       nodeId,
       endpoints,
-      login: new Login(gate, visit),
+      login: new Login(authenticator, auth),
       clientHost: socket.remoteAddress ?? '',
     };
-    secureIfAsked(socket, gate.secureContext, (stream) => {
-      if (gate.requiresTls && stream === socket) {
-        visit.turnAway('The client did not use TLS. Set security.protocol to SASL_SSL.');
+    secureIfAsked(socket, authenticator.secureContext, (stream) => {
+      if (authenticator.requiresTls && stream === socket) {
+        auth.refuse('The client did not use TLS. Set security.protocol to SASL_SSL.');
         return socket.destroy();
       }
-      new KafkaConnection(stream, responder(session, visit));
-      stream.on('data', (chunk: Buffer) => visit.received(chunk.length));
+      new KafkaConnection(stream, responder(session, auth, this.log));
+      stream.on('data', (chunk: Buffer) => auth.received(chunk.length));
     });
   }
 }

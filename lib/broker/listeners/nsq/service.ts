@@ -4,7 +4,8 @@ import type { Topic } from '@/lib/broker/engine/topics/topic';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
 import { isNsqName } from '@/lib/model/names';
 import type { Caller } from '../auth/caller';
-import type { Gate } from '../auth/gate';
+import type { Authenticator } from '../auth/authenticator';
+import type { BrokerLog } from '../broker-log';
 import { NSQ_VERSION } from './limits';
 import { Registration, type Producer } from './lookup/registration';
 import type { Client } from './tcp/client';
@@ -22,7 +23,8 @@ export class NsqService {
   constructor(
     readonly broker: Broker,
     private readonly settings: BrokerSettings,
-    readonly gate: Gate,
+    readonly authenticator: Authenticator,
+    readonly log: BrokerLog,
   ) {
     this.producer = {
       hostname: hostname(),
@@ -58,7 +60,7 @@ export class NsqService {
         ...[...channels].map((channel) => `${name} ${channel.name}`),
       ]);
     this.registrations = [...new Set(addresses)].map(
-      (address) => current.get(address) ?? new Registration(address, this.producer, names),
+      (address) => current.get(address) ?? new Registration(address, this.producer, names, this.log),
     );
   }
 

@@ -3,7 +3,14 @@ import { CONSUMER_PROTOCOL_TYPE, readAssignment, readSubscription } from '@/lib/
 import type { JoinRequest } from '@/lib/broker/engine/groups/member';
 import type { Role } from '@/lib/model/grants';
 import type { Caller } from '../../auth/caller';
-import type { Need } from './needs';
+
+/** The role that a request takes on whatever it names, and what the audit trail calls it. */
+export interface Need {
+  role: Role;
+  action: string;
+  /** It is served to clients that have not logged in. */
+  beforeLogin?: true;
+}
 
 /** Undefined stands for topics that cannot be told, which only a role on the whole broker covers. */
 type TopicNames = (string | undefined)[];

@@ -1,4 +1,4 @@
-import type { Gate, Visit } from '../../auth/gate';
+import type { Authenticator, ConnectionAuth } from '../../auth/authenticator';
 import { KafkaError } from '../errors';
 import { mechanisms, type Step } from './mechanisms';
 
@@ -8,13 +8,13 @@ export class Login {
   private step: Step | undefined;
 
   constructor(
-    private readonly gate: Gate,
-    private readonly visit: Visit,
+    private readonly authenticator: Authenticator,
+    private readonly auth: ConnectionAuth,
   ) {}
 
   begin(mechanism: string): void {
-    if (!this.visit.needsLogin || this.hasBegun) throw new KafkaError('ILLEGAL_SASL_STATE');
-    this.step = mechanisms.get(mechanism)?.(this.gate);
+    if (!this.auth.needsLogin || this.hasBegun) throw new KafkaError('ILLEGAL_SASL_STATE');
+    this.step = mechanisms.get(mechanism)?.(this.authenticator);
     if (!this.step) throw new KafkaError('UNSUPPORTED_SASL_MECHANISM');
     this.hasBegun = true;
   }
@@ -23,7 +23,7 @@ export class Login {
     if (!this.step) throw new KafkaError('ILLEGAL_SASL_STATE', 'No login is under way.');
     const { reply = '', next, token } = this.step(message.toString());
     this.step = next;
-    if (!next) this.visit.logIn(token);
+    if (!next) this.auth.logIn(token);
     return Buffer.from(reply);
   }
 }

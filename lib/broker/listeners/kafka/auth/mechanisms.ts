@@ -1,8 +1,8 @@
 import { createHash, createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { ScramVerifier, TokenCredential } from '@/lib/model/token-credential';
-import type { Gate } from '../../auth/gate';
+import type { Authenticator } from '../../auth/authenticator';
 
-type Tokens = Pick<Gate, 'tokenNamed' | 'tokenWithSecret'>;
+type Tokens = Pick<Authenticator, 'tokenNamed' | 'tokenWithSecret'>;
 
 /** Takes a client's message. It ends with the token that the client holds, if any, or goes on to `next`. */
 export type Step = (message: string) => { reply?: string; next?: Step; token?: TokenCredential };

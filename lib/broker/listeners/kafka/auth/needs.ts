@@ -1,13 +1,5 @@
-import type { Role } from '@/lib/model/grants';
 import type * as requests from '../requests';
-
-/** The role that a request takes on whatever it names, and what the audit trail calls it. */
-export interface Need {
-  role: Role;
-  action: string;
-  /** It is served to clients that have not logged in. */
-  beforeLogin?: true;
-}
+import type { Need } from './guard';
 
 export const greeting: Need = { role: 'admin', action: 'broker.login', beforeLogin: true };
 const look = (action: string): Need => ({ role: 'viewer', action });

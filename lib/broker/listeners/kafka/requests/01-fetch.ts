@@ -63,7 +63,7 @@ class Reading {
     this.partitions.add(partition);
     const records = isRepeated
       ? []
-      : this.batches(partition, fetchOffset, topic.release.fetchEnd(partition), maxBytes);
+      : this.batches(partition, fetchOffset, topic.holdback.fetchEnd(partition), maxBytes);
     return { highWatermark, lastStableOffset: highWatermark, logStartOffset: startOffset, records };
   }
 

@@ -33,6 +33,7 @@ const outcomes: Record<RefusalCode, Outcome> = {
   unauthenticated: [401, 'UNAUTHORIZED'],
   forbidden: [403, 'FORBIDDEN'],
   unavailable,
+  outcome_unknown: [503, 'OUTCOME_UNKNOWN'],
   partial_failure: unavailable,
   invalid_timestamp: invalid,
   corrupt_batch: invalid,

@@ -6,8 +6,10 @@ import { TLSSocket } from 'node:tls';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
 import { isRefusal } from '@/lib/support/refusal';
 import type { Caller } from '../../auth/caller';
-import type { Gate, Visit } from '../../auth/gate';
+import type { ConnectionAuth } from '../../auth/authenticator';
 import { secureIfAsked } from '../../auth/tls';
+import type { BrokerLog } from '../../broker-log';
+import type { NsqService } from '../service';
 import { httpErrorFor, HttpError } from './http-error';
 import { authorize, isOpenToAll } from './needs';
 
@@ -27,26 +29,31 @@ export type Routes = Record<`${'GET' | 'POST' | 'PUT'} /${string}`, (call: Call)
 /** Longer than Go's 90 seconds, so that it is the client that closes an idle connection. */
 const KEEP_ALIVE_MS = 120_000;
 
-export function httpServer(routes: Routes, settings: BrokerSettings, gate: Gate): Server {
+export function httpServer(
+  routes: Routes,
+  settings: BrokerSettings,
+  { authenticator, log }: NsqService,
+): Server {
   const handlers = new Map(Object.entries(routes));
   const paths = new Set(Object.keys(routes).map((route) => route.split(' ')[1]));
   const comesFromWebPage = webPageCheck(settings);
 
-  const visits = new WeakMap<Socket, Visit>();
+  const auths = new WeakMap<Socket, ConnectionAuth>();
 
   /** Each request brings its own token, since a proxy may send those of many callers down one connection. */
   function identify({ socket, headers: { authorization } }: IncomingMessage, route: string): Caller {
-    const visit = visits.get(socket)!;
-    if (!gate.requiresToken || (authorization === undefined && isOpenToAll(route))) return visit.stranger;
-    if (gate.requiresTls && !(socket instanceof TLSSocket))
+    const auth = auths.get(socket)!;
+    if (!authenticator.requiresToken || (authorization === undefined && isOpenToAll(route)))
+      return auth.anonymous;
+    if (authenticator.requiresTls && !(socket instanceof TLSSocket))
       throw new HttpError(
         403,
         'TLS_REQUIRED',
-        visit.turnAway('The client did not use TLS. Call this port with https://.').message,
+        auth.refuse('The client did not use TLS. Call this port with https://.').message,
       );
     const secret = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
-    if (!secret) throw visit.turnAway('The client did not log in. Send "Authorization: Bearer" and a token.');
-    return visit.logIn(gate.tokenWithSecret(secret));
+    if (!secret) throw auth.refuse('The client did not log in. Send "Authorization: Bearer" and a token.');
+    return auth.logIn(authenticator.tokenWithSecret(secret));
   }
 
   async function answer(request: IncomingMessage): Promise<Answer> {
@@ -76,34 +83,34 @@ export function httpServer(routes: Routes, settings: BrokerSettings, gate: Gate)
 
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     const reply = (status: number, body: Answer): void => {
-      // A stranger gets one answer, and the body that it may be sending is not read.
-      if (visits.get(request.socket)!.needsLogin) response.setHeader('Connection', 'close');
+      // A client that has not logged in gets one answer, and the body that it may be sending is not read.
+      if (auths.get(request.socket)!.needsLogin) response.setHeader('Connection', 'close');
       send(response, status, body);
     };
     answer(request).then(
       (body) => reply(200, body),
       (cause: unknown) => {
-        const { status, message, detail } = asHttpError(cause);
+        const { status, message, detail } = asHttpError(cause, log);
         reply(status, { message, detail });
       },
     );
   });
 
-  // Node's own listener, which speaks HTTP, gets each connection after the gate and TLS.
+  // Node's own listener, which speaks HTTP, gets each connection after the authenticator and TLS.
   const [speakHttp] = server.listeners('connection') as [(stream: Socket) => void];
   return server.off('connection', speakHttp).on('connection', (socket: Socket) => {
-    const visit = gate.admit(socket, 'nsq');
-    secureIfAsked(socket, gate.secureContext, (stream) => {
-      visits.set(stream, visit);
+    const auth = authenticator.admit(socket, 'nsq');
+    secureIfAsked(socket, authenticator.secureContext, (stream) => {
+      auths.set(stream, auth);
       speakHttp.call(server, stream);
     });
   });
 }
 
-function asHttpError(cause: unknown): HttpError {
+function asHttpError(cause: unknown, log: BrokerLog): HttpError {
   if (cause instanceof HttpError) return cause;
   if (isRefusal(cause)) return httpErrorFor(cause);
-  console.error(cause);
+  log.error(cause);
   return new HttpError(500, 'INTERNAL_ERROR');
 }
 

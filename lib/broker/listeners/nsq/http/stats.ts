@@ -68,18 +68,18 @@ function topicStats(
   onlyChannel: string | null,
   clientsOf: (channel: Channel) => ClientStats[] | null,
 ) {
-  const { name, release, publisher, durable } = topic;
+  const { name, holdback, publisher, durable } = topic;
   const channels = sortedByName(topic.channels).filter(
     (channel) => !onlyChannel || channel.name === onlyChannel,
   );
   return {
     topic_name: name,
     channels: channels.map((channel) => channelStats(channel, clientsOf(channel))),
-    depth: release.held,
-    backend_depth: durable ? release.held : 0,
+    depth: holdback.held,
+    backend_depth: durable ? holdback.held : 0,
     message_count: publisher.published,
     message_bytes: publisher.publishedBytes,
-    paused: release.paused,
+    paused: holdback.paused,
     e2e_processing_latency: NO_LATENCY,
   };
 }
@@ -103,12 +103,12 @@ function channelStats(channel: Channel, clients: ClientStats[] | null) {
 }
 
 function clientStats(
-  { address, connectedAtMs, identity, transport, commands, clearance }: Client,
+  { address, connectedAtMs, identity, transport, commands, access }: Client,
   caller: Caller,
 ) {
   const { subscription, state } = commands;
   const published = [...commands.published].filter(([topic]) => caller.sees(topic));
-  const { token } = clearance.visit.caller.origin;
+  const { token } = access.auth.caller.origin;
   return {
     client_id: identity.clientId,
     hostname: identity.hostname,

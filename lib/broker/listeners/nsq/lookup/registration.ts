@@ -4,6 +4,7 @@ import { isEphemeral, isNsqName } from '@/lib/model/names';
 import { Intake } from '@/lib/wire/intake';
 import { joinAddress, splitAddress } from '@/lib/support/address';
 import { sized } from '@/lib/wire/nsq/sized';
+import type { BrokerLog } from '../../broker-log';
 
 /** How an nsqd describes itself, to nsqlookupd and in answers to lookups. */
 export interface Producer {
@@ -37,6 +38,7 @@ export class Registration {
     readonly address: string,
     private readonly producer: Producer,
     private readonly names: () => string[],
+    private readonly log: BrokerLog,
   ) {
     this.tick();
   }
@@ -113,7 +115,7 @@ export class Registration {
   /** Once for each outage, not for each attempt. */
   private complain(error: Error): void {
     if (!this.complained)
-      console.warn(`Cannot reach nsqlookupd at ${this.address}, and will keep trying: ${error.message}`);
+      this.log.warn(`Cannot reach nsqlookupd at ${this.address}, and will keep trying: ${error.message}`);
     this.complained = true;
   }
 }

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { remoteAddressOf } from '../../tcp-server';
 import type { NsqService } from '../service';
-import { Clearance } from './clearance';
+import { ClientAccess } from './client-access';
 import { CommandParser } from './command-parser';
 import { Commands } from './commands';
 import { Deliveries } from './deliveries';
@@ -19,7 +19,7 @@ export class Client implements TransportListener {
   readonly replies: Replies;
   readonly deliveries: Deliveries;
   readonly commands: Commands;
-  readonly clearance: Clearance;
+  readonly access: ClientAccess;
   identity: Identity;
   private readonly parser: CommandParser;
   /** `waiting` is for a command that must complete before the next is read. */
@@ -34,7 +34,7 @@ export class Client implements TransportListener {
   ) {
     this.address = remoteAddressOf(socket);
     this.identity = defaultIdentity(socket.remoteAddress ?? '');
-    this.clearance = new Clearance(service.gate, socket);
+    this.access = new ClientAccess(service.authenticator, socket);
     this.transport = new Transport(socket, this);
     this.replies = new Replies(this.transport, () => this.advance());
     this.deliveries = new Deliveries(this.transport);
@@ -52,7 +52,7 @@ export class Client implements TransportListener {
     this.silence?.refresh();
     this.parser.add(chunk);
     this.advance();
-    this.clearance.visit.received(chunk.length);
+    this.access.auth.received(chunk.length);
   }
 
   ended(): void {
@@ -86,7 +86,7 @@ export class Client implements TransportListener {
 
   identify(body: Buffer): void {
     const before = this.identity;
-    const { secureContext, requiresToken } = this.service.gate;
+    const { secureContext, requiresToken } = this.service.authenticator;
     const { identity, reply } = negotiate(body, before, {
       tls: secureContext !== null,
       login: requiresToken,
@@ -108,7 +108,7 @@ export class Client implements TransportListener {
   private async upgrade(addsTls: boolean, compression: Identity['compression']): Promise<void> {
     try {
       if (addsTls) {
-        await this.transport.startTls(this.service.gate.secureContext!);
+        await this.transport.startTls(this.service.authenticator.secureContext!);
         this.transport.write(OK);
       }
     } catch {
@@ -139,7 +139,7 @@ export class Client implements TransportListener {
   private fail(error: unknown): void {
     this.phase = 'failed';
     if (error instanceof ProtocolError) return this.replies.send(errorFrame(error.message), true);
-    console.error(error);
+    this.service.log.error(error);
     this.transport.destroy();
   }
 

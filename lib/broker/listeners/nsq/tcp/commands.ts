@@ -8,26 +8,15 @@ import type { Client } from './client';
 import { wholeNumber, type CommandHandler, type PublishLine } from './command-parser';
 import { errorFrame, offsetInId, OK, partitionInId, responseFrame } from './frames';
 import { featuresOf } from './identify';
-import { ProtocolError, type FatalCode } from './protocol-error';
+import { ProtocolError } from './protocol-error';
 
 const ID_BYTES = 16;
 /** What a message costs besides its body, so that tiny ones count against a client's allowance too. */
 const MESSAGE_OVERHEAD_BYTES = 128;
 const MAX_COUNTED_TOPICS = 100;
 
-/** Turns the engine's refusal into the fatal error of a command. */
-const failureOf =
-  (code: FatalCode, verb: string) =>
-  (cause: unknown): ProtocolError => {
-    if (!isRefusal(cause)) console.error(cause);
-    return new ProtocolError(code, `${verb} failed ${isRefusal(cause) ? cause.message : 'internal error'}`);
-  };
-const failures = {
-  PUB: failureOf('E_PUB_FAILED', 'PUB'),
-  MPUB: failureOf('E_MPUB_FAILED', 'MPUB'),
-  DPUB: failureOf('E_DPUB_FAILED', 'DPUB'),
-  SUB: failureOf('E_SUB_FAILED', 'SUB'),
-};
+/** The commands that the engine can refuse. */
+type EngineVerb = PublishLine['verb'] | 'SUB';
 
 /** What each of a client's commands does. Topics are reached only through `publish` and `subscribe`. */
 export class Commands implements CommandHandler {
@@ -46,7 +35,7 @@ export class Commands implements CommandHandler {
   }
 
   expectPublish({ verb, topic }: PublishLine): void {
-    this.client.clearance.toPublish(verb, topic);
+    this.client.access.toPublish(verb, topic);
   }
 
   publish(line: PublishLine, bytes: Buffer, spans: number[]): void {
@@ -70,7 +59,7 @@ export class Commands implements CommandHandler {
   withBody(verb: 'IDENTIFY' | 'AUTH', body: Buffer): void {
     const { client } = this;
     if (verb === 'IDENTIFY') return client.identify(body);
-    client.replies.send(responseFrame(client.clearance.logIn(body, client.identity.tls)));
+    client.replies.send(responseFrame(client.access.logIn(body, client.identity.tls)));
   }
 
   simple([verb, ...args]: string[]): void {
@@ -108,12 +97,12 @@ export class Commands implements CommandHandler {
           ? publisher.publish([{ value: bytes.subarray(spans[0], spans[1]), delayMs }])
           : publisher.publishValues(bytes, spans);
     } catch (cause) {
-      throw failures[verb](cause);
+      throw this.failure(verb, cause);
     }
     this.client.replies.acknowledge(
       durable,
       spans.at(-1)! - spans[0]! + count * MESSAGE_OVERHEAD_BYTES,
-      failures[verb],
+      (cause) => this.failure(verb, cause),
     );
     const before = this.published.get(name);
     if (before || this.published.size < MAX_COUNTED_TOPICS) this.published.set(name, (before ?? 0) + count);
@@ -129,7 +118,7 @@ export class Commands implements CommandHandler {
       throw new ProtocolError('E_BAD_TOPIC', `SUB topic name ${JSON.stringify(topic)} is not valid`);
     if (!isNsqName(channel))
       throw new ProtocolError('E_BAD_CHANNEL', `SUB channel name ${JSON.stringify(channel)} is not valid`);
-    this.client.clearance.toSubscribe(topic, channel, this.service.find(topic) !== undefined);
+    this.client.access.toSubscribe(topic, channel, this.service.find(topic) !== undefined);
     this.client.waitFor(this.open(topic, 'SUB').then((opened) => this.join(opened, channel)));
   }
 
@@ -147,7 +136,7 @@ export class Commands implements CommandHandler {
       this.state = 'subscribed';
       await topic.commit();
     } catch (cause) {
-      throw failures.SUB(cause);
+      throw this.failure('SUB', cause);
     }
     replies.send(OK);
   }
@@ -180,8 +169,15 @@ export class Commands implements CommandHandler {
     this.client.replies.send(responseFrame('CLOSE_WAIT'));
   }
 
-  private open(topic: string, verb: keyof typeof failures): Promise<Topic> {
-    return this.service.openTopic(topic).catch((cause: unknown) => Promise.reject(failures[verb](cause)));
+  private open(topic: string, verb: EngineVerb): Promise<Topic> {
+    return this.service.openTopic(topic).catch((cause: unknown) => Promise.reject(this.failure(verb, cause)));
+  }
+
+  /** Turns the engine's refusal into the fatal error of a command. */
+  private failure(verb: EngineVerb, cause: unknown): ProtocolError {
+    if (!isRefusal(cause)) this.service.log.error(cause);
+    const reason = isRefusal(cause) ? cause.message : 'internal error';
+    return new ProtocolError(`E_${verb}_FAILED`, `${verb} failed ${reason}`);
   }
 
   private subscribed(verb: string): Subscription {

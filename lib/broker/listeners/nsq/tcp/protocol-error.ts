@@ -1,4 +1,4 @@
-export type FatalCode =
+type FatalCode =
   | 'E_INVALID'
   | 'E_BAD_PROTOCOL'
   | 'E_BAD_TOPIC'

@@ -9,7 +9,7 @@ const MAX_RUN = 64;
 const MAX_IN_FLIGHT = 250_000;
 
 /** Deals a channel's messages: its lanes take turns to give one, and its clients with room to get it. */
-export class Dispatcher {
+export class DeliveryLoop {
   private readonly line = new Denque<Subscription>();
   private isWaiting = false;
   private laneTurn = 0;

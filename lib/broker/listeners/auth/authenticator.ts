@@ -23,30 +23,30 @@ interface KnownToken {
   sockets: Set<Socket>;
 }
 
-/** One connection, from its arrival on. */
-export interface Visit {
+/** Who is behind one connection, from its arrival on. */
+export interface ConnectionAuth {
   /** Whoever shows no token. It may do everything on an anonymous broker, and nothing on any other. */
-  readonly stranger: Caller;
-  /** The stranger, until a login. */
+  readonly anonymous: Caller;
+  /** `anonymous`, until a login. */
   caller: Caller;
   needsLogin: boolean;
   /** Takes the token that the client has proved to hold, and refuses if there is none. */
   logIn(credential: TokenCredential | undefined): Caller;
   /** Audits a refusal of the connection itself, and gives it to be thrown. */
-  turnAway(reason: string): Refusal;
+  refuse(reason: string): Refusal;
   /** Call this after acting on what was received. It ends a connection that says too much before its login. */
   received(byteCount: number): void;
 }
 
 /** Who may connect to any of the broker's ports, and for how long. */
-export class Gate {
+export class Authenticator {
   readonly requiresToken: boolean;
   readonly requiresTls: boolean;
   readonly secureContext: SecureContext | null;
   /** By the SHA-256 of their secrets. */
   private readonly tokens = new Map<string, KnownToken>();
   /** The deadlines of those that have yet to log in, oldest first. */
-  private readonly strangers = new Map<Socket, number>();
+  private readonly awaitingLogin = new Map<Socket, number>();
   private readonly audit: Audit;
   private readonly sweeper: NodeJS.Timeout;
 
@@ -77,57 +77,57 @@ export class Gate {
     return [...this.tokens.values()].find(({ credential }) => credential.name === name)?.credential;
   }
 
-  admit(socket: Socket, protocol: WireAction['protocol']): Visit {
+  admit(socket: Socket, protocol: WireAction['protocol']): ConnectionAuth {
     const origin = { protocol, address: remoteAddressOf(socket) };
-    const stranger = new Caller(origin, this.requiresToken ? NOTHING : EVERYTHING, this.audit);
+    const anonymous = new Caller(origin, this.requiresToken ? NOTHING : EVERYTHING, this.audit);
     let receivedBytes = 0;
     if (this.requiresToken) this.awaitLogin(socket);
 
-    const visit: Visit = {
-      stranger,
-      caller: stranger,
+    const auth: ConnectionAuth = {
+      anonymous,
+      caller: anonymous,
       needsLogin: this.requiresToken,
       logIn: (credential) => {
         const token = credential && this.tokens.get(credential.secretSha256);
         if (!token || hasExpired(token.credential) || socket.destroyed)
-          throw visit.turnAway('The token is wrong, revoked or expired.');
-        this.strangers.delete(socket);
+          throw auth.refuse('The token is wrong, revoked or expired.');
+        this.awaitingLogin.delete(socket);
         if (!token.sockets.has(socket)) socket.once('close', () => token.sockets.delete(socket));
         token.sockets.add(socket);
-        visit.needsLogin = false;
-        return (visit.caller = new Caller(
+        auth.needsLogin = false;
+        return (auth.caller = new Caller(
           { ...origin, token: credential.name },
           token.permissions,
           this.audit,
         ));
       },
-      turnAway(reason) {
-        stranger.reportRefusal({ action: 'broker.login' }, reason);
+      refuse(reason) {
+        anonymous.reportRefusal({ action: 'broker.login' }, reason);
         return new Refusal('unauthenticated', reason);
       },
       received(byteCount) {
-        if (!visit.needsLogin || (receivedBytes += byteCount) <= loginLimits.bytes) return;
-        visit.turnAway(`The client sent more than ${loginLimits.bytes} bytes without logging in.`);
+        if (!auth.needsLogin || (receivedBytes += byteCount) <= loginLimits.bytes) return;
+        auth.refuse(`The client sent more than ${loginLimits.bytes} bytes without logging in.`);
         socket.destroy();
       },
     };
-    return visit;
+    return auth;
   }
 
   close(): void {
     clearInterval(this.sweeper);
   }
 
-  /** The longest wait gives way, so that idle strangers cannot keep out a client that logs in at once. */
+  /** The longest wait gives way, so that idle connections cannot keep out a client that logs in at once. */
   private awaitLogin(socket: Socket): void {
-    if (this.strangers.size >= loginLimits.connections)
-      this.dropStranger(this.strangers.keys().next().value!);
-    this.strangers.set(socket, Date.now() + loginLimits.timeMs);
-    socket.once('close', () => this.strangers.delete(socket));
+    if (this.awaitingLogin.size >= loginLimits.connections)
+      this.dropUnauthenticated(this.awaitingLogin.keys().next().value!);
+    this.awaitingLogin.set(socket, Date.now() + loginLimits.timeMs);
+    socket.once('close', () => this.awaitingLogin.delete(socket));
   }
 
-  private dropStranger(socket: Socket): void {
-    this.strangers.delete(socket);
+  private dropUnauthenticated(socket: Socket): void {
+    this.awaitingLogin.delete(socket);
     socket.destroy();
   }
 
@@ -141,8 +141,8 @@ export class Gate {
 
   private sweep(): void {
     this.dropTokens(hasExpired);
-    for (const [socket, deadlineMs] of this.strangers)
-      if (deadlineMs <= Date.now()) this.dropStranger(socket);
+    for (const [socket, deadlineMs] of this.awaitingLogin)
+      if (deadlineMs <= Date.now()) this.dropUnauthenticated(socket);
   }
 }
 

@@ -4,7 +4,7 @@ import { lastPassing } from '../log/search';
 import type { Partition } from '../replication/partition';
 
 /** Finds messages by offset, cheaply when each lies just after the last. */
-export class LogReader {
+export class RecordFinder {
   readonly record = new RecordCursor();
   private batches: Buffer[] = [];
   /** The offsets of the batch that `record` is in. */

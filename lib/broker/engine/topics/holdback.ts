@@ -6,7 +6,7 @@ import type { Progress } from './topic-record';
  * How far a topic has let its messages go. As in nsqd, it holds them back while it is paused or has
  * no channel, and a new channel gets only what is held or comes later.
  */
-export class Release {
+export class Holdback {
   constructor(
     private readonly topic: Topic,
     private readonly progress: Progress,

@@ -5,7 +5,7 @@ import { Node } from '../replication/node';
 import type { Partition } from '../replication/partition';
 import { MemoryDisk } from '../storage/memory-disk';
 import { passedByAll } from './retention';
-import type { Home, Topic } from './topic';
+import type { TopicStorage, Topic } from './topic';
 
 export const MEMORY_BUDGET_BYTES = 128 * 1024 * 1024;
 const CHECK_EVERY_BYTES = MEMORY_BUDGET_BYTES / 32;
@@ -13,7 +13,7 @@ const CHECK_EVERY_BYTES = MEMORY_BUDGET_BYTES / 32;
 export const MEMORY_NODE_ID = 0;
 
 /** Memory topics: one copy each, on a node of their own whose disk is memory, within one budget. */
-export class MemoryHome implements Home {
+export class MemoryStorage implements TopicStorage {
   readonly store = forgetfulStore;
   private readonly memoryNode: Node;
   private uncheckedBytes = 0;

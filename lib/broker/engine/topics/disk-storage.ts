@@ -1,10 +1,10 @@
 import type { Store } from '../catalog/store';
 import type { Controller } from '../replication/controller';
 import type { Node } from '../replication/node';
-import type { Home, Topic } from './topic';
+import type { TopicStorage, Topic } from './topic';
 
 /** Durable topics: on the nodes, with their cursors in the store. */
-export class DiskHome implements Home {
+export class DiskStorage implements TopicStorage {
   private turn = 0;
 
   constructor(

@@ -2,28 +2,29 @@ import type { Socket } from 'node:net';
 import type { Role } from '@/lib/model/grants';
 import { isRefusal } from '@/lib/support/refusal';
 import type { Attempt } from '../../auth/audit';
-import type { Gate, Visit } from '../../auth/gate';
+import type { Authenticator, ConnectionAuth } from '../../auth/authenticator';
 import { ProtocolError } from './protocol-error';
 
 /** What one TCP client may do. Every command that is not checked here needs a subscription. */
-export class Clearance {
-  readonly visit: Visit;
+export class ClientAccess {
+  readonly auth: ConnectionAuth;
 
   constructor(
-    private readonly gate: Gate,
+    private readonly authenticator: Authenticator,
     socket: Socket,
   ) {
-    this.visit = gate.admit(socket, 'nsq');
+    this.auth = authenticator.admit(socket, 'nsq');
   }
 
   /** Gives the reply to AUTH. */
   logIn(secret: Buffer, overTls: boolean): string {
-    const { gate, visit } = this;
-    if (!gate.requiresToken) throw new ProtocolError('E_AUTH_DISABLED', 'AUTH disabled');
-    if (!visit.needsLogin) throw new ProtocolError('E_INVALID', 'AUTH already set');
+    const { authenticator, auth } = this;
+    if (!authenticator.requiresToken) throw new ProtocolError('E_AUTH_DISABLED', 'AUTH disabled');
+    if (!auth.needsLogin) throw new ProtocolError('E_INVALID', 'AUTH already set');
     try {
-      if (gate.requiresTls && !overTls) throw visit.turnAway('The client did not use TLS. Switch on tls_v1.');
-      const { origin } = visit.logIn(gate.tokenWithSecret(secret));
+      if (authenticator.requiresTls && !overTls)
+        throw auth.refuse('The client did not use TLS. Switch on tls_v1.');
+      const { origin } = auth.logIn(authenticator.tokenWithSecret(secret));
       return JSON.stringify({ identity: origin.token, identity_url: '', permission_count: 1 });
     } catch (error) {
       throw isRefusal(error) ? new ProtocolError('E_AUTH_FAILED', `AUTH failed ${error.message}`) : error;
@@ -40,12 +41,12 @@ export class Clearance {
   }
 
   private require(verb: string, role: Role, attempt: Attempt): void {
-    const { visit } = this;
-    if (visit.needsLogin) {
-      visit.turnAway('The client did not log in. Give it a token as its auth secret.');
+    const { auth } = this;
+    if (auth.needsLogin) {
+      auth.refuse('The client did not log in. Give it a token as its auth secret.');
       throw new ProtocolError('E_AUTH_FIRST', `AUTH required before ${verb}`);
     }
-    if (visit.caller.permissions.has(role, attempt.topic)) return;
-    throw new ProtocolError('E_UNAUTHORIZED', `${verb} failed ${visit.caller.deny(role, attempt).message}`);
+    if (auth.caller.permissions.has(role, attempt.topic)) return;
+    throw new ProtocolError('E_UNAUTHORIZED', `${verb} failed ${auth.caller.deny(role, attempt).message}`);
   }
 }
