@@ -51,8 +51,12 @@ export const tasks = {
   ): Promise<Message[]> =>
     present(messages, formatsFor(formats).decoders(topic, filter.decoder), maxValueBytes),
 
-  encode: ({ formats }: Lens, ...request: Parameters<Formats['encode']>): ReturnType<Formats['encode']> =>
-    formatsFor(formats).encode(...request),
+  encode: (
+    { formats, topic }: Lens,
+    part: 'key' | 'value',
+    encoder: string,
+    texts: (string | null)[],
+  ): ReturnType<Formats['encode']> => formatsFor(formats).encode(topic, part, encoder, texts),
 
   listFormats: ({ formats, topic }: Lens): Promise<ResponseOf<'format.list'>> =>
     formatsFor(formats).list(topic),

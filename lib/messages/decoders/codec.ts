@@ -1,9 +1,11 @@
 import type { Reading } from '@/lib/model/api/messages';
+import { toJsonText } from './json';
 
 export interface Contents {
+  /** What filters see: plain JSON data, and bigints. */
   data: unknown;
-  /** The JSON as it was written, where the format holds JSON. */
-  json?: string;
+  /** The JSON that `encode` turns back into the same bytes, where that says more than `data`. */
+  toJson?: () => string;
   /** Which of its schema's types it is, where there can be several. */
   type?: string;
   /** Why `data` may not be what the bytes hold. */
@@ -15,8 +17,8 @@ export interface Coding {
   format: Reading['format'];
   /** `inHeader` is what follows the schema's id, where a header holds that. */
   decode(bytes: Buffer, inHeader?: Buffer): Contents;
-  /** `text` is the JSON that `data` was parsed from. */
-  encode(data: unknown, text: string, type?: string): Uint8Array;
+  /** `root` is what an error calls the whole: `key` or `value`. */
+  encode(json: string, root: string, type?: string): Uint8Array;
 }
 
 /** One way in which keys or values are written. */
@@ -32,25 +34,10 @@ export interface Reference {
   schema: string;
 }
 
-/** Encoders drop unknown fields and coerce wrong types without a word. Reading the result back shows where. */
-export function requireNothingLost(given: unknown, readBack: unknown, path = 'value'): void {
-  if (given === null) return;
-  if (readBack === undefined) throw new Error(`${path} is not in the schema`);
-  if (typeof given === 'object' && typeof readBack === 'object' && readBack !== null) {
-    for (const [key, value] of Object.entries(given))
-      requireNothingLost(value, (readBack as Record<string, unknown>)[key], `${path}.${key}`);
-    return;
-  }
-  const asFloat = typeof given === 'number' && !Number.isInteger(given) && Math.fround(given) === readBack;
-  if (!asFloat && withoutPadding(spell(given)) !== withoutPadding(spell(readBack)))
-    throw new Error(`${path} does not fit its type, and would arrive as ${spell(readBack)}`);
+export function misfit(path: string, type: string, given: unknown): Error {
+  return new Error(`${path} does not fit its type, ${type}: it is ${toJsonText(given).slice(0, 60)}`);
 }
 
-function spell(value: unknown): string {
-  return typeof value === 'object' ? 'a structure' : `${value as string}`;
-}
-
-/** A decimal comes back with all the places of its scale. */
-function withoutPadding(text: string): string {
-  return /^-?\d+\.\d+$/.test(text) ? text.replace(/\.?0+$/, '') : text;
+export function unknownField(path: string): Error {
+  return new Error(`${path} is not in the schema`);
 }

@@ -6,7 +6,7 @@ import { asBuffer } from '../bytes';
 import type { Codec } from './codec';
 import { parseExactJson, toJsonText } from './json';
 import { looksLikeMsgpack, msgpack } from './msgpack';
-import { type Part, readPrefix, readSchemaHeader, type SchemaId } from './schema-id';
+import { type Part, readPrefix, readSchemaHeader, type SchemaId, subjectOf } from './schema-id';
 import { RegistryOutage, type SchemaRegistry } from './schema-registry';
 
 export interface Decoded extends Omit<Reading, 'json'> {
@@ -24,6 +24,8 @@ export type PlainDecoder = keyof typeof PLAIN_DECODERS;
 /** Data takes up to fifty times the room of its bytes, and a thread that outgrows its heap can end the process. */
 const MAX_DECODED_BYTES = 8 * 1024 ** 2;
 
+const BYTE_ORDER_MARK = /^\uFEFF/;
+
 function plain(format: Decoded['format'], data: unknown, problem: string | null = null): Decoded {
   return { format, data, problem, schema: null, encoder: null };
 }
@@ -36,7 +38,7 @@ function undecoded(bytes: Buffer, problem: string | null = null): Decoded {
 
 function attempt(bytes: Buffer, codec: Codec, inHeader?: Buffer): Decoded {
   try {
-    const { data, json, type, problem = null } = codec.decode(bytes, inHeader);
+    const { data, toJson, type, problem = null } = codec.decode(bytes, inHeader);
     // With no schema to go by, its JSON would not turn back into bytes, dates or floats.
     const untyped = codec.schema === null;
     return {
@@ -46,7 +48,7 @@ function attempt(bytes: Buffer, codec: Codec, inHeader?: Buffer): Decoded {
       encoder: problem || untyped || inHeader ? null : type ? `${codec.id}#${type}` : codec.id,
       data,
       problem,
-      toJson: () => json ?? toJsonText(data),
+      toJson: toJson ?? (() => toJsonText(data)),
     };
   } catch (error) {
     return undecoded(bytes, `It is not valid ${codec.schema ?? 'MessagePack'}: ${messageOf(error)}`);
@@ -62,7 +64,7 @@ function asJson(bytes: Buffer, insist: boolean): Decoded {
   )
     return decoded;
   try {
-    return plain('json', parseExactJson(decoded.data));
+    return plain('json', parseExactJson(decoded.data.replace(BYTE_ORDER_MARK, '')));
   } catch (error) {
     return { ...decoded, problem: insist ? `It is not valid JSON: ${messageOf(error)}` : null };
   }
@@ -84,13 +86,17 @@ function guess(bytes: Buffer, idInHeader: SchemaId | undefined): Decoded {
 
 /** Reads the keys, or the values, of one topic. */
 export class Decoder {
+  private readonly subject: string;
+
   constructor(
-    private readonly topic: string,
+    topic: string,
     private readonly part: Part,
     private readonly registry: SchemaRegistry | undefined,
     /** For what carries no schema id. Without it, the bytes decide. */
     private readonly chosen?: Codec | PlainDecoder,
-  ) {}
+  ) {
+    this.subject = subjectOf(topic, part);
+  }
 
   /** Whether `decode` may transcode this message, or else any, by a schema or by choice, and not by a guess. */
   hasSchema(message?: StoredMessage): boolean {
@@ -101,7 +107,7 @@ export class Decoder {
   /** Gives a promise only when `decode` has to wait for a schema. */
   prepare(message: StoredMessage): Promise<void> | undefined {
     const id = this.registry && this.schemaIdOf(message);
-    return id === undefined ? undefined : this.registry?.prepare(id, `${this.topic}-${this.part}`);
+    return id === undefined ? undefined : this.registry?.prepare(id, this.subject);
   }
 
   /** Never throws: what cannot be decoded comes back as it is, with the reason. */
@@ -117,7 +123,7 @@ export class Decoder {
     if (chosen === 'json') return asJson(bytes, true);
     const header = readSchemaHeader(message.headers, part);
     const id = (header ?? readPrefix(bytes))?.id;
-    const codec = id === undefined ? undefined : registry?.known(id);
+    const codec = id === undefined ? undefined : registry?.known(id, this.subject);
     if (!codec) return chosen ? attempt(bytes, chosen) : guess(bytes, header?.id);
     if (!(codec instanceof Error)) return attempt(bytes, codec, header?.rest);
     return {

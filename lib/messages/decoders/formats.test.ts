@@ -81,7 +81,8 @@ const schemas = [
 
 let registry;
 let requests = 0;
-const server = createServer(({ url, headers }, response) => {
+const server = createServer(({ url: target, headers }, response) => {
+  const [url] = target.split('?');
   requests++;
   const found =
     url === '/subjects'
@@ -248,13 +249,13 @@ test.each([
 
 test.each([
   ['registry:t-value', '{"id":1,"raw":"","extra":2}', /value.extra is not in the schema/],
-  ['registry:t-value', '{"id":"x","raw":""}', /invalid/],
+  ['registry:t-value', '{"id":"x","raw":""}', /value.id does not fit its type, long/],
   ['registry:proto', '{"total":{"cents":"many"}}', /value.total.cents does not fit/],
   ['registry:proto', '{"total":{"cents":4294967297}}', /value.total.cents does not fit/],
   ['registry:json', '{"id":"x"}', /value.id/],
   ['registry:wrapped', '{"order":{"id":"x"}}', /value.order.id must be integer/],
-  ['registry:prices', '{"net":"1.234","tax":null}', /no decimal of 8 digits, with 2 after/],
-  ['registry:prices', '{"net":"1234567","tax":null}', /no decimal of 8 digits/],
+  ['registry:prices', '{"net":"1.234","tax":null}', /value.net .* a decimal of 8 digits, with 2 after/],
+  ['registry:prices', '{"net":"1234567","tax":null}', /value.net .* a decimal of 8 digits/],
   ['registry:events', '{"n":1}', /could be A or B/],
   ['registry:absent', '{}', /does not have it/],
 ])('%s refuses %s', async (encoder, text, reason) => {

@@ -3,12 +3,11 @@ import type { FormatSettings } from '@/lib/model/formats';
 import { matchesPattern } from '@/lib/model/names';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
-import { type Codec, requireNothingLost } from './codec';
+import type { Codec } from './codec';
 import { Decoder, type Decoders, PLAIN_DECODERS, type PlainDecoder } from './decoder';
-import { parseExactJson } from './json';
 import { msgpack } from './msgpack';
-import { protoFileCodecs } from './protobuf';
-import type { Part } from './schema-id';
+import { protoFileCodecs } from './protobuf/coding';
+import { type Part, subjectOf } from './schema-id';
 import { RegistryOutage, SchemaRegistry } from './schema-registry';
 
 /** The ways in which one cluster's keys and values can be read and written. */
@@ -47,9 +46,14 @@ export class Formats {
   }
 
   /** Encodes all of these JSON texts, or refuses and names the first that does not fit. */
-  async encode(part: Part, encoder: string, texts: (string | null)[]): Promise<(Uint8Array | null)[]> {
+  async encode(
+    topic: string,
+    part: Part,
+    encoder: string,
+    texts: (string | null)[],
+  ): Promise<(Uint8Array | null)[]> {
     const [, id = '', type] = /^(.*?)(?:#([\w.]+))?$/s.exec(encoder)!;
-    const codec = await this.findEncoder(id).catch((error: unknown) => {
+    const codec = await this.findEncoder(id, subjectOf(topic, part)).catch((error: unknown) => {
       throw new Refusal(
         error instanceof RegistryOutage ? 'unavailable' : 'invalid_request',
         `${part === 'key' ? 'keyEncoder' : 'encoder'}: ${id}: ${messageOf(error)}`,
@@ -58,11 +62,8 @@ export class Formats {
     return texts.map((text, index) => {
       if (text === null) return null;
       try {
-        const data = parseExactJson(text);
         // A copy, since encoders hand out views of a larger buffer.
-        const bytes = new Uint8Array(codec.encode(data, text, type));
-        requireNothingLost(data, codec.decode(Buffer.from(bytes.buffer)).data, part);
-        return bytes;
+        return new Uint8Array(codec.encode(text, part, type));
       } catch (error) {
         throw new Refusal(
           'invalid_request',
@@ -80,24 +81,30 @@ export class Formats {
     let problem: string | null = null;
     const subjects =
       (await this.registry?.subjects().catch((error: unknown) => void (problem = messageOf(error)))) ?? [];
-    const registered = (subject: string): string | null =>
-      subjects.includes(subject) ? `registry:${subject}` : null;
+    const registered = (part: Part): string | null => {
+      const wanted = subjectOf(topic, part);
+      // A subject outside the default context is listed as `:.context:subject`.
+      const subject = subjects.includes(wanted)
+        ? wanted
+        : subjects.find((each) => each.endsWith(`:${wanted}`));
+      return subject ? `registry:${subject}` : null;
+    };
     return {
       decoders: [...Object.entries(PLAIN_DECODERS).map(([id, label]) => ({ id, label })), ...own],
       encoders: [
         ...own,
         ...subjects.map((subject) => ({ id: `registry:${subject}`, label: `Registry: ${subject}` })),
       ],
-      suggestedEncoder: registered(`${topic}-value`) ?? this.assignedTo(topic) ?? null,
-      suggestedKeyEncoder: registered(`${topic}-key`),
+      suggestedEncoder: registered('value') ?? this.assignedTo(topic) ?? null,
+      suggestedKeyEncoder: registered('key'),
       problem,
     };
   }
 
-  private async findEncoder(id: string): Promise<Codec> {
+  private async findEncoder(id: string, topicSubject: string): Promise<Codec> {
     const [, subject, schemaId] = /^(?:registry:(?!\.*$)(.*)|schema:(\d{1,10}))$/.exec(id) ?? [];
     if (this.registry && subject) return this.registry.latest(subject);
-    if (this.registry && schemaId) return this.registry.byId(Number(schemaId));
+    if (this.registry && schemaId) return this.registry.byId(Number(schemaId), topicSubject);
     const codec = this.codecs.get(id);
     if (!codec) throw new Error('There is no such encoder.');
     return codec;

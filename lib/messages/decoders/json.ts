@@ -1,30 +1,66 @@
-import { isInteger, parse, stringify } from 'lossless-json';
+import { isInteger, parse } from 'lossless-json';
+
+/** JSON whose objects keep their order, which a plain object does not do for names such as "2". */
+export type OrderedJson = null | boolean | number | bigint | string | OrderedJson[] | OrderedObject;
+export type OrderedObject = Map<string, OrderedJson>;
+
+const STRING_OR_NAME = /"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?/gs;
 
 /** Integers that a double would round become bigints. */
 export function parseExactJson(text: string): unknown {
   // The native parser is several times faster, and exact below 16 digits.
   if (!/\d{16}/.test(text)) return JSON.parse(text);
   return parse(text, null, {
-    parseNumber: (digits) => (isInteger(digits) ? narrow(BigInt(digits)) : Number(digits)),
+    parseNumber: (digits) => (isInteger(digits) && digits !== '-0' ? narrow(BigInt(digits)) : Number(digits)),
     onDuplicateKey: ({ newValue }) => newValue,
   });
+}
+
+export function parseOrderedJson(text: string): OrderedJson {
+  // First as it was typed, so that an error gives the right position.
+  JSON.parse(text);
+  // A prefix keeps every name from looking like an array index, or like `__proto__`.
+  const prefixed = text.replace(STRING_OR_NAME, (token, name: string, colon?: string) =>
+    colon ? `"$${name}":` : token,
+  );
+  const order = (data: unknown): OrderedJson => {
+    if (typeof data !== 'object' || data === null) return data as OrderedJson;
+    if (Array.isArray(data)) return data.map(order);
+    return new Map(Object.entries(data).map(([name, value]) => [name.slice(1), order(value)]));
+  };
+  return order(parseExactJson(prefixed));
 }
 
 export function narrow(integer: bigint): number | bigint {
   return Number.isSafeInteger(Number(integer)) ? Number(integer) : integer;
 }
 
+/** Takes plain and ordered JSON alike, and keeps bigints and the sign of zero. */
 export function toJsonText(data: unknown): string {
-  return stringify(data) ?? 'null';
+  if (typeof data === 'bigint') return String(data);
+  if (Object.is(data, -0)) return '-0.0';
+  if (typeof data !== 'object' || data === null) return JSON.stringify(data) ?? 'null';
+  if (Array.isArray(data)) return `[${data.map(toJsonText).join()}]`;
+  const entries = data instanceof Map ? [...(data as OrderedObject)] : Object.entries(data);
+  return `{${entries.map(([name, value]) => `${JSON.stringify(name)}:${toJsonText(value)}`).join()}}`;
 }
 
-/** Decoded data with only what JSON can hold, and bigints. Each format has its own way to spell bytes. */
-export function toJsonData(data: unknown, bytesAs: 'base64' | 'latin1'): unknown {
-  if (typeof data === 'bigint') return narrow(data);
-  if (typeof data === 'number' && !Number.isFinite(data)) return String(data);
-  if (typeof data !== 'object' || data === null) return data;
-  if (data instanceof Uint8Array) return Buffer.from(data).toString(bytesAs);
-  if (data instanceof Date) return data.toJSON();
-  if (Array.isArray(data)) return data.map((item) => toJsonData(item, bytesAs));
-  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, toJsonData(value, bytesAs)]));
+/** JSON has no number for NaN and the infinities, so Avro and Protobuf spell them as strings. */
+export function floatToJson(value: number): number | string {
+  return Number.isFinite(value) ? value : String(value);
+}
+
+export function floatFromJson(json: OrderedJson): number | undefined {
+  const isFloat =
+    typeof json === 'string' ? /^(NaN|-?Infinity)$/.test(json) : ['number', 'bigint'].includes(typeof json);
+  return isFloat ? Number(json) : undefined;
+}
+
+/** The value as an integer of that many bits, if it is one. */
+export function integerFromJson(json: OrderedJson, bits: number, signed = true): bigint | undefined {
+  if (typeof json !== 'bigint' && !Number.isInteger(json)) return undefined;
+  const integer = BigInt(json as number | bigint);
+  return (signed ? BigInt.asIntN(bits, integer) : BigInt.asUintN(bits, integer)) === integer
+    ? integer
+    : undefined;
 }

@@ -1,6 +1,6 @@
 import { Decoder, encode } from '@msgpack/msgpack';
-import type { Codec } from './codec';
-import { toJsonData } from './json';
+import { type Codec, misfit } from './codec';
+import { floatToJson, narrow, parseExactJson } from './json';
 
 /** The library makes room for every array's claimed length at once, so nested claims would fill the heap. */
 function decode(bytes: Buffer): unknown {
@@ -19,8 +19,8 @@ export const msgpack: Codec = {
   id: 'msgpack',
   format: 'msgpack',
   schema: null,
-  decode: (bytes) => ({ data: toJsonData(decode(bytes), 'base64') }),
-  encode: (data) => encode(widen(data), { useBigInt64: true }),
+  decode: (bytes) => ({ data: toJsonData(decode(bytes)) }),
+  encode: (text, root) => encode(widen(parseExactJson(text), root), { useBigInt64: true }),
 };
 
 /** Whether the first byte opens a map or an array, as nearly every real document does. */
@@ -29,11 +29,24 @@ export function looksLikeMsgpack([first = 0]: Uint8Array): boolean {
 }
 
 /** With `useBigInt64`, the library would write a number beyond 32 bits as a float. */
-function widen(data: unknown): unknown {
+function widen(data: unknown, path: string): unknown {
+  if (typeof data === 'bigint' && (data >= 2n ** 64n || data < -(2n ** 63n)))
+    throw misfit(path, 'an integer of 64 bits', data);
   if (typeof data === 'number')
     return Number.isSafeInteger(data) && (data >= 2 ** 32 || data < -(2 ** 31)) ? BigInt(data) : data;
   if (typeof data !== 'object' || data === null) return data;
   return Array.isArray(data)
-    ? data.map(widen)
-    : Object.fromEntries(Object.entries(data).map(([key, value]) => [key, widen(value)]));
+    ? data.map((item, index) => widen(item, `${path}.${index}`))
+    : Object.fromEntries(Object.entries(data).map(([key, value]) => [key, widen(value, `${path}.${key}`)]));
+}
+
+/** Leaves only what JSON can hold, and bigints. */
+function toJsonData(data: unknown): unknown {
+  if (typeof data === 'bigint') return narrow(data);
+  if (typeof data === 'number') return floatToJson(data);
+  if (typeof data !== 'object' || data === null) return data;
+  if (data instanceof Uint8Array) return Buffer.from(data).toString('base64');
+  if (data instanceof Date) return data.toJSON();
+  if (Array.isArray(data)) return data.map(toJsonData);
+  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, toJsonData(value)]));
 }

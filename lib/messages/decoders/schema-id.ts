@@ -16,6 +16,8 @@ export interface SchemaMark {
 const NUMBER_END = 5;
 const GUID_END = 17;
 
+export const subjectOf = (topic: string, part: Part): string => `${topic}-${part}`;
+
 export const schemaHeaderName = (part: Part): string => `__${part}_schema_id`;
 
 /** A zero and the number, before the key or the value. */

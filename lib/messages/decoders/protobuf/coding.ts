@@ -1,38 +1,25 @@
 import protobuf from 'protobufjs';
-import { type Codec, type Coding, type Contents, type Reference, requireNothingLost } from './codec';
-import { toJsonData } from './json';
-import { readProtoFiles, readRegisteredProto, type TypeTree } from './proto-schemas';
-
-const nameOf = (type: protobuf.Type): string => type.fullName.slice(1);
-
-/** Nearly any bytes pass for any type, with the fields that do not fit left out. This notices those. */
-class WatchfulReader extends protobuf.BufferReader {
-  skipped = false;
-
-  override skipType(...field: Parameters<protobuf.Reader['skipType']>): protobuf.Reader {
-    this.skipped = true;
-    return super.skipType(...field);
-  }
-}
+import type { Codec, Coding, Contents, Reference } from '../codec';
+import { type OrderedJson, parseOrderedJson, toJsonText } from '../json';
+import { nameOf } from './fields';
+import { ProtobufReader } from './read';
+import { readProtoFiles, readRegisteredProto, type TypeTree } from './schemas';
+import { writeProtobuf } from './write';
 
 function decode(type: protobuf.Type, bytes: Buffer): Contents {
-  const reader = new WatchfulReader(bytes);
-  const fields = type.toObject(type.decode(reader), { longs: BigInt, enums: String, defaults: true });
+  const reader = new ProtobufReader(false);
   return {
-    data: toJsonData(fields, 'base64'),
-    problem: reader.skipped
+    data: reader.read(type, bytes),
+    toJson: () => toJsonText(new ProtobufReader(true).read(type, bytes)),
+    problem: reader.skippedFields
       ? `It holds fields that ${nameOf(type)} lacks, which are not shown. The type may be wrong, or out of date.`
       : undefined,
   };
 }
 
-function encode(type: protobuf.Type, data: unknown): Uint8Array {
-  return type.encode(type.fromObject(data as object)).finish();
-}
-
-function fits(type: protobuf.Type, data: unknown): boolean {
+function fits(type: protobuf.Type, json: OrderedJson): boolean {
   try {
-    requireNothingLost(data, decode(type, Buffer.from(encode(type, data))).data);
+    writeProtobuf(type, json, '');
     return true;
   } catch {
     return false;
@@ -45,7 +32,7 @@ export function protoFileCodecs(files: string[]): Codec[] {
     format: 'protobuf',
     schema: nameOf(type),
     decode: (bytes) => decode(type, bytes),
-    encode: (data) => encode(type, data),
+    encode: (text, root) => writeProtobuf(type, parseOrderedJson(text), root),
   }));
 }
 
@@ -61,7 +48,7 @@ function placesIn(tree: TypeTree, above: number[] = []): PlacedType[] {
 }
 
 /** The first type, as is the custom; or, where the data does not fit that, the only other that it fits. */
-function typeFor(data: unknown, places: PlacedType[]): PlacedType | undefined {
+function typeFor(data: OrderedJson, places: PlacedType[]): PlacedType | undefined {
   const outermost = places.filter(({ path }) => path.length === 1);
   const fitting = outermost.filter(({ type }) => fits(type, data));
   if (fitting.length === 0 || fitting[0] === outermost[0]) return outermost[0];
@@ -117,14 +104,15 @@ export function registryProtobufCoding(schema: string, references: Reference[]):
         throw new Error(`the schema has no message type at index ${path.slice(0, 10).join('.')}`);
       return decodeAsOneOf(types, inHeader ? bytes : bytes.subarray(reader.pos));
     },
-    encode(data, _, name) {
+    encode(text, root, name) {
+      const data = parseOrderedJson(text);
       const place = name ? places.find(({ type }) => nameOf(type) === name) : typeFor(data, places);
       if (!place) throw new Error('the schema has no such message type');
       // The first type's path is left empty.
       const path = place.path.join() === '0' ? [] : place.path;
       const writer = protobuf.Writer.create().sint32(path.length);
       for (const index of path) writer.sint32(index);
-      return Buffer.concat([writer.finish(), encode(place.type, data)]);
+      return Buffer.concat([writer.finish(), writeProtobuf(place.type, data, root)]);
     },
   };
 }

@@ -4,7 +4,8 @@ import { dirname, join } from 'node:path';
 import protobuf from 'protobufjs';
 import descriptor from 'protobufjs/ext/descriptor.js';
 import { messageOf } from '@/lib/support/words';
-import type { Reference } from './codec';
+import type { Reference } from '../codec';
+import { addBuiltIn } from './built-in';
 
 /** By a type's place among the messages of its file, and then of those that it is nested in. */
 export type TypeTree = {
@@ -13,21 +14,6 @@ export type TypeTree = {
   /** How many `map` fields have no place in `nested`, though the compiler gives the entries of each one. */
   unplacedMaps: number;
 }[];
-
-/** The commonest types that a registry has built in, and so leaves out of a schema's references. */
-const BUILT_IN: Record<string, string> = {
-  'google/type/date.proto':
-    'package google.type; message Date { int32 year = 1; int32 month = 2; int32 day = 3; }',
-  'google/type/decimal.proto': 'package google.type; message Decimal { string value = 1; }',
-  'google/type/latlng.proto':
-    'package google.type; message LatLng { double latitude = 1; double longitude = 2; }',
-  'google/type/money.proto':
-    'package google.type; message Money { string currency_code = 1; int64 units = 2; int32 nanos = 3; }',
-  'google/type/timeofday.proto':
-    'package google.type; message TimeOfDay { int32 hours = 1; int32 minutes = 2; int32 seconds = 3; int32 nanos = 4; }',
-  'confluent/type/decimal.proto':
-    'package confluent.type; message Decimal { bytes value = 1; uint32 precision = 2; int32 scale = 3; }',
-};
 
 function parse(root: protobuf.Root, text: string): protobuf.IParserResult {
   return protobuf.parse(text, root, { keepCase: true });
@@ -42,12 +28,11 @@ function descendants(namespace: protobuf.NamespaceBase): protobuf.ReflectionObje
 
 /** An import that is absent does no harm while it only declares options, as many do. */
 function link(root: protobuf.Root, absent: Set<string>): void {
-  for (const name of absent) {
-    const wellKnown = protobuf.common.get(name)?.nested;
-    if (wellKnown) root.addJSON(wellKnown);
-    else if (Object.hasOwn(BUILT_IN, name)) parse(root, `syntax = "proto3"; ${BUILT_IN[name]}`);
-    else continue;
-    absent.delete(name);
+  const wanted = new Set(absent);
+  for (const name of wanted) {
+    const imports = addBuiltIn(root, name);
+    if (imports) absent.delete(name);
+    for (const further of imports ?? []) wanted.add(further);
   }
   for (const item of descendants(root)) {
     const isOption = item instanceof protobuf.Field && item.extend?.includes('google.protobuf.');
