@@ -12,6 +12,7 @@ const layers = [
   'monitor',
   'messages',
   'access',
+  'registry',
   'api',
   'runtime',
 ];
@@ -46,6 +47,8 @@ export default defineConfig(
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
+      // Otherwise the import stays for its side effects, and takes its whole module into a page.
+      '@typescript-eslint/no-import-type-side-effects': 'error',
       '@typescript-eslint/explicit-module-boundary-types': 'error',
       '@typescript-eslint/switch-exhaustiveness-check': [
         'error',

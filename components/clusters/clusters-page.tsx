@@ -1,5 +1,6 @@
 'use client';
 
+import { Boxes } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { links } from '@/components/live/links';
@@ -9,28 +10,52 @@ import { describeCluster, HealthStatus } from '@/components/health/health';
 import { Button } from '@/components/ui/button';
 import { Count, Rate, Unknown } from '@/components/ui/figures';
 import { Page } from '@/components/ui/page';
+import { Empty } from '@/components/ui/states';
 import { Tag } from '@/components/ui/status';
 import { useSteadyRows } from '@/components/ui/table/live-table';
 import { RelativeTime } from '@/components/ui/time';
 import type { ClusterSummary } from '@/lib/model/api/clusters';
+import { AddClusterButton, ClusterActions } from './cluster-actions';
 
 export function ClustersPage(): ReactNode {
   const answer = useLive('cluster.list', {});
-  const steady = useSteadyRows(answer.data?.clusters ?? [], (cluster) => cluster.id, '');
+  const listed = answer.data?.clusters ?? [];
+  // The order holds still as health changes, but a cluster that is added or removed shows at once.
+  const steady = useSteadyRows(
+    listed,
+    ({ id }) => id,
+    listed
+      .map(({ id }) => id)
+      .toSorted()
+      .join(),
+  );
   return (
     <Page
       title="Clusters"
       description="Worst first."
-      actions={steady.behind && <Button onClick={steady.catchUp}>{steady.behind}</Button>}
+      actions={
+        <>
+          {steady.behind && <Button onClick={steady.catchUp}>{steady.behind}</Button>}
+          <AddClusterButton primary />
+        </>
+      }
     >
       <Loaded answer={answer}>
-        {() => (
-          <ul className="flex flex-col gap-3">
-            {steady.rows.map(({ id, row }) => (
-              <ClusterCard key={id} cluster={row} />
-            ))}
-          </ul>
-        )}
+        {({ clusters }) =>
+          clusters.length === 0 ? (
+            <div className="card">
+              <Empty icon={Boxes} title="No cluster yet">
+                Add one that you already run. It needs no file and no restart.
+              </Empty>
+            </div>
+          ) : (
+            <ul className="flex flex-col gap-3">
+              {steady.rows.map(({ id, row }) => (
+                <ClusterCard key={id} cluster={row} />
+              ))}
+            </ul>
+          )
+        }
       </Loaded>
     </Page>
   );
@@ -49,7 +74,7 @@ function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
   return (
     <li className="card relative flex flex-wrap items-center gap-x-8 gap-y-3 p-4 hover:border-rim">
       <div className="min-w-0 grow basis-72">
-        <div className="flex flex-wrap items-center gap-2">
+        <div className="flex flex-wrap items-center gap-2 max-sm:pr-16">
           <h2 className="text-heading font-semibold">
             <Link href={links.cluster(cluster.id)} prefetch={false} className="after:absolute after:inset-0">
               {cluster.name}
@@ -78,6 +103,9 @@ function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
           </div>
         ))}
       </dl>
+      <div className="relative flex w-14 justify-end max-sm:absolute max-sm:top-4 max-sm:right-4">
+        <ClusterActions cluster={cluster} />
+      </div>
     </li>
   );
 }

@@ -1,5 +1,5 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
-import { type NamesWith } from '@/lib/model/api/endpoints';
+import type { NamesWith } from '@/lib/model/api/endpoints';
 import { ApiError, apiPath, createClient, type EventOf, type Target } from '@/lib/model/api/client';
 import type { ErrorBody } from '@/lib/model/api/values';
 import { links } from './links';

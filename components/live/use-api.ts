@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { type NamesWith } from '@/lib/model/api/endpoints';
+import type { NamesWith } from '@/lib/model/api/endpoints';
 import { apiPath, type ResponseOf, type Target } from '@/lib/model/api/client';
 import { get } from './api';
 import { useFeed } from './feed';

@@ -3,6 +3,7 @@
 import { Plug } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { AddClusterButton } from '@/components/clusters/cluster-actions';
 import { useCluster } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
 import { PublishCommands, SampleTrafficButton } from './first-steps';
@@ -22,11 +23,12 @@ export function Welcome(): ReactNode {
           <p className="mt-1 max-w-lg text-muted">
             Publish a message and its topic appears here.
             {can('sampleTraffic') &&
-              ' Or look around with sample traffic: real producers and consumers, some healthy and some not, on topics of their own.'}
+              ' Or look around with sample traffic: real producers and consumers, some healthy and some not, on topics of their own. To watch a cluster that you already run, add it.'}
           </p>
         </div>
         <Toolbar>
           <SampleTrafficButton primary />
+          {can('sampleTraffic') && <AddClusterButton />}
           <Link href={links.section(id, 'topics')} className={buttonClass()}>
             Go to topics
           </Link>

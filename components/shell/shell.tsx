@@ -32,7 +32,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   // Pages about the whole console keep the last cluster in the sidebar.
   const [lastId, setLastId] = useState(trail.cluster?.id ?? clusters[0]?.id);
   if (trail.cluster && trail.cluster.id !== lastId) setLastId(trail.cluster.id);
-  const cluster = clusters.find(({ id }) => id === lastId);
+  const cluster = clusters.find(({ id }) => id === lastId) ?? clusters[0];
 
   const destinations = [...(cluster ? clusterDestinations(cluster) : []), ...consoleDestinations];
   const commands: PaletteCommand[] = [

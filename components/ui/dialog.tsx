@@ -7,7 +7,7 @@ import { createPortal } from 'react-dom';
 import { Button } from './button';
 import { Failure } from './states';
 import { toast } from './toast';
-import { useTask } from './use-task';
+import { useTask, type Task } from './use-task';
 
 export interface Closable {
   onClose: () => void;
@@ -101,6 +101,10 @@ export interface FormDialogProps extends DialogProps {
   danger?: boolean;
   /** Why the form can't be submitted yet. */
   refusal?: string | false | null;
+  /** For a first step, such as a test, after which the form goes on. */
+  staysOpen?: boolean;
+  /** Another button, after which the form goes on too. */
+  secondary?: { label: string; run: Task };
   /** The dialog closes when this resolves. When it rejects, the input stays and the reason is shown. */
   onSubmit: () => Promise<unknown>;
 }
@@ -109,6 +113,8 @@ export function FormDialog({
   submit,
   danger,
   refusal,
+  staysOpen,
+  secondary,
   onSubmit,
   children,
   ...frame
@@ -132,7 +138,7 @@ export function FormDialog({
           event.preventDefault();
           // React would pass it on to a form around whatever opened the dialog.
           event.stopPropagation();
-          if (!refusal) submission.run(onSubmit, frame.onClose);
+          if (!refusal) submission.run(onSubmit, staysOpen ? undefined : frame.onClose);
         }}
       >
         <div className={BODY}>{children}</div>
@@ -143,6 +149,14 @@ export function FormDialog({
             <Button refusal={submission.pending && 'It has been sent.'} onClick={frame.onClose}>
               Cancel
             </Button>
+            {secondary && (
+              <Button
+                refusal={submission.pending && 'It has been sent.'}
+                onClick={() => submission.run(secondary.run)}
+              >
+                {secondary.label}
+              </Button>
+            )}
             <Button
               type="submit"
               variant={danger ? 'danger' : 'primary'}

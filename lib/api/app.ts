@@ -30,7 +30,7 @@ export function createApi(services: Services<Collector>): Api {
   const app = new Hono<{ Bindings: Origin }>({ strict: false }).basePath(services.basePath);
   const send = async (path: string, init: RequestInit | undefined, watched: boolean): Promise<Response> =>
     app.fetch(new Request(`http://localhost${services.basePath}${path}`, init), { address: null, watched });
-  const live = new LiveFeed(services.clusters, (path, headers) => send(path, { headers }, true));
+  const live = new LiveFeed(services.registry, (path, headers) => send(path, { headers }, true));
   const dispatcher = new Dispatcher(services, live);
 
   for (const [name, { method, path }] of Object.entries(endpoints)) {

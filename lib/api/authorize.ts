@@ -9,7 +9,8 @@ import { Refusal } from '@/lib/support/refusal';
 import { partialObservations } from '@/lib/monitor/collecting/partial-observations';
 import { findGroup } from './lookup';
 import type { Call } from './operation';
-import type { ManagedCluster, Services } from './services';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
+import type { Services } from './services';
 
 function refuse(reason: string | null): void {
   if (reason !== null) throw new Refusal('forbidden', reason);
@@ -60,10 +61,15 @@ function subjectScope(cluster: string, encoder: string): Scope {
 const showsEncoder = (grants: Grant[], cluster: string, encoder: string): boolean =>
   !encoder.startsWith('registry:') || allows(grants, 'viewer', subjectScope(cluster, encoder));
 
+const wholeConsole = (): Scope[] => [{}];
+
 type Reaching = NamesWith<{ scope: 'named' | 'pathAndNamed' }>;
 
 /** What a call reaches besides that which its path names. It takes its role on each. */
 const reaches: { [Name in Reaching]: (call: Call<Name>) => Scope[] } = {
+  'cluster.settings': wholeConsole,
+  'cluster.edit': wholeConsole,
+  'cluster.remove': wholeConsole,
   'topic.create': ({ managed, body }) => [{ cluster: managed.id, topic: body.name }],
   'message.publish': ({ managed, identity, body: { encoder = '', keyEncoder = '' } }) =>
     [encoder, keyEncoder]

@@ -6,6 +6,7 @@ import { type EndpointName, endpoints } from '@/lib/model/api/endpoints';
 import { whyReadOnly } from '@/lib/model/api/permission';
 import { Refusal } from '@/lib/support/refusal';
 import type { Collector } from '@/lib/monitor/collecting/collector';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
 import { Auditor, type EndedCall, STRANGER } from './auditor';
 import { authorizePath, authorizeReach, trimAnswer, visibleTo } from './authorize';
 import { BodyRoom, type BodyShare } from './body-room';
@@ -42,6 +43,14 @@ const querySchemas = new Map(
 );
 
 const seeOther = (location: string): Response => new Response(null, { status: 303, headers: { location } });
+
+/** A long call ends with its cluster, as it does when its caller goes away. */
+function untilDetached(departure: AbortSignal, { detached }: ManagedCluster): AbortSignal {
+  const either = new AbortController();
+  departure.addEventListener('abort', () => either.abort());
+  detached.addEventListener('abort', () => either.abort(), { signal: either.signal });
+  return departure.aborted ? departure : either.signal;
+}
 
 /** The one way to an operation: it identifies, authorises, validates, runs and audits each call. */
 export class Dispatcher {
@@ -139,14 +148,17 @@ export class Dispatcher {
       address,
       services,
       live: this.live,
-      signal,
+      signal:
+        managed && (endpoint.events ?? endpoint.download ?? endpoint.upload)
+          ? untilDetached(signal, managed)
+          : signal,
       change: trail.change,
       binding,
       defer: (cleanUp: () => Promise<void>) => trail.cleanUps.push(cleanUp),
       setCookie: (header: string) => trail.cookies.push(header),
     };
     // A body may take minutes to arrive.
-    const audience = this.audience(identity, headers, signal);
+    const audience = this.audience(identity, headers, signal, managed);
     audience.recheck();
     authorizeReach(name, call);
     let answer = await (operations[name] as (call: object) => unknown)(call);
@@ -170,8 +182,14 @@ export class Dispatcher {
     });
   }
 
-  private audience(identity: Identity, headers: Headers, signal: AbortSignal): Audience {
+  private audience(
+    identity: Identity,
+    headers: Headers,
+    signal: AbortSignal,
+    managed?: ManagedCluster,
+  ): Audience {
     const recheck = (): void => {
+      managed?.detached.throwIfAborted();
       if (
         identity !== STRANGER &&
         !isDeepStrictEqual(this.services.gate.require(headers).grants, identity.grants)

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { NameRule } from '@/lib/model/api/traits';
 import type { ErrorBody } from '@/lib/model/api/values';
 import { whyBadName } from '@/lib/model/names';
-import { isOutOfSpace, isRefusal, Refusal, type RefusalCode } from '@/lib/support/refusal';
+import { invalidField, isOutOfSpace, isRefusal, Refusal, type RefusalCode } from '@/lib/support/refusal';
 
 const statuses: Record<RefusalCode, number> = {
   invalid_request: 400,
@@ -41,10 +41,6 @@ const fields: Partial<Record<RefusalCode, string>> = {
   invalid_partitions: 'partitions',
   invalid_replicas: 'replicas',
 };
-
-export function invalidField(field: string, rule: string): Refusal {
-  return Object.assign(new Refusal('invalid_request', `${field}: ${rule}`), { field });
-}
 
 export function checkName(name: string, rule: NameRule): void {
   const broken = whyBadName(name, rule);

@@ -1,8 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LiveUpdate } from '@/lib/model/api/clusters';
-import type { Collector } from '@/lib/monitor/collecting/collector';
-import type { Services } from './services';
+import type { ClusterRegistry } from '@/lib/registry/cluster-registry';
 
 const HEARTBEAT_MS = 2000;
 const LEAST_GAP_MS = 100;
@@ -12,10 +11,10 @@ export class LiveFeed {
   private readonly news = new EventEmitter().setMaxListeners(0);
 
   constructor(
-    clusters: Services<Collector>['clusters'],
+    registry: ClusterRegistry,
     private readonly get: (path: string, headers: Headers) => Promise<Response>,
   ) {
-    for (const { id, collector } of clusters.values()) collector.on('sample', () => this.announce(id));
+    registry.on('change', (cluster) => this.announce(cluster));
   }
 
   /** Without a cluster, the change may show anywhere. */

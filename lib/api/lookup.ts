@@ -6,8 +6,9 @@ import type { ChannelTracker } from '@/lib/monitor/collecting/channel-tracker';
 import type { GroupTracker } from '@/lib/monitor/collecting/group-tracker';
 import type { NodeTracker } from '@/lib/monitor/collecting/node-tracker';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
-import { invalidField } from './errors';
-import type { ManagedCluster, Services } from './services';
+import { invalidField } from '@/lib/support/refusal';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
+import type { Services } from './services';
 
 export function facet<Name extends Capability>(
   { cluster, name }: ManagedCluster,

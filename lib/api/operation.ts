@@ -4,7 +4,8 @@ import type { ParamsOf, Parsed } from '@/lib/model/api/endpoint';
 import type { EndpointName, Endpoints } from '@/lib/model/api/endpoints';
 import type { LiveFeed } from './live-feed';
 import type { Binding } from './previews';
-import type { ManagedCluster, Services } from './services';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
+import type { Services } from './services';
 
 /** A request that has been validated and allowed. */
 export interface Call<Name extends EndpointName> {

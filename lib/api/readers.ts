@@ -5,7 +5,8 @@ import type { Job } from '@/lib/model/api/jobs';
 import type { MessageFilter } from '@/lib/model/api/messages';
 import { Refusal } from '@/lib/support/refusal';
 import { facet, findCluster } from './lookup';
-import type { ManagedCluster, Services } from './services';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
+import type { Services } from './services';
 
 export function readerOf(
   { formats }: ManagedCluster,

@@ -5,7 +5,8 @@ import { queryFlag } from '@/lib/model/api/values';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
 import type { BodyShare } from './body-room';
-import { invalidField, parseInput } from './errors';
+import { invalidField } from '@/lib/support/refusal';
+import { parseInput } from './errors';
 
 const MAX_BODY_BYTES = 16 * 1024 ** 2;
 /** Anyone can send a login, so it gets little room. */

@@ -1,29 +1,18 @@
 import type { AuditLog } from '@/lib/access/audit-log';
 import type { Gate } from '@/lib/access/gate';
-import type { Cluster } from '@/lib/clusters/cluster';
 import type { Jobs } from '@/lib/messages/jobs/jobs';
 import type { RunTask } from '@/lib/messages/tasks';
-import type { Traits } from '@/lib/model/api/traits';
-import type { FormatSettings } from '@/lib/model/formats';
 import type { Alerts } from '@/lib/monitor/alerts/alerts';
 import type { Observations } from '@/lib/monitor/collecting/partial-observations';
-
-/** A cluster with what the console keeps about it. */
-export interface ManagedCluster<Source = Observations> {
-  id: string;
-  name: string;
-  kind: string;
-  traits: Traits;
-  environment: string | null;
-  readOnly: boolean;
-  cluster: Cluster;
-  collector: Source;
-  formats: FormatSettings;
-}
+import type { AddedClusters } from '@/lib/registry/added-clusters';
+import type { ClusterRegistry } from '@/lib/registry/cluster-registry';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
 
 /** All that operations act on. */
 export interface Services<Source = Observations> {
   clusters: ReadonlyMap<string, ManagedCluster<Source>>;
+  registry: ClusterRegistry;
+  added: AddedClusters;
   alerts: Alerts;
   audit: AuditLog;
   jobs: Jobs;

@@ -9,14 +9,19 @@ const KEEP_ALIVE_MS = 15_000;
 export interface Audience {
   user: string;
   signal: AbortSignal;
-  /** Throws once the user has been signed out, or their roles have changed. */
+  /** Throws once the user has been signed out, their roles have changed, or the cluster is gone. */
   recheck(): void;
 }
 
 async function* whileAllowed<Item>(items: AsyncIterable<Item>, audience: Audience): AsyncIterable<Item> {
-  for await (const item of items) {
+  try {
+    for await (const item of items) {
+      audience.recheck();
+      yield item;
+    }
+  } finally {
+    // A stream that ended because its cluster was removed must say so, and not look whole.
     audience.recheck();
-    yield item;
   }
 }
 

@@ -1,82 +1,67 @@
-/** How the configuration file says where an attached cluster is. */
-import { readFileSync } from 'node:fs';
-import type { ConnectionOptions } from 'node:tls';
+/** Settings that several kinds of cluster share, each with its fields of the form. */
+import { createSecureContext, type ConnectionOptions } from 'node:tls';
 import { z } from 'zod';
+import type { FormField } from '@/lib/model/api/cluster-settings';
 import { Refusal } from '@/lib/support/refusal';
-import { messageOf } from '@/lib/support/words';
 
-export const address = z.string().regex(/^([\w.-]+|\[[\da-f:.]+\]):\d{1,5}$/i, 'Use HOST:PORT.');
+export const address = z
+  .string()
+  .regex(/^([\w.-]+|\[[\da-f:.]+\]):\d{1,5}$/i, 'Use HOST:PORT.')
+  .refine((text) => Number(text.split(':').at(-1)) <= 65_535, 'A port is at most 65535.');
 
-const path = z.string().min(1);
-/** `true` trusts the system's authorities. The rest are paths of PEM files. */
-const tls = z
+/** YAML reads a password of digits as a number. */
+export const secret = z.union([z.string().min(1), z.int().transform(String)], 'Give it as text.');
+
+export const pemNames = ['ca', 'cert', 'key'] as const;
+const pem = z.string().min(1).optional();
+
+/** `true` trusts the usual authorities. The rest is PEM text: the configuration's paths are read at the start. */
+export const tls = z
   .union(
-    [
-      z.boolean(),
-      z.strictObject({
-        ca: path.optional(),
-        cert: path.optional(),
-        key: path.optional(),
-        serverName: z.string().optional(),
-      }),
-    ],
+    [z.boolean(), z.strictObject({ ca: pem, cert: pem, key: pem, serverName: z.string().optional() })],
     'Use true, or ca, cert, key and serverName.',
   )
   .optional();
-const secret = z.union([z.string().min(1), z.int().transform(String)]);
+export type TlsSettings = z.infer<typeof tls>;
 
-const sasl = z.discriminatedUnion('mechanism', [
-  z.strictObject({
-    mechanism: z.enum(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512']),
-    username: z.string().min(1),
-    password: secret,
-  }),
-  z
-    .strictObject({
-      mechanism: z.literal('OAUTHBEARER'),
-      token: secret.optional(),
-      tokenUrl: z.url({ protocol: /^https?$/ }).optional(),
-      clientId: z.string().optional(),
-      clientSecret: secret.optional(),
-      scope: z.string().optional(),
-      extensions: z.record(z.string(), z.string()).optional(),
-    })
-    .refine(
-      ({ token, tokenUrl, clientId, clientSecret }) => token ?? (tokenUrl && clientId && clientSecret),
-      'Give token, or tokenUrl, clientId and clientSecret.',
-    ),
-]);
-
-export const kafkaSettings = z.strictObject({ brokers: z.array(address).min(1), tls, sasl: sasl.optional() });
-export type KafkaSettings = z.infer<typeof kafkaSettings>;
-
-export const nsqSettings = z
-  .strictObject({
-    lookupds: z.array(address).default([]),
-    nsqds: z.array(address).default([]),
-    tls,
-    /** For tailing, where nsqd asks for AUTH. */
-    authSecret: secret.optional(),
-    publish: z.enum(['round-robin', 'fan-out']).optional(),
-  })
-  .refine(({ lookupds, nsqds }) => lookupds.length + nsqds.length > 0, 'Give lookupds or nsqds.');
-export type NsqSettings = z.infer<typeof nsqSettings>;
+export function tlsFields(label = 'Use TLS'): FormField[] {
+  const field = { when: { path: 'tls' }, guardsSecrets: true } as const;
+  return [
+    { path: 'tls', label, type: 'switch', guardsSecrets: true },
+    {
+      ...field,
+      path: 'tls.ca',
+      label: 'Certificate authority',
+      type: 'pem',
+      hint: 'Leave it empty if a public authority signed the server’s certificate.',
+    },
+    {
+      ...field,
+      path: 'tls.serverName',
+      label: 'Name in its certificate',
+      type: 'text',
+      hint: 'Only if that differs from the address.',
+    },
+    {
+      path: 'tls.cert',
+      label: 'Client certificate',
+      type: 'pem',
+      hint: 'Only for mutual TLS.',
+      when: { path: 'tls' },
+    },
+    { path: 'tls.key', label: 'Client key', type: 'pem', secret: true, when: { path: 'tls.cert' } },
+  ];
+}
 
 /** Certificates are always verified. */
-export function tlsOptions(settings: z.infer<typeof tls>): ConnectionOptions | undefined {
+export function tlsOptions(settings: TlsSettings): ConnectionOptions | undefined {
   if (!settings) return undefined;
   if (settings === true) return {};
-  const read = (name: 'ca' | 'cert' | 'key'): Buffer | undefined => {
-    try {
-      return settings[name] === undefined ? undefined : readFileSync(settings[name]);
-    } catch (error) {
-      throw new Refusal('invalid_config', `tls.${name}: ${messageOf(error)}`);
-    }
-  };
-  return {
-    ca: read('ca'),
-    cert: read('cert'),
-    key: read('key'),
-    ...(settings.serverName && { servername: settings.serverName }),
-  };
+  const { serverName, ...texts } = settings;
+  try {
+    createSecureContext(texts);
+  } catch {
+    throw new Refusal('invalid_request', 'tls: Give a PEM certificate with its own key, not encrypted.');
+  }
+  return { ...texts, ...(serverName && { servername: serverName }) };
 }

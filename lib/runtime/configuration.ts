@@ -1,11 +1,12 @@
 import { createSecureContext } from 'node:tls';
 import { isLoopback } from '@/lib/access/local';
 import { type BrokerSettings, BUNDLED_ID } from '@/lib/model/broker-settings';
+import type { ClusterEntry } from '@/lib/registry/cluster-entry';
 import { messageOf } from '@/lib/support/words';
 import { splitAddress } from '@/lib/support/address';
 import { brokerAccess } from './broker-access';
 import { mistake, readText } from './read-settings';
-import type { ClusterEntry, Settings } from './settings';
+import type { Settings } from './settings';
 
 export interface Configuration extends Settings {
   /** Absent when the bundled broker does not run. */
@@ -33,9 +34,6 @@ export function configure(settings: Settings): Configuration {
   const ids = [...(broker ? [BUNDLED_ID] : []), ...clusters.map(({ id }) => id.toLowerCase())];
   const repeated = ids.find((id, index) => ids.indexOf(id) !== index);
   if (repeated) throw mistake(`Two clusters have the id "${repeated}". Give each its own.`);
-  if (ids.length === 0)
-    throw mistake('With --no-broker, attach a cluster: --kafka, --nsqlookupd, --nsqd or --config.');
-  checkClusterNames(settings, [...(broker ? [BUNDLED_ID] : []), ...clusters.map(({ id }) => id)]);
   if (settings.demo && !broker) throw mistake('--demo needs the bundled broker. Leave out --no-broker.');
   if (settings.oidc && !settings.publicUrl)
     throw mistake('oidc: Give --public-url too, so that the provider can send browsers back.');
@@ -49,11 +47,13 @@ export function configure(settings: Settings): Configuration {
 }
 
 /** A rule for a misspelt cluster would never fire, and a role on one would grant nothing. */
-function checkClusterNames({ alerts, oidc }: Settings, ids: string[]): void {
+export function checkClusterNames({ alerts, oidc }: Settings, ids: string[]): void {
   const check = (key: string, named: string[]): void => {
     const unknown = named.find((id) => !ids.includes(id));
     if (unknown !== undefined)
-      throw mistake(`${key}: There is no cluster "${unknown}". Use ${ids.join(' or ')}.`);
+      throw mistake(
+        `${key}: There is no cluster "${unknown}". ${ids.length > 0 ? `Use ${ids.join(' or ')}.` : 'Add it first.'}`,
+      );
   };
   for (const [name, { cluster }] of Object.entries(alerts.rules))
     check(`alerts.rules.${name}.cluster`, cluster === undefined ? [] : [cluster]);

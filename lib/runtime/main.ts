@@ -4,7 +4,7 @@ import { backUp } from './backup';
 import { configure } from './configuration';
 import { tuneGarbageCollection } from './garbage-collection';
 import { version } from './installation';
-import { createLog, type Log } from './log';
+import { createLog, type Log } from '@/lib/support/log';
 import { flagName, readSettings } from './read-settings';
 import { resetPassword } from './reset-password';
 import { type Running, start } from './server';

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { parseDocument } from 'yaml';
+import { pemNames, type TlsSettings } from '@/lib/clusters/settings';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
 import { flags, type Settings, settingsSchema } from './settings';
@@ -63,12 +64,17 @@ export function readSettings({ config, ...given }: Record<string, unknown>, env:
   for (const { protobuf } of [data.local, ...data.clusters]) {
     if (protobuf) protobuf.files = protobuf.files.map((path) => resolve(dirname(file ?? ''), path));
   }
-  for (const { kafka, nsq } of data.clusters) {
-    const { tls } = (kafka ?? nsq)!;
-    if (typeof tls !== 'object') continue;
-    for (const name of ['ca', 'cert', 'key'] as const) tls[name] &&= resolve(dirname(file ?? ''), tls[name]);
-  }
+  for (const entry of [data.local, ...data.clusters]) readPemFiles(entry, dirname(file ?? ''));
   return data;
+}
+
+/** Replaces the paths in each `tls` of a cluster's entry with the text of those files. */
+function readPemFiles(settings: unknown, directory: string): void {
+  if (typeof settings !== 'object' || settings === null) return;
+  const { tls } = settings as { tls?: TlsSettings };
+  if (typeof tls === 'object')
+    for (const name of pemNames) tls[name] &&= readText(`tls.${name}`, resolve(directory, tls[name]));
+  else for (const part of Object.values(settings)) readPemFiles(part, directory);
 }
 
 export function readText(flag: string, path: string): string {

@@ -13,13 +13,14 @@ import { Jobs } from '@/lib/messages/jobs/jobs';
 import { createWorkerPool } from '@/lib/messages/worker-pool';
 import { apiPath } from '@/lib/model/api/client';
 import { provideHost } from '@/lib/model/api/host';
-import { BUNDLED_ID } from '@/lib/model/broker-settings';
 import { Alerts } from '@/lib/monitor/alerts/alerts';
-import type { Configuration } from './configuration';
+import { AddedClusters } from '@/lib/registry/added-clusters';
+import { ClusterRegistry, connect } from '@/lib/registry/cluster-registry';
+import { attachBundledBroker } from './bundled-broker';
+import { checkClusterNames, type Configuration } from './configuration';
 import { closeServer, consoleUrl, listen, route } from './http-server';
 import { version, workerUrl } from './installation';
-import type { Log } from './log';
-import { startClusters } from './managed-clusters';
+import type { Log } from '@/lib/support/log';
 import { guardPages } from './page-guard';
 import { startPages } from './pages';
 import { openStateDirectory } from './state-directory';
@@ -55,12 +56,24 @@ export async function start(
     url: publicUrl ?? url,
   });
   const alerts = await Alerts.open(join(stateDirectory, 'alerts.json'), config.alerts, onError);
-  const [clusters, pages] = await Promise.all([
-    startClusters(config, { stateDirectory, audit, alerts, tokens, onError }),
+  const registry = new ClusterRegistry({
+    historyDirectory: join(stateDirectory, 'history'),
+    historyBytes: config.historyMib * 1024 ** 2,
+    readOnly,
+    alerts,
+    onError,
+  });
+  const { clusters } = registry;
+  const [bundled, pages] = await Promise.all([
+    config.brokerSettings &&
+      attachBundledBroker(config.brokerSettings, config.local, { registry, audit, tokens, log }),
     config.headless
       ? undefined
       : startPages({ dev, basePath, scratchDirectory: join(stateDirectory, 'pages'), server, host, port }),
   ]);
+  for (const entry of config.clusters) await registry.attach(await connect(entry, { fixed: true }), entry);
+  const added = await AddedClusters.open(join(stateDirectory, 'clusters.json'), registry, log.warn);
+  checkClusterNames(config, [...new Set([...clusters.keys(), ...added.ids])]);
 
   const workers = {
     quick: createWorkerPool(workerUrl('message'), 2),
@@ -73,9 +86,12 @@ export async function start(
     connect: (job) => connectCopy({ clusters, workers }, job),
     onError,
   });
+  registry.ownJobs(jobs);
 
   const api = createApi({
     clusters,
+    registry,
+    added,
     alerts,
     audit,
     jobs,
@@ -89,8 +105,7 @@ export async function start(
     onError,
   });
   lendToPages(api, basePath);
-  const bundled = config.brokerSettings && clusters.get(BUNDLED_ID);
-  if (config.demo) await bundled?.cluster.sampleTraffic?.start();
+  if (config.demo) await bundled?.sampleTraffic?.start();
   route(server, {
     basePath,
     api,
@@ -102,15 +117,11 @@ export async function start(
   return {
     url,
     firstAdminLink: gate.firstAdminLink,
-    addresses: bundled?.cluster.addresses,
-    attached: config.clusters.map(({ id }) => id),
+    addresses: bundled?.addresses,
+    attached: [...clusters.values()].filter(({ cluster }) => cluster !== bundled).map(({ id }) => id),
     async stop() {
-      await Promise.all([closeServer(server), jobs.close(), bundled?.cluster.sampleTraffic?.stop()]);
-      const closings = [...clusters.values()].flatMap(({ cluster, collector }) => [
-        collector.close(),
-        cluster.close(),
-      ]);
-      const results = await Promise.allSettled([...closings, alerts.close()]);
+      await closeServer(server);
+      const results = await Promise.allSettled([registry.close(), alerts.close()]);
       await audit.close();
       for (const result of results) if (result.status === 'rejected') throw result.reason;
     },

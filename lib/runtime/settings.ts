@@ -4,7 +4,7 @@ import { address } from '@/lib/clusters/settings';
 import { alertName, thresholdRule, webhookSettings } from '@/lib/model/api/alerts';
 import { formatSettings } from '@/lib/model/formats';
 import { DEFAULT_HISTORY_BYTES } from '@/lib/monitor/history/history-store';
-import { attachedCluster } from './attached-clusters';
+import { clusterEntry, clusterPresentation } from '@/lib/registry/cluster-entry';
 
 function wholeNumber(least: number, most: number): z.ZodType<number> {
   const rule = `Use a whole number from ${least} to ${most}.`;
@@ -158,25 +158,10 @@ const flagSchemas = Object.fromEntries(Object.entries(flags).map(([key, { schema
   [Key in keyof typeof flags]: (typeof flags)[Key]['schema'];
 };
 
-const presentation = formatSettings.extend({
-  name: text.optional(),
-  environment: text.optional(),
-  readOnly: toggle.default(false),
-});
-export type ClusterPresentation = z.infer<typeof presentation>;
-
-const clusterEntry = presentation
-  .extend({
-    id: z.string().regex(/^[a-z\d][\w-]{0,63}$/i, 'Use 1 to 64 letters, digits, dashes or underscores.'),
-    ...attachedCluster.shape,
-  })
-  .refine(({ kafka, nsq }) => !kafka !== !nsq, 'Give either kafka or nsq.');
-export type ClusterEntry = z.infer<typeof clusterEntry>;
-
 export const settingsSchema = z.strictObject({
   ...flagSchemas,
   /** The bundled broker's. */
-  local: presentation.prefault({}),
+  local: clusterPresentation.prefault({}),
   clusters: z.array(clusterEntry).default([]),
   oidc: oidcSettings.optional(),
   alerts: z

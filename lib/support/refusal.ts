@@ -56,6 +56,11 @@ export function effectOf(code: string): 'partial' | 'unknown' | undefined {
     return 'unknown';
 }
 
+/** Names the part of a request that breaks a rule, so that a form can point at it. */
+export function invalidField(field: string, rule: string): Refusal {
+  return Object.assign(new Refusal('invalid_request', `${field}: ${rule}`), { field });
+}
+
 export function isOutOfSpace(error: unknown): boolean {
   return ['ENOSPC', 'EDQUOT'].includes((error as { code?: string } | undefined)?.code ?? '');
 }

@@ -7,11 +7,11 @@ import type { MessageDetail } from '@/lib/model/api/messages';
 import type { StoredMessage } from '@/lib/model/message';
 import { Refusal } from '@/lib/support/refusal';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
-import { invalidField } from '../errors';
+import { invalidField } from '@/lib/support/refusal';
 import { findTopic, wholeNumber } from '../lookup';
 import type { Operations } from '../operation';
 import { logReaderOf, readerOf } from '../readers';
-import type { ManagedCluster } from '../services';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
 
 /** A filtered page answers with what it has after this long. `message.search` has no such limit. */
 const PAGE_BUDGET_MS = 10_000;

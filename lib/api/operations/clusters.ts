@@ -3,10 +3,10 @@ import { API_ROOT } from '@/lib/model/api/client';
 import type { ClusterSummary } from '@/lib/model/api/clusters';
 import { capabilities } from '@/lib/model/capabilities';
 import { headline, rank } from '@/lib/monitor/diagnosis/findings';
-import { invalidField } from '../errors';
+import { invalidField } from '@/lib/support/refusal';
 import { facet } from '../lookup';
 import type { Operations } from '../operation';
-import type { ManagedCluster } from '../services';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
 import { sortConsumers } from './consumers';
 
 function summarize({
@@ -14,6 +14,7 @@ function summarize({
   name,
   environment,
   readOnly,
+  fixed,
   cluster,
   collector,
   kind,
@@ -27,6 +28,7 @@ function summarize({
     traits,
     environment,
     readOnly,
+    fixed,
     capabilities: capabilities.filter((name) => cluster[name]),
     addresses: cluster.addresses,
     health: stale || !snapshot ? 'unknown' : view.health,

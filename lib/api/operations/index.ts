@@ -5,6 +5,7 @@ import { alertOperations } from './alerts';
 import { auditOperations } from './audit';
 import { browseOperations } from './browse';
 import { channelOperations } from './channels';
+import { clusterSettingsOperations } from './cluster-settings';
 import { clusterOperations } from './clusters';
 import { consumerOperations } from './consumers';
 import { fileOperations } from './files';
@@ -23,6 +24,7 @@ import { topicOperations } from './topics';
 /** The type sees to it that every endpoint has its operation. */
 export const operations: Operations = {
   ...clusterOperations,
+  ...clusterSettingsOperations,
   ...nameOperations,
   ...topicOperations,
   ...publishOperations,

@@ -9,7 +9,7 @@ import type { CopyPreview, CopyRequest } from '@/lib/model/api/jobs';
 import type { StoredMessage } from '@/lib/model/message';
 import { amount, counted } from '@/lib/support/words';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
-import { invalidField } from '../errors';
+import { invalidField } from '@/lib/support/refusal';
 import { facet, findCluster, findTopic, findTopicNow } from '../lookup';
 import type { Operations } from '../operation';
 import { connectCopy } from '../readers';

@@ -3,7 +3,7 @@ import { type Gate, readCookie, SIGN_IN_COOKIE } from '@/lib/access/gate';
 import { type Oidc, oidcAttempt } from '@/lib/access/oidc';
 import { pageAfterLogin } from '@/lib/model/api/accounts';
 import { Refusal } from '@/lib/support/refusal';
-import { invalidField } from '../errors';
+import { invalidField } from '@/lib/support/refusal';
 import type { Call, Operations } from '../operation';
 
 const ATTEMPT_COOKIE = 'sluice-oidc';

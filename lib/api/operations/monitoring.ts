@@ -1,4 +1,4 @@
-import { invalidField } from '../errors';
+import { invalidField } from '@/lib/support/refusal';
 import type { Operations } from '../operation';
 
 const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };

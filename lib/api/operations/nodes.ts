@@ -6,7 +6,7 @@ import type { NodeTracker } from '@/lib/monitor/collecting/node-tracker';
 import { stateWithout } from '@/lib/monitor/diagnosis/replication';
 import { facet, findNode, wholeNumber } from '../lookup';
 import type { Operations } from '../operation';
-import type { ManagedCluster } from '../services';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
 
 const SHOWN = 100;
 

@@ -2,7 +2,7 @@ import { fromBytesJson, fromHeadersJson } from '@/lib/messages/bytes';
 import { schemaHeaderName } from '@/lib/messages/decoders/schema-id';
 import type { NewMessage } from '@/lib/model/message';
 import { offsetText } from '@/lib/monitor/collecting/group-lag';
-import { invalidField } from '../errors';
+import { invalidField } from '@/lib/support/refusal';
 import { findTopicNow } from '../lookup';
 import type { Operations } from '../operation';
 import { readerOf } from '../readers';

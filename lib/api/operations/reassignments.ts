@@ -1,5 +1,5 @@
 import { counted } from '@/lib/support/words';
-import { invalidField } from '../errors';
+import { invalidField } from '@/lib/support/refusal';
 import { facet, findNode, findTopic } from '../lookup';
 import type { Operations } from '../operation';
 

@@ -3,10 +3,10 @@ import type { OffsetReset, ResetPlan } from '@/lib/model/api/groups';
 import { Refusal } from '@/lib/support/refusal';
 import type { GroupSnapshot } from '@/lib/model/snapshot';
 import { offsetText } from '@/lib/monitor/collecting/group-lag';
-import { invalidField } from '../errors';
+import { invalidField } from '@/lib/support/refusal';
 import { facet, findGroup, findTopic } from '../lookup';
 import type { Operations } from '../operation';
-import type { ManagedCluster } from '../services';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
 
 interface Place {
   topic: string;

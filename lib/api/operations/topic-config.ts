@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { TopicDetail } from '@/lib/model/api/topics';
 import { messageOf } from '@/lib/support/words';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
-import type { ManagedCluster } from '../services';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
 
 type TopicConfig = Pick<TopicDetail, 'config' | 'configProblem'>;
 

@@ -1,6 +1,6 @@
 import type { SASLOptions } from '@platformatic/kafka';
 import { z } from 'zod';
-import type { KafkaSettings } from '../settings';
+import type { KafkaSettings } from './settings';
 
 const tokenAnswer = z.object({ access_token: z.string() });
 

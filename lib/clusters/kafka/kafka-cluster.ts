@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster';
-import type { KafkaSettings } from '../settings';
+import type { KafkaSettings } from './settings';
 import { AnswerCache } from '../answer-cache';
 import { aclsFacet } from './acls';
 import { Brokers } from './brokers';

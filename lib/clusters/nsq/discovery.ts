@@ -3,7 +3,7 @@ import { messageOf } from '@/lib/support/words';
 import { joinAddress, splitAddress } from '@/lib/support/address';
 import { Breaker } from '../breaker';
 import { nobodyAnswers } from '../connection-problem';
-import type { NsqSettings } from '../settings';
+import type { NsqSettings } from './settings';
 import { infoAnswer, nodesAnswer, topicsAnswer } from './answers';
 import type { NsqHttp } from './nsq-http';
 

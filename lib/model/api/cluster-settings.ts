@@ -95,6 +95,7 @@ export const clusterSettingsEndpoints = {
     path: '/clusters',
     summary: 'Attach a cluster. A dry run tests the connection',
     ...adminOfConsole,
+    scope: 'path',
     changes: 'console',
     audit: 'cluster.add',
     body: clusterEntry,

@@ -15,6 +15,9 @@ export const clusterSummary = z.object({
   traits,
   environment: optionalText,
   readOnly: z.boolean(),
+  fixed: z
+    .boolean()
+    .describe('It comes from a flag or the configuration file, and can be changed only there.'),
   capabilities: z.array(z.enum(capabilities)),
   addresses: z
     .record(z.string(), z.union([z.string(), z.array(z.string())]))

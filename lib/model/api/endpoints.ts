@@ -3,6 +3,7 @@ import { aclEndpoints } from './acls';
 import { alertEndpoints } from './alerts';
 import { auditEndpoints } from './audit';
 import { channelEndpoints } from './channels';
+import { clusterSettingsEndpoints } from './cluster-settings';
 import { clusterEndpoints } from './clusters';
 import { consumerEndpoints } from './consumers';
 import { groupEndpoints } from './groups';
@@ -16,6 +17,7 @@ import { topicEndpoints } from './topics';
 /** The whole HTTP API. */
 export const endpoints = {
   ...clusterEndpoints,
+  ...clusterSettingsEndpoints,
   ...topicEndpoints,
   ...messageEndpoints,
   ...consumerEndpoints,

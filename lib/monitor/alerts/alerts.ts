@@ -90,6 +90,12 @@ export class Alerts {
     }
   }
 
+  /** Ends the alerts of a cluster that is no longer watched. Nobody saw them clear, so no all-clear is sent. */
+  forgetCluster(cluster: string): void {
+    for (const [key, alert] of this.alerts) if (alert.cluster === cluster) this.alerts.delete(key);
+    this.saveSoon();
+  }
+
   isSilenced(cluster: string, finding: Finding): boolean {
     return this.silences.some(
       (silence) =>

@@ -1,0 +1,9 @@
+import { kafkaKind } from './kafka/kind';
+import type { ClusterKind } from './kind';
+import { nsqKind } from './nsq/kind';
+
+/** Every kind that can be attached, by the key that its settings have in the configuration. */
+export const kinds = { kafka: kafkaKind, nsq: nsqKind } satisfies Record<string, ClusterKind>;
+
+export type KindId = keyof typeof kinds;
+export const kindIds = Object.keys(kinds) as KindId[];

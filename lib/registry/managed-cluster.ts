@@ -1,0 +1,21 @@
+import type { Cluster } from '@/lib/clusters/cluster';
+import type { Traits } from '@/lib/model/api/traits';
+import type { FormatSettings } from '@/lib/model/formats';
+import type { Observations } from '@/lib/monitor/collecting/partial-observations';
+
+/** A cluster with what the console keeps about it. */
+export interface ManagedCluster<Source = Observations> {
+  id: string;
+  name: string;
+  kind: string;
+  traits: Traits;
+  environment: string | null;
+  readOnly: boolean;
+  /** It comes from a flag or the configuration file, and can be changed only there. */
+  fixed: boolean;
+  cluster: Cluster;
+  collector: Source;
+  formats: FormatSettings;
+  /** Aborts, with a refusal that says why, when the cluster is removed or its connection is replaced. */
+  detached: AbortSignal;
+}
