@@ -42,7 +42,7 @@ export async function attachBundledBroker(
       live: () => [...tokens.live(), ...credentials],
       onChange: (listener) => tokens.onChange(listener),
     },
-    onCrash: log.error,
+    log,
   });
   const { collector } = await registry.attach(
     { id: BUNDLED_ID, kind: 'bundled', traits: bundledTraits, cluster, fixed: true },

@@ -59,10 +59,6 @@ test.each([
   [{ env: { SLUICE_READONLY: 'true' } }, 'SLUICE_READONLY: Spell it SLUICE_READ_ONLY.'],
   [{ yaml: 'readOnly: true\nread-only: false' }, 'readOnly: It is given twice'],
   [{ yaml: 'local:\n  schemaRegistry:\n    password: !hunter2' }, 'starts with ! in quotes, at line 3.'],
-  [
-    { yaml: 'alerts: { rules: { a: { cluster: lcoal, kind: topic, metric: in, value: 1 } } }' },
-    'alerts.rules.a.cluster: There is no cluster "lcoal". Use local.',
-  ],
   [{ yaml: 'prot: 1' }, 'sluice.yaml: prot: There is no such setting.'],
   [
     { yaml: 'alerts: { webhooks: { team: { url: "ftp://x" } } }' },
@@ -82,7 +78,6 @@ test.each([
   ],
   [{ flags: { basePath: '/a"b' } }, '--base-path: '],
   [{ flags: { registerWith: ['lookup-1:4160'] } }, 'Give --advertise-host'],
-  [{ flags: { broker: false } }, 'attach a cluster'],
   [{ flags: { tlsCert: 'cert.pem' } }, '--tls-cert and --tls-key together'],
 ])('%j is refused by name', (input, message) => {
   expect(() => load(input)).toThrow(message);

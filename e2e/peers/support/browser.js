@@ -22,3 +22,18 @@ export async function accessibilityProblems(page) {
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
   return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
 }
+
+/** With SCREENSHOTS set to a directory, saves the page there in both themes and at a phone's width. */
+export async function screenshot(page, name) {
+  if (!process.env.SCREENSHOTS) return;
+  const usual = page.viewportSize();
+  for (const [view, colorScheme, size] of [
+    ['phone', 'dark', { width: 390, height: 844 }],
+    ['dark', 'dark', usual],
+    ['light', 'light', usual],
+  ]) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(size);
+    await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${view}.png`, animations: 'disabled' });
+  }
+}
