@@ -143,7 +143,7 @@ it('names the step at which a connection fails, and what to change', async () =>
   const cases = [
     [{ brokers: kafka.brokers }, /^passed/],
     [{ brokers: kafka.mutualTlsBrokers, tls: mutual }, /^passed/],
-    [{ brokers: ['nowhere.invalid:9092'] }, /^name: .*unknown/],
+    [{ brokers: ['no..such:9092'] }, /^name: .*unknown/],
     [{ brokers: [`127.0.0.1:${closed}`] }, /^port: .*Nothing listens/],
     [{ brokers: [nsqd.http] }, /^port: .*not answer as a Kafka broker/],
     [{ brokers, sasl }, /^tls: .*Turn TLS on/],
