@@ -1,41 +1,73 @@
 import next from 'eslint-config-next/core-web-vitals';
+import { createTypeScriptImportResolver } from 'eslint-import-resolver-typescript';
+import imports from 'eslint-plugin-import-x';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
-/** The folders of lib/, lowest first. Each may import only those before it. */
+/** The folders of lib/, lowest first. Each may import only those in the rows above it. */
 const layers = [
-  'support',
-  'model',
-  'wire',
-  'broker',
-  'clusters',
-  'monitor',
-  'messages',
-  'access',
-  'registry',
-  'api',
-  'runtime',
+  ['support'],
+  ['model'],
+  ['wire'],
+  ['broker'],
+  ['clusters'],
+  ['monitor', 'messages', 'access'],
+  ['registry'],
+  ['api'],
+  ['cli', 'mcp'],
+  ['runtime'],
 ];
-const tests = ['**/*.test.{ts,tsx}', 'e2e/**'];
+const tests = ['**/*.test.{ts,tsx}', '**/testing/**', 'e2e/**'];
+const inLib = (folders) => folders.map((folder) => `lib/${folder}`);
 
-const layering = layers.map((layer, index) => ({
-  files: [`lib/${layer}/**`],
-  ignores: tests,
-  rules: {
-    'no-restricted-imports': [
-      'error',
-      {
-        patterns: [
-          { group: ['@/app/*', '@/components/*'], message: 'lib/ knows nothing of the pages.' },
-          ...layers.slice(index + 1).map((higher) => ({
-            group: [`@/lib/${higher}/*`, `../**/${higher}/*`],
-            message: `lib/${layer} lies below lib/${higher} and may not import it.`,
-          })),
-        ],
-      },
-    ],
+const zones = [
+  { target: 'lib', from: ['app', 'components'], message: 'lib/ knows nothing of the pages.' },
+  ...layers
+    .flatMap((row, index) =>
+      row.map((folder) => ({
+        target: `lib/${folder}`,
+        from: inLib(
+          layers
+            .slice(index)
+            .flat()
+            .filter((other) => other !== folder),
+        ),
+        message: `lib/${folder} may import only the layers below it. Shared plumbing belongs in lib/support.`,
+      })),
+    )
+    .filter(({ from }) => from.length > 0),
+  {
+    target: ['lib/!(broker|clusters)/**', 'lib/clusters/*.ts', 'lib/clusters/!(bundled)/**'],
+    from: 'lib/broker',
+    message: 'Only lib/clusters/bundled imports the broker.',
   },
-}));
+  {
+    target: 'lib/clusters/bundled',
+    from: 'lib/broker',
+    except: ['./index.ts'],
+    message: 'Use the broker’s entry.',
+  },
+  {
+    target: ['app', 'components'],
+    from: 'lib',
+    except: ['./model', './support'],
+    message: 'Pages reach the server through the API alone.',
+  },
+];
+
+const structure = {
+  files: ['{app,components,lib}/**/*.{ts,tsx}'],
+  ignores: tests,
+  plugins: { 'import-x': imports },
+  settings: {
+    'import-x/extensions': ['.ts', '.tsx'],
+    'import-x/resolver-next': [createTypeScriptImportResolver()],
+  },
+  rules: {
+    'import-x/no-restricted-paths': ['error', { zones }],
+    'import-x/no-cycle': ['error', { ignoreExternal: true }],
+  },
+};
 
 export default defineConfig(
   globalIgnores(['.next', 'dist', 'next-env.d.ts', 'test-results', 'playwright-report']),
@@ -56,5 +88,7 @@ export default defineConfig(
       ],
     },
   },
-  layering,
+  structure,
+  // Only commands print. All else goes through the log, which may be JSON.
+  { files: ['lib/**'], ignores: [...tests, 'lib/{runtime,cli}/**'], rules: { 'no-console': 'error' } },
 );

@@ -6,6 +6,8 @@ const config = {
   env: { NEXT_PUBLIC_BASE_PATH: basePath },
   agentRules: false,
   devIndicators: false,
+  // The notice of licences is made from them too. The package leaves them out.
+  productionBrowserSourceMaps: true,
   poweredByHeader: false,
   images: { unoptimized: true },
   turbopack: {

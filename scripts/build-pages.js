@@ -4,6 +4,7 @@
  */
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { writeLicences } from './licences.js';
 import { filesUnder, runTool } from './setup.js';
 
 const PLACEHOLDER = '/__SLUICE_BASE_PATH__';
@@ -15,6 +16,19 @@ runTool('next', 'next', ['build'], {
   NODE_ENV: 'production',
 });
 
+const bundled = ['.next/server', '.next/static']
+  .flatMap(filesUnder)
+  .filter((file) => file.endsWith('.map'))
+  .flatMap((file) =>
+    decodeURIComponent(
+      readFileSync(file, 'utf8')
+        .match(/"sources":\s*\[[^]*?"\]/g)
+        ?.join() ?? '',
+    ).split('"'),
+  );
+// Styles and fonts leave no trace in those maps.
+writeLicences('pages', [...bundled, 'node_modules/tailwindcss', 'node_modules/@fontsource-variable/inter']);
+
 rmSync(TEMPLATES, { recursive: true, force: true });
 for (const file of filesUnder('.next')) {
   const name = relative('.next', file);
@@ -24,3 +38,5 @@ for (const file of filesUnder('.next')) {
   cpSync(file, join(TEMPLATES, name));
   writeFileSync(file, text.replaceAll(PLACEHOLDER, ''));
 }
+if (filesUnder(TEMPLATES).length === 0)
+  throw new Error('Next no longer writes the base path into its output as text.');

@@ -1,14 +1,11 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { bundle } from './bundle.js';
+import { bundle, serverEntries } from './bundle.js';
+import { writeLicences } from './licences.js';
 
 // Chunks are named by their content, so old ones would pile up.
 for (const name of existsSync('dist') ? readdirSync('dist') : []) {
-  if (name.endsWith('.js')) rmSync(`dist/${name}`);
+  if (/\.js(\.map)?$/.test(name)) rmSync(`dist/${name}`);
 }
 
-await bundle({
-  main: 'lib/runtime/main.ts',
-  'broker-worker': 'lib/clusters/bundled/worker.ts',
-  'message-worker': 'lib/messages/worker.ts',
-  'sample-traffic-worker': 'lib/runtime/sample-traffic/worker.ts',
-});
+const { metafile } = await bundle(serverEntries);
+writeLicences('server', Object.keys(metafile.inputs));

@@ -1,11 +1,18 @@
-import { readFileSync } from 'node:fs';
-import { build } from 'esbuild';
+import { readFileSync, rmSync } from 'node:fs';
+import { build, context } from 'esbuild';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-/** Writes each entry point under its key. */
-export function bundle(entryPoints, { outdir = 'dist', alsoExternal = [] } = {}) {
-  return build({
+/** Each is written to dist/ under its key. */
+export const serverEntries = {
+  main: 'lib/runtime/main.ts',
+  'broker-worker': 'lib/clusters/bundled/worker.ts',
+  'message-worker': 'lib/messages/worker.ts',
+  'sample-traffic-worker': 'lib/runtime/sample-traffic/worker.ts',
+};
+
+function options(entryPoints, { outdir = 'dist', alsoExternal = [] } = {}) {
+  return {
     entryPoints,
     outdir,
     bundle: true,
@@ -14,6 +21,9 @@ export function bundle(entryPoints, { outdir = 'dist', alsoExternal = [] } = {})
     format: 'esm',
     // What is imported on demand, such as the client for attached Kafka, is not even parsed until then.
     splitting: true,
+    sourcemap: true,
+    sourcesContent: false,
+    metafile: true,
     alias: { '@platformatic/wasm-utils': '@platformatic/wasm-utils/bundled' },
     // Only Next and packages with native or wasm parts are installed beside Sluice. The rest is bundled.
     external: [...Object.keys(dependencies), ...alsoExternal],
@@ -22,5 +32,20 @@ export function bundle(entryPoints, { outdir = 'dist', alsoExternal = [] } = {})
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
     },
     logLevel: 'warning',
-  });
+  };
+}
+
+export function bundle(entryPoints, more) {
+  return build(options(entryPoints, more));
+}
+
+/** Builds the server now and after each change, and calls `onBuilt` whenever that succeeds. */
+export async function watchServer(onBuilt) {
+  // What is in dist/ will no longer be what the stamp vouches for.
+  rmSync('dist/server.stamp', { force: true });
+  const restart = {
+    name: 'restart',
+    setup: ({ onEnd }) => onEnd(({ errors }) => (errors.length > 0 ? undefined : onBuilt())),
+  };
+  await (await context({ ...options(serverEntries), plugins: [restart] })).watch();
 }

@@ -53,7 +53,10 @@ export function ensureInstalled() {
 }
 
 const parts = {
-  server: { inputs: ['lib', 'package.json', 'scripts/bundle.js'], output: 'dist/main.js' },
+  server: {
+    inputs: ['lib', 'package.json', 'scripts/bundle.js', 'scripts/licences.js'],
+    output: 'dist/main.js',
+  },
   pages: {
     inputs: [
       'app',
@@ -64,6 +67,7 @@ const parts = {
       'lib/support/words.ts',
       'next.config.js',
       'postcss.config.js',
+      'scripts/inline-exports.cjs',
       'instrumentation-client.ts',
     ],
     output: '.next/BUILD_ID',

@@ -1,9 +1,7 @@
-import { ensureBuilt, runTool } from './setup.js';
+import { ensureBuilt, run, runTool } from './setup.js';
 
+run(process.execPath, ['scripts/check.js', 'format', 'lint', 'unused', 'types']);
 ensureBuilt();
-runTool('prettier', 'prettier', ['--check', '--cache', '--log-level=warn', '.']);
-runTool('eslint', 'eslint', ['--max-warnings=0', '.']);
-runTool('typescript', 'tsc', []);
 runTool('vitest', 'vitest', ['run']);
 
 const { ensureChromium } = await import('./chromium.js');

@@ -1,7 +1,6 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Cluster } from '@/lib/clusters/cluster';
 import type { ClusterKind } from '@/lib/clusters/kind';
 import { kinds } from '@/lib/clusters/kinds';
 import type { Jobs } from '@/lib/messages/jobs/jobs';

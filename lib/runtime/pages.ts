@@ -36,8 +36,11 @@ export async function startPages({
   const { default: next } = await import('next');
   const app = next({ dev, dir, httpServer: server, hostname: host, port });
   // Next reports how long its configuration took, which no option turns off and which is no line of JSON.
+  // workarounds.test.ts fails once Next changes that.
   const { log } = console;
-  if (!dev) console.log = () => undefined;
+  if (!dev)
+    console.log = (...parts) =>
+      /Running next.config.* took/.test(parts.join(' ')) ? undefined : log(...parts);
   await app.prepare().finally(() => (console.log = log));
   return app.getRequestHandler();
 }

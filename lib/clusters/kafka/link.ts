@@ -31,6 +31,7 @@ export class Link {
   constructor(
     readonly address: string,
     private readonly options: ConnectionOptions,
+    private readonly clientId = 'sluice-console',
   ) {}
 
   async call<Request extends Shape, Response extends Shape>(
@@ -63,7 +64,7 @@ export class Link {
 
   private open(): Promise<Session> {
     if (this.session) return this.session;
-    const connection = (this.connection = new Connection('sluice-console', this.options));
+    const connection = (this.connection = new Connection(this.clientId, this.options));
     return (this.session = this.connect(connection).catch((error) => this.fail(connection, error)));
   }
 

@@ -6,7 +6,8 @@ import type { TokenCredential } from '@/lib/model/token-credential';
 export interface SampleLogin {
   /** Where it listens. The advertised host might lead off this machine. */
   host: string;
-  tls: boolean;
+  /** The clients dial the sockets of their own process, so there is nobody whom a certificate would rule out. */
+  tls: { rejectUnauthorized: false } | undefined;
   token?: { name: string; secret: string };
 }
 
@@ -22,7 +23,8 @@ export function sampleLogin(settings: BrokerSettings): {
   login: SampleLogin;
   credentials: TokenCredential[];
 } {
-  const login = { host: loopbackFor.get(settings.host) ?? settings.host, tls: settings.requireTls ?? false };
+  const tls = settings.requireTls ? ({ rejectUnauthorized: false } as const) : undefined;
+  const login = { host: loopbackFor.get(settings.host) ?? settings.host, tls };
   if (!settings.requireToken) return { login, credentials: [] };
   const { credential, secret } = newCredential({
     name: NAME,

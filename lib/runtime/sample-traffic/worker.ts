@@ -1,43 +1,24 @@
 import { randomInt } from 'node:crypto';
-import { connect as connectPlain } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect as connectTls } from 'node:tls';
 import { parentPort, workerData } from 'node:worker_threads';
-import { Kafka, logLevel, Partitioners } from 'kafkajs';
-import { type Message, Reader, Writer } from 'nsqjs';
 import type { ClientAddresses } from '@/lib/clusters/cluster';
-import { joinAddress } from '@/lib/support/address';
+import { joinAddress, splitAddress } from '@/lib/support/address';
+import { GroupMember } from './group-member';
+import { SampleKafkaClient } from './kafka-client';
 import type { SampleLogin } from './login';
+import { type Delivery, SampleNsqClient } from './nsq-client';
 import type { SampleTopic, Throttle } from './plan';
 
 const TICK_MS = 200;
 const FROZEN_ACCOUNT = 'account-13';
 
 const { addresses, login } = workerData as { addresses: Required<ClientAddresses>; login: SampleLogin };
-const { host, tls, token } = login;
-const nsqPort = Number(addresses.nsq.split(':').at(-1));
-// These clients dial the sockets of their own process, so there is nobody else whom a certificate would rule out.
-const nsqOptions = { tls, tlsVerification: false, ...(token && { authSecret: token.secret }) };
-const kafka = new Kafka({
-  clientId: 'demo-web',
-  brokers: addresses.kafka,
-  logLevel: logLevel.NOTHING,
-  sasl: token && { mechanism: 'plain', username: token.name, password: token.secret },
-  socketFactory: ({ port, onConnect }) =>
-    tls
-      ? connectTls({ host, port, rejectUnauthorized: false }, onConnect)
-      : connectPlain({ host, port }, onConnect),
-});
-const producer = kafka.producer({
-  createPartitioner: Partitioners.DefaultPartitioner,
-  allowAutoTopicCreation: false,
-});
-const group = kafka.consumer({
-  groupId: 'demo.recommendations',
-  allowAutoTopicCreation: false,
-  maxWaitTimeInMs: 200,
-  sessionTimeout: 10_000,
-});
+const nsqClient = (clientId: string): SampleNsqClient =>
+  new SampleNsqClient(joinAddress(login.host, splitAddress(addresses.nsq).port), login, clientId);
+const kafkaClient = (clientId: string): SampleKafkaClient =>
+  new SampleKafkaClient(addresses.kafka, login, clientId);
+const web = kafkaClient('demo-web');
+const group = new GroupMember(kafkaClient('demo-recommendations'), 'demo.recommendations', 'demo.pageviews');
 let throttle: Throttle = { full: [], bounce: false, block: false };
 let lastOrder = Date.now() % 1_000_000;
 
@@ -68,60 +49,40 @@ async function produce<Item>(
 function consume<Body>(
   topic: SampleTopic,
   channel: string,
-  maxInFlight: number,
-  handle: (body: Body, message: Message) => void,
+  ready: number,
+  handle: (body: Body, message: Delivery) => void,
 ): void {
-  const reader = new Reader(topic, channel, {
-    ...nsqOptions,
-    nsqdTCPAddresses: [joinAddress(host, nsqPort)],
-    maxInFlight,
-    clientId: `demo-${channel}`,
-  });
-  reader.on('error', carryOn).on('message', (message: Message) => {
+  void nsqClient(`demo-${channel}`).consume(topic, channel, ready, (message) => {
     try {
-      handle(message.json() as Body, message);
+      handle(JSON.parse(message.body.toString()) as Body, message);
     } catch {
       // Somebody has published something of their own.
       message.finish();
     }
   });
-  reader.connect();
 }
 
 function nsqPublisher(topic: SampleTopic): (bodies: object[]) => Promise<unknown> {
-  const connect = (): Writer => {
-    const fresh = new Writer(host, nsqPort, nsqOptions).on('error', carryOn);
-    fresh.once('closed', () => setTimeout(() => (writer = connect()), 1000)).connect();
-    return fresh;
-  };
-  let writer = connect();
+  const client = nsqClient('demo-shop');
   return (bodies) =>
-    Promise.race([
-      new Promise((done) =>
-        writer.publish(
-          topic,
-          bodies.map((body) => JSON.stringify(body)),
-          done,
-        ),
-      ),
-      sleep(5000),
-    ]);
+    client.publish(
+      topic,
+      bodies.map((body) => JSON.stringify(body)),
+    );
 }
 
 function kafkaPublisher(
   topic: SampleTopic,
 ): (messages: { key: string; value: object }[]) => Promise<unknown> {
-  return async (messages) => {
-    await producer.connect();
-    await producer.send({
+  return (messages) =>
+    web.publish(
       topic,
-      messages: messages.map(({ key, value }) => ({
+      messages.map(({ key, value }) => ({
         key,
-        value: JSON.stringify(value),
+        value: Buffer.from(JSON.stringify(value)),
         headers: { source: 'demo-web' },
       })),
-    });
-  };
+    );
 }
 
 consume('demo.orders', 'fulfilment', 50, (_, message) =>
@@ -131,10 +92,10 @@ consume('demo.orders', 'analytics', 4, (_, message) =>
   setTimeout(() => message.finish(), randomInt(100, 220)),
 );
 consume<{ to: string }>('demo.emails', 'sender', 20, ({ to }, message) =>
-  to.endsWith('.invalid') ? message.requeue(4000, false) : message.finish(),
+  to.endsWith('.invalid') ? message.requeue(4000) : message.finish(),
 );
 consume<{ account: string }>('demo.payments', 'ledger', 20, ({ account }, message) =>
-  account === FROZEN_ACCOUNT ? message.requeue(20_000, false) : message.finish(),
+  account === FROZEN_ACCOUNT ? message.requeue(20_000) : message.finish(),
 );
 
 void produce(
@@ -178,14 +139,9 @@ void produce(
   kafkaPublisher('demo.pageviews'),
 );
 
-async function joinGroup(): Promise<void> {
-  await group.connect();
-  await group.subscribe({ topic: 'demo.pageviews', fromBeginning: true });
-  await group.run({ eachBatch: () => sleep(randomInt(10, 50)) });
-}
-joinGroup().catch(carryOn);
+void group.run();
 
 parentPort!.on('message', (message: Throttle | 'stop') => {
   if (message !== 'stop') throttle = message;
-  else void Promise.race([group.disconnect().catch(carryOn), sleep(600)]).then(() => process.exit());
+  else void Promise.race([group.leave().catch(carryOn), sleep(600)]).then(() => process.exit());
 });

@@ -2,6 +2,7 @@
  * What consumers put in the bytes that a group passes between its members. The coordinator does not
  * depend on them, so bytes that make no sense give null rather than an error.
  */
+import { Writer } from './codec/writer';
 
 export const CONSUMER_PROTOCOL_TYPE = 'consumer';
 
@@ -17,6 +18,28 @@ export function readAssignment(bytes: Buffer): { topic: string; partitions: numb
   return read(bytes, (cursor) =>
     cursor.array(() => ({ topic: cursor.string(), partitions: cursor.array(() => cursor.int32()) })),
   );
+}
+
+export function writeSubscription(topics: string[]): Buffer {
+  return write(topics, (writer, topic) => writer.string(topic));
+}
+
+export function writeAssignment(assigned: { topic: string; partitions: number[] }[]): Buffer {
+  return write(assigned, (writer, { topic, partitions }) => {
+    writer.string(topic);
+    for (const number of [partitions.length, ...partitions]) writer.int32(number);
+  });
+}
+
+/** Version 0: a list, and no user data. */
+function write<Item>(items: Item[], writeItem: (writer: Writer, item: Item) => void): Buffer {
+  const writer = new Writer();
+  writer.int16(0);
+  writer.int32(items.length);
+  for (const item of items) writeItem(writer, item);
+  writer.int32(0);
+  // Without the length that the writer puts first.
+  return Buffer.concat(writer.finish()).subarray(4);
 }
 
 function read<T>(bytes: Buffer, body: (cursor: Cursor) => T): T | null {

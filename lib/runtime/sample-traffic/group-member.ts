@@ -1,0 +1,122 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { checked, errorName } from '@/lib/clusters/kafka/broker-errors';
+import type { Link } from '@/lib/clusters/kafka/link';
+import {
+  CONSUMER_PROTOCOL_TYPE,
+  readAssignment,
+  writeAssignment,
+  writeSubscription,
+} from '@/lib/wire/kafka/consumer-protocol';
+import { FindCoordinator } from '@/lib/wire/kafka/schemas/cluster';
+import {
+  Heartbeat,
+  JoinGroup,
+  LeaveGroup,
+  OffsetCommit,
+  OffsetFetch,
+  SyncGroup,
+} from '@/lib/wire/kafka/schemas/groups';
+import { Fetch, ListOffsets } from '@/lib/wire/kafka/schemas/log';
+import { nextOffset, splitBatches } from '@/lib/wire/records/batch';
+import type { SampleKafkaClient } from './kafka-client';
+
+const SESSION_MS = 10_000;
+const POLL_MS = 250;
+const RETRY_MS = 500;
+const FETCH_BYTES = 1024 ** 2;
+const EARLIEST = -2;
+
+/** A member of a classic consumer group, which reads one topic and commits after each round. */
+export class GroupMember {
+  private coordinator: Link | undefined;
+  private memberId = '';
+  private left = false;
+
+  constructor(
+    private readonly client: SampleKafkaClient,
+    private readonly groupId: string,
+    private readonly topic: string,
+  ) {}
+
+  /** It joins again after every rebalance and failure, until it leaves. */
+  async run(): Promise<void> {
+    for (; !this.left; await sleep(RETRY_MS)) await this.serveOneGeneration().catch(() => undefined);
+  }
+
+  async leave(): Promise<void> {
+    this.left = true;
+    const { groupId, memberId } = this;
+    await this.coordinator?.call(LeaveGroup, { groupId, members: [{ memberId }] });
+  }
+
+  private async serveOneGeneration(): Promise<void> {
+    const { groupId, topic: name } = this;
+    const found = await this.client.anyNode((link) => link.call(FindCoordinator, { keys: [groupId] }));
+    const coordinator = (this.coordinator = this.client.node(checked(found.coordinators[0]).nodeId));
+    const { generation, partitions } = await this.join(coordinator);
+    const member = { groupId, generation, memberId: this.memberId };
+    const { groups } = await coordinator.call(OffsetFetch, {
+      groups: [{ groupId, topics: [{ name, partitions }] }],
+    });
+    const positions =
+      checked(groups[0]).topics[0]?.partitions.map(({ index, offset }) => ({ index, offset })) ?? [];
+
+    for (; !this.left; await sleep(POLL_MS)) {
+      checked(await coordinator.call(Heartbeat, member));
+      const leaders = await this.client.leaders(name);
+      // An offline partition holds up no other.
+      await Promise.allSettled(
+        positions.map(async (position) => this.readOn(this.client.node(leaders[position.index]!), position)),
+      );
+      const read = positions.filter(({ offset }) => offset >= 0);
+      if (read.length > 0)
+        await coordinator.call(OffsetCommit, { ...member, topics: [{ name, partitions: read }] });
+    }
+  }
+
+  private async join(coordinator: Link): Promise<{ generation: number; partitions: number[] }> {
+    const { groupId, topic } = this;
+    const joined = await coordinator.call(JoinGroup, {
+      groupId,
+      memberId: this.memberId,
+      sessionTimeoutMs: SESSION_MS,
+      rebalanceTimeoutMs: SESSION_MS,
+      protocolType: CONSUMER_PROTOCOL_TYPE,
+      protocols: [{ name: 'roundrobin', metadata: writeSubscription([topic]) }],
+    });
+    this.memberId = errorName(joined) === 'UNKNOWN_MEMBER_ID' ? '' : joined.memberId;
+    if (errorName(joined) === 'MEMBER_ID_REQUIRED') return this.join(coordinator);
+    const { generation, memberId, members } = checked(joined);
+    // Only the group's leader is told of the members.
+    const all = members.length > 0 ? [...(await this.client.leaders(topic)).keys()] : [];
+    const assignments = members.map(({ memberId }, place) => ({
+      memberId,
+      assignment: writeAssignment([
+        { topic, partitions: all.filter((index) => index % members.length === place) },
+      ]),
+    }));
+    const { assignment } = checked(
+      await coordinator.call(SyncGroup, { groupId, generation, memberId, assignments }),
+    );
+    return { generation, partitions: readAssignment(assignment)?.[0]?.partitions ?? [] };
+  }
+
+  private async readOn(leader: Link, position: { index: number; offset: number }): Promise<void> {
+    const { index } = position;
+    const name = this.topic;
+    if (position.offset < 0) {
+      const { topics } = await leader.call(ListOffsets, {
+        topics: [{ name, partitions: [{ index, timestamp: EARLIEST }] }],
+      });
+      position.offset = checked(topics[0]?.partitions[0]).offset;
+    }
+    const { topics } = await leader.call(Fetch, {
+      maxBytes: FETCH_BYTES,
+      topics: [{ name, partitions: [{ index, fetchOffset: position.offset, maxBytes: FETCH_BYTES }] }],
+    });
+    const fetched = topics[0]!.partitions[0]!;
+    const last = splitBatches(fetched.records ?? Buffer.alloc(0)).at(-1);
+    if (errorName(fetched) === 'OFFSET_OUT_OF_RANGE') position.offset = -1;
+    else if (last) position.offset = nextOffset(last);
+  }
+}

@@ -1,0 +1,22 @@
+/** Where Sluice relies on what a library does not promise, these fail once the library changes. */
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { expect, test } from 'vitest';
+import { HEAP_FLOOR_FLAG } from './garbage-collection';
+
+const nextSource = (path) =>
+  readFileSync(createRequire(import.meta.url).resolve(`next/dist/${path}`), 'utf8');
+
+test('V8 still has the flag that puts a floor under a heap', () => {
+  expect(execFileSync(process.execPath, ['--v8-options'], { encoding: 'utf8' })).toContain(
+    `${HEAP_FLOOR_FLAG} `,
+  );
+});
+
+test('Next still prints its start-up time whatever it is told, so pages.ts still has to hold that line back', () => {
+  expect(nextSource('server/lib/router-server.js')).toContain('silent: false');
+  expect(nextSource('server/config.js')).toMatch(
+    /const logTiming = opts.silent === false;[^]*`Running \$\{.*\} took/,
+  );
+});
