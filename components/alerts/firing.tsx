@@ -15,9 +15,23 @@ import { Empty } from '@/components/ui/states';
 import { Status } from '@/components/ui/status';
 import { LiveTable } from '@/components/ui/table/live-table';
 import { RelativeTime } from '@/components/ui/time';
-import type { AlertOverview } from '@/lib/model/api/alerts';
+import type { AlertOverview, Silence } from '@/lib/model/api/alerts';
+import type { Finding } from '@/lib/model/api/monitoring';
 import { counted } from '@/lib/support/words';
 import { SilenceDialog } from './silences';
+
+/** All that pages together with an alert. Findings on a whole cluster have nothing in common, so they go by rule. */
+function incidentOf({
+  cluster,
+  cause,
+  subject,
+  rule,
+  target,
+}: Finding & { cluster: string }): Pick<Silence, 'cluster' | 'rule' | 'subject'> {
+  return !cause && target.kind === 'cluster'
+    ? { cluster, subject, rule }
+    : { cluster, subject: cause ?? subject };
+}
 
 export function Firing({ firing }: Pick<AlertOverview, 'firing'>): ReactNode {
   const [dialog, open] = useDialog();
@@ -50,8 +64,15 @@ export function Firing({ firing }: Pick<AlertOverview, 'firing'>): ReactNode {
           },
           {
             header: 'Severity',
-            width: 104,
-            cell: ({ severity }) => <Status tone={severity}>{capitalise(severity)}</Status>,
+            width: 120,
+            cell: ({ severity, unconfirmed }) =>
+              unconfirmed ? (
+                <Status tone="unknown" title="It no longer shows, but its all-clear has not been sent">
+                  Not cleared
+                </Status>
+              ) : (
+                <Status tone={severity}>{capitalise(severity)}</Status>
+              ),
           },
           { header: 'Cluster', phone: 96, width: 140, cell: (alert) => nameOf(alert.cluster) },
           { header: 'Finding', cell: ({ message }) => <span title={message}>{message}</span> },
@@ -62,15 +83,13 @@ export function Firing({ firing }: Pick<AlertOverview, 'firing'>): ReactNode {
             unlabelled: true,
             width: 116,
             // The button stays when it has done its work, so that focus does too.
-            cell: ({ silenced, cluster, rule, subject }) => (
+            cell: ({ silenced, ...alert }) => (
               <Button
                 small
                 icon={BellOff}
                 variant={silenced ? 'ghost' : 'plain'}
                 refusal={silenced ? 'It is silenced already. End that under Silences.' : refusal}
-                onClick={() =>
-                  open((props) => <SilenceDialog scope={{ cluster, rule, subject }} {...props} />)
-                }
+                onClick={() => open((props) => <SilenceDialog scope={incidentOf(alert)} {...props} />)}
               >
                 {silenced ? 'Silenced' : 'Silence'}
               </Button>

@@ -11,8 +11,10 @@ import { Field, FieldRow, Input, optionsOf, Select } from '@/components/ui/field
 import { formatDuration } from '@/components/ui/format';
 import { Panel } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
+import { Tag } from '@/components/ui/status';
 import { Table } from '@/components/ui/table/table';
 import { RelativeTime } from '@/components/ui/time';
+import { toast } from '@/components/ui/toast';
 import { useForm } from '@/components/ui/use-form';
 import type { AlertOverview, Silence } from '@/lib/model/api/alerts';
 import type { FindingRule } from '@/lib/model/api/monitoring';
@@ -35,7 +37,15 @@ export function Silences({ silences }: Pick<AlertOverview, 'silences'>): ReactNo
         idOf={(silence) => silence.id}
         empty={<Empty title="Nothing is silenced" />}
         columns={[
-          { header: 'Subject', phone: 'auto', cell: (silence) => silence.subject ?? 'Anything' },
+          {
+            header: 'Subject',
+            phone: 'auto',
+            cell: ({ subject = 'Anything', matchesNothing }) => (
+              <>
+                {subject} {matchesNothing && <Tag tone="warning">matches nothing</Tag>}
+              </>
+            ),
+          },
           { header: 'Finding', width: 190, cell: ({ rule }) => (rule ? FINDING_TITLES[rule] : 'Any') },
           { header: 'Cluster', width: 140, cell: ({ cluster }) => (cluster ? nameOf(cluster) : 'Any') },
           { header: 'Comment', cell: (silence) => silence.comment },
@@ -76,8 +86,8 @@ export function SilenceDialog({
     minutes: '60',
     ...scope,
   });
-  const save = () =>
-    api.call('silence.create', {
+  async function save(): Promise<void> {
+    const { matchesNothing } = await api.call('silence.create', {
       body: {
         cluster: values.cluster || undefined,
         rule: values.rule || undefined,
@@ -86,6 +96,8 @@ export function SilenceDialog({
         minutes: Number(values.minutes),
       },
     });
+    if (matchesNothing) toast('The silence is saved, but nothing has that name just now.');
+  }
   return (
     <FormDialog
       title="Silence alerts"
@@ -94,7 +106,7 @@ export function SilenceDialog({
       onSubmit={save}
       onClose={onClose}
     >
-      <Field label="Subject" hint="Such as channel orders/*, with * for any text.">
+      <Field label="Subject" hint="Such as orders/billing or group payments-*, with * for any text.">
         <Input placeholder="Anything" {...bind('subject')} />
       </Field>
       <FieldRow>

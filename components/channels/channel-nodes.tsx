@@ -8,7 +8,8 @@ import { counted } from '@/lib/support/words';
 
 export function ChannelNodes({ channel }: { channel: ChannelDetail }): ReactNode {
   const { id } = useCluster();
-  const rows = channel.byNode ?? [];
+  const unknown = { paused: false, depth: null, inFlight: null, deferred: null };
+  const rows = [...(channel.byNode ?? []), ...channel.silentNodes.map((node) => ({ node, ...unknown }))];
   return (
     <div className="card overflow-clip">
       <LiveTable

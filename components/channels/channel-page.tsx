@@ -8,7 +8,7 @@ import { LoadedPage } from '@/components/live/loaded';
 import { useLive } from '@/components/live/use-api';
 import { mixedPause } from '@/components/health/health';
 import { CHARTS, HistoryCharts, type ChartSpec } from '@/components/charts/history-charts';
-import { LagFacts, VerdictNotice } from '@/components/consumers/lag';
+import { backlogQualifier, LagFacts, VerdictNotice } from '@/components/consumers/lag';
 import { LatencyFacts } from './latency-facts';
 import { SubjectFindings } from '@/components/health/subject-findings';
 import { CopyButton } from '@/components/ui/copy';
@@ -55,7 +55,7 @@ export function ChannelPage({ topic, name }: { topic: string; name: string }): R
         >
           <VerdictNotice consumer={channel} />
           <SubjectFindings subject={{ kind: 'channel', name, topic }} health={channel.health} />
-          {channel.topicPaused && (
+          {channel.topicPaused && channel.paused && (
             <Notice tone="paused">The topic {topic} is paused, so nothing new reaches this channel.</Notice>
           )}
           {channel.limitReached && <Notice tone="warning">{channel.limitReached}</Notice>}
@@ -70,7 +70,7 @@ export function ChannelPage({ topic, name }: { topic: string; name: string }): R
               channel.byNode !== null && {
                 id: 'nodes',
                 label: 'Nodes',
-                count: channel.byNode.length,
+                count: channel.byNode.length + channel.silentNodes.length,
                 content: <ChannelNodes channel={channel} />,
               },
             ]}
@@ -117,9 +117,12 @@ function DeliveryFacts({ channel }: { channel: ChannelDetail }): ReactNode {
   return (
     <Facts>
       <Fact label="Depth" note="waiting for delivery">
-        <Exact value={channel.depth} qualifier={channel.backlogIsUpperBound && 'atMost'} />
+        <Exact value={channel.depth} qualifier={backlogQualifier(channel)} />
       </Fact>
-      <Fact label="In flight" note={`with ${counted(channel.clientCount, 'client')}`}>
+      <Fact
+        label="In flight"
+        note={channel.clientCount !== null && `with ${counted(channel.clientCount, 'client')}`}
+      >
         <Exact value={channel.inFlight} />
       </Fact>
       <Fact label="Deferred" note="waiting out a delay">

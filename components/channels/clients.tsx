@@ -43,7 +43,10 @@ export function Clients({ channel: { clients, clientCount } }: { channel: Channe
         idOf={(client) => `${client.node}/${client.id}/${client.address}`}
         sorting={{ by: sort, onChange: (by) => void setSort(by) }}
         empty={<Empty title="No client is connected">Messages wait here until one subscribes.</Empty>}
-        footer={`${clients.length < clientCount ? `The first ${formatExact(clients.length)} of ` : ''}${counted(clientCount, 'client')}`}
+        footer={
+          clientCount !== null &&
+          `${clients.length < clientCount ? `The first ${formatExact(clients.length)} of ` : ''}${counted(clientCount, 'client')}`
+        }
         columns={[
           {
             header: 'Host',

@@ -6,13 +6,17 @@ import { NameLink } from '@/components/ui/name';
 import type { Columns } from '@/components/ui/table/column';
 import type { ConsumerRow } from '@/lib/model/api/consumers';
 import { VerdictStatus } from '@/components/health/health';
+import { deadColumn } from './dead-letters';
 import { AgeFigure, backlogQualifier, outlook } from './lag';
 
 export function consumerId({ kind, topic, name }: ConsumerRow): string {
   return `${kind}/${topic}/${name}`;
 }
 
-export function consumerColumns(cluster: string, { withTopic = true } = {}): Columns<ConsumerRow> {
+export function consumerColumns(
+  cluster: string,
+  { withTopic = true, withDead = false } = {},
+): Columns<ConsumerRow> {
   return [
     {
       header: 'Consumer',
@@ -58,6 +62,7 @@ export function consumerColumns(cluster: string, { withTopic = true } = {}): Col
       cell: (row) => <span className="text-muted tabular-nums">{outlook(row)}</span>,
     },
     { header: 'Oldest', sort: 'age', width: 88, numeric: true, cell: (row) => <AgeFigure age={row.age} /> },
+    withDead && deadColumn,
     { header: 'Out', sort: 'outRate', width: 88, numeric: true, cell: (row) => <Rate value={row.outRate} /> },
     {
       header: 'Clients',

@@ -16,6 +16,7 @@ import { Empty } from '@/components/ui/states';
 import { LiveTable } from '@/components/ui/table/live-table';
 import { Segments } from '@/components/ui/tabs';
 import { verdicts } from '@/lib/model/api/choices';
+import { DeadLetterFilter } from './dead-letters';
 import { consumersParams, consumersQuery } from './params';
 
 export function ConsumersPage(): ReactNode {
@@ -26,6 +27,7 @@ export function ConsumersPage(): ReactNode {
 
   const filters = (
     <>
+      {can('heldMessages') && <DeadLetterFilter value={params.dead} onChange={(dead) => narrow({ dead })} />}
       <FilterInput label="Filter consumers" value={params.search} onChange={(search) => narrow({ search })} />
       <Select
         aria-label="Verdict"
@@ -67,7 +69,7 @@ export function ConsumersPage(): ReactNode {
               view={answer.view}
               rows={consumers}
               idOf={consumerId}
-              columns={consumerColumns(id)}
+              columns={consumerColumns(id, { withDead: can('heldMessages') })}
               sorting={{
                 by: params.sort,
                 onChange: (sort) => narrow({ sort: consumersParams.sort.parse(sort) ?? undefined }),

@@ -42,7 +42,7 @@ export function LagFacts({ consumer, label }: { consumer: ConsumerRow; label: st
   const { backlog, backlogIsPartial, age, expiresInMs, inRate, outRate } = consumer;
   return (
     <>
-      <Fact label={label} note={outlook(consumer) ?? (backlogIsPartial && 'some partitions are left out')}>
+      <Fact label={label} note={outlook(consumer) ?? (backlogIsPartial && 'part of it is unknown')}>
         <Exact value={backlog} qualifier={backlogQualifier(consumer)} />
       </Fact>
       <Fact

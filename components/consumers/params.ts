@@ -1,4 +1,4 @@
-import { parseAsStringLiteral, type inferParserType } from 'nuqs/server';
+import { parseAsBoolean, parseAsStringLiteral, type inferParserType } from 'nuqs/server';
 import { listParams, listQuery } from '@/components/live/list-params';
 import { consumerKinds, consumerSorts, verdicts } from '@/lib/model/api/choices';
 import type { QueryOf } from '@/lib/model/api/client';
@@ -8,6 +8,7 @@ export const consumersParams = {
   sort: parseAsStringLiteral(consumerSorts).withDefault('verdict'),
   kind: parseAsStringLiteral(consumerKinds),
   verdict: parseAsStringLiteral(verdicts),
+  dead: parseAsBoolean.withDefault(false),
 };
 
 export function consumersQuery(params: inferParserType<typeof consumersParams>): QueryOf<'consumer.list'> {
@@ -16,5 +17,6 @@ export function consumersQuery(params: inferParserType<typeof consumersParams>):
     sort: params.sort,
     kind: params.kind ?? undefined,
     verdict: params.verdict ?? undefined,
+    dead: params.dead || undefined,
   };
 }

@@ -41,14 +41,16 @@ export function GroupPage({ id }: { id: string }): ReactNode {
     >
       {(group) => (
         <Page title={id} badges={<Badges group={group} />} actions={<GroupActions group={group} />}>
-          <VerdictNotice
-            consumer={group.verdict === 'paused' ? { ...group, explanation: PAUSE_LIMITS } : group}
+          <VerdictNotice consumer={group.paused ? { ...group, explanation: PAUSE_LIMITS } : group} />
+          <SubjectFindings
+            subject={{ kind: 'group', name: id }}
+            health={group.health}
+            blockedOn={group.verdict === 'blocked' ? group.topics : undefined}
           />
-          <SubjectFindings subject={{ kind: 'group', name: id }} health={group.health} />
           <Facts>
             <LagFacts consumer={group} label="Lag" />
             <Fact label="Members" note={group.protocol && `assigned by ${group.protocol}`}>
-              <Exact value={group.members.length} />
+              <Exact value={group.clientCount} />
             </Fact>
           </Facts>
           <GroupPartitions group={group} view={answer.view} />

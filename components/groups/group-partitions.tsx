@@ -28,12 +28,12 @@ export function GroupPartitions({ group, view }: { group: GroupDetail; view: str
   const refusal = useRefusals()('group.reset');
   const owners = new Map(group.members.map((member) => [member.id, `${member.clientId} on ${member.host}`]));
 
-  const nextMessage = ({ topic, partition, committed, lag }: GroupPartition) =>
-    committed !== null &&
-    Boolean(lag) && (
+  const nextMessage = ({ topic, partition, next, committed, startOffset, blocked }: GroupPartition) =>
+    next !== null &&
+    !blocked && (
       <span className="flex gap-1">
         <Link
-          href={links.message(cluster, { topic, partition, offset: committed })}
+          href={links.message(cluster, { topic, partition, offset: next })}
           prefetch={false}
           title="Open the next unread message"
           aria-label={`Open the next unread message of partition ${partition}`}
@@ -51,7 +51,12 @@ export function GroupPartitions({ group, view }: { group: GroupDetail; view: str
             open((props) => (
               <ResetDialog
                 group={group}
-                initial={{ to: 'shift', by: '1', topic, partitions: `${partition}` }}
+                initial={{
+                  to: 'shift',
+                  by: String(Number(next) + 1 - Math.max(Number(committed), Number(startOffset))),
+                  topic,
+                  partitions: `${partition}`,
+                }}
                 {...props}
               />
             ))
@@ -137,7 +142,14 @@ export function GroupPartitions({ group, view }: { group: GroupDetail; view: str
   );
 }
 
-function remark({ stuck, beyondEnd, expired, committed }: GroupPartition): ReactNode {
+function remark({ stuck, blocked, abandoned, beyondEnd, expired, committed }: GroupPartition): ReactNode {
+  if (abandoned)
+    return (
+      <Status tone="info" title="Its lag is not in the total">
+        No longer read
+      </Status>
+    );
+  if (blocked) return <Status tone="critical">Open transaction</Status>;
   if (stuck) return <Status tone="critical">Stuck</Status>;
   if (beyondEnd) return <Status tone="warning">Past the end</Status>;
   if (expired > 0)

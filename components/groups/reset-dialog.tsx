@@ -97,17 +97,18 @@ export function ResetDialog({
   );
 }
 
-function effect({ skipped, replayed }: ResetPlan): string {
+function effect({ skipped, skippedIsUpperBound, replayed }: ResetPlan): string {
   const effects = [
-    skipped > 0 && `skips ${counted(skipped, 'message')}`,
+    skipped > 0 &&
+      `skips ${skippedIsUpperBound && skipped > 1 ? 'up to ' : ''}${counted(skipped, 'message')}`,
     replayed > 0 && `reads ${counted(replayed, 'message')} again`,
   ].filter(Boolean);
   return `It ${effects.join(' and ') || 'skips no message and reads none again'}.`;
 }
 
-function movement({ before, after }: ResetPlan['partitions'][number]): string | null {
-  if (before === null || after === null) return null;
-  const by = Number(BigInt(after) - BigInt(before));
+function movement({ before, after, startOffset }: ResetPlan['partitions'][number]): string | null {
+  if (after === null) return null;
+  const by = Number(BigInt(after) - BigInt(before ?? startOffset));
   return by === 0 ? 'stays' : `${formatExact(Math.abs(by))} ${by > 0 ? 'ahead' : 'back'}`;
 }
 

@@ -31,17 +31,20 @@ export function HealthStatus({ health: reported, paused }: { health: Health; pau
 
 export const VERDICT_WORDS: Record<Verdict, string> = {
   stuck: 'Stuck',
+  blocked: 'Blocked',
   falling_behind: 'Falling behind',
   no_consumers: 'No consumers',
   paused: 'Paused',
   draining: 'Draining',
   unknown: 'Unknown',
+  keeping_pace: 'Keeping pace',
   caught_up: 'Caught up',
 };
 
 export function verdictTone({ verdict, health }: ConsumerRow): Tone {
   if (verdict === 'paused' || verdict === 'unknown') return verdict;
-  if (verdict === 'caught_up' || verdict === 'draining') return health === 'unknown' ? health : 'ok';
+  if (verdict === 'caught_up' || verdict === 'keeping_pace' || verdict === 'draining')
+    return health === 'unknown' ? health : 'ok';
   return health === 'ok' ? 'info' : health;
 }
 

@@ -13,10 +13,12 @@ const VERDICT_RULES: FindingRule[] = ['consumer_stuck', 'consumer_falling_behind
 
 interface Scope {
   subject: Subject;
-  /** The groups that read a topic, whose findings are the topic's too. */
+  /** The groups that are in trouble on a topic, whose findings are the topic's too. */
   groups?: string[];
   /** What to say until a finding says it better. */
   otherwise?: ReactNode;
+  /** For a group that an open transaction blocks: the topics that it reads. */
+  blockedOn?: string[];
 }
 
 /** Why a subject's health is what it is. */
@@ -24,7 +26,8 @@ export function SubjectFindings({ health, ...scope }: Scope & { health: Health }
   return health === 'warning' || health === 'critical' ? <Notices {...scope} /> : scope.otherwise;
 }
 
-function concerns({ target, rule }: Finding, { subject, groups }: Scope): boolean {
+function concerns({ target, rule }: Finding, { subject, groups, blockedOn }: Scope): boolean {
+  if (blockedOn && rule === 'open_transaction') return blockedOn.includes(target.name);
   if (groups && target.kind === 'group') return groups.includes(target.name);
   if (subject.kind === 'topic' && target.kind === 'channel') return target.topic === subject.name;
   const same = target.kind === subject.kind && target.name === subject.name && target.topic === subject.topic;

@@ -1,10 +1,12 @@
 'use client';
 
-import { Play, Snail, Square } from 'lucide-react';
+import { Archive, Play, Snail, Square } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { ActionButton, DialogButton, Previewed, useAction, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster, useRefusals } from '@/components/live/cluster';
+import { links } from '@/components/live/links';
+import { useOnward } from '@/components/live/use-onward';
 import { Confirmation, PREVIEW_EVERY_MS } from '@/components/actions/confirmation';
 import { Button } from '@/components/ui/button';
 import { useDialog, type Closable } from '@/components/ui/dialog';
@@ -60,13 +62,13 @@ function StopDialog({ node, onClose }: Closable & { node: NodeRow }): ReactNode 
       onSubmit={stop}
       onClose={onClose}
     >
-      <Previewed preview={preview}>{(cost) => <StopCost cost={cost} />}</Previewed>
+      <Previewed preview={preview}>{(cost) => <StopCost cost={cost} node={node} />}</Previewed>
     </Confirmation>
   );
 }
 
-function isHarmful({ offline, belowMinimum }: StopPreview): boolean {
-  return offline.count + belowMinimum.count > 0;
+function isHarmful({ offline, belowMinimum, quorumLost }: StopPreview): boolean {
+  return quorumLost || offline.count + belowMinimum.count > 0;
 }
 
 function some(names: string[], total = names.length): string {
@@ -76,7 +78,13 @@ function some(names: string[], total = names.length): string {
     : names.slice(0, NAMED).join(', ') + (unnamed > 0 ? ` and ${formatExact(unnamed)} more` : '');
 }
 
-export function StopCost({ cost }: { cost: StopPreview }): ReactNode {
+function rackInWords({ nodes, safeToStop }: NonNullable<StopPreview['rack']>): string {
+  const verdict =
+    safeToStop === null ? 'Unknown' : safeToStop ? 'Safe to stop at once' : 'Not safe to stop at once';
+  return `${verdict} (node ${some(nodes.map(String))})`;
+}
+
+export function StopCost({ cost, node }: { cost: StopPreview; node: NodeRow }): ReactNode {
   const named = ({ partitions, count }: StopPreview['offline']) =>
     some(
       partitions.map(({ topic, partition }) => `${topic}/${partition}`),
@@ -84,12 +92,16 @@ export function StopCost({ cost }: { cost: StopPreview }): ReactNode {
     );
   return (
     <>
-      <Notice tone={isHarmful(cost) ? 'critical' : 'ok'}>{cost.summary}</Notice>
+      <Notice tone={isHarmful(cost) ? 'critical' : node.safeToStop === null ? 'unknown' : 'ok'}>
+        {cost.summary}
+      </Notice>
       <Properties
         entries={[
           ['Leaders that move', formatExact(cost.leadersMoved)],
           ['Would go offline', named(cost.offline)],
           ['Would refuse writes', named(cost.belowMinimum)],
+          cost.singleRack.count > 0 && ['Left in one rack', named(cost.singleRack)],
+          cost.rack !== null && [`All of rack ${cost.rack.name}`, rackInWords(cost.rack)],
           [
             'Consumers hit',
             some(cost.consumers.map(({ topic, name }) => (topic ? `${topic}/${name}` : name))),
@@ -97,6 +109,41 @@ export function StopCost({ cost }: { cost: StopPreview }): ReactNode {
         ]}
       />
     </>
+  );
+}
+
+export function RetireButton({ node, small }: { node: NodeRow; small?: boolean }): ReactNode {
+  return (
+    <DialogButton
+      small={small}
+      name="node.retire"
+      icon={Archive}
+      dialog={(props) => <RetireDialog node={node} {...props} />}
+    >
+      Retire
+    </DialogButton>
+  );
+}
+
+function RetireDialog({ node, onClose }: Closable & { node: NodeRow }): ReactNode {
+  const target = { cluster: useCluster().id, node: node.id };
+  const preview = usePreview('node.retire', target, { everyMs: PREVIEW_EVERY_MS });
+  const goOn = useOnward();
+  async function retire(reason: string | undefined): Promise<void> {
+    await api.call('node.retire', { ...target, reason });
+    toast(`Retired node ${node.id}.`);
+    goOn(links.section(target.cluster, 'nodes'));
+  }
+  return (
+    <Confirmation
+      title={`Retire node ${node.id}`}
+      submit="Retire node"
+      refusal={preview.refusal}
+      onSubmit={retire}
+      onClose={onClose}
+    >
+      <Previewed preview={preview}>{({ summary }) => <Notice tone="warning">{summary}</Notice>}</Previewed>
+    </Confirmation>
   );
 }
 

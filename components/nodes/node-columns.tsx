@@ -28,8 +28,9 @@ export function nodeColumns(cluster: string): Column<OnNode>[] {
 }
 
 /** It says nothing of health, which is judged for all nodes together. */
-function QueueStatus({ paused, tombstoned }: OnNode): ReactNode {
+function QueueStatus({ paused, tombstoned, depth }: OnNode): ReactNode {
   const tone = useCurrentTone('ok');
+  if (depth === null) return <Status tone="unknown">No answer</Status>;
   if (tombstoned)
     return (
       <Status tone="paused" title="Lookups don’t name this node for this topic">

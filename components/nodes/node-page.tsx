@@ -13,10 +13,11 @@ import { formatBytes, formatExact } from '@/components/ui/format';
 import { NameLink } from '@/components/ui/name';
 import { Fact, Facts, Page, Panel } from '@/components/ui/page';
 import { Empty, Notice } from '@/components/ui/states';
+import { Tag } from '@/components/ui/status';
 import { LiveTable } from '@/components/ui/table/live-table';
 import type { NodeDetail } from '@/lib/model/api/nodes';
 import { counted } from '@/lib/support/words';
-import { NodeSwitch, SlowDownButton, StopCost } from './node-actions';
+import { NodeSwitch, RetireButton, SlowDownButton, StopCost } from './node-actions';
 import { NodeSettings } from './node-settings';
 import { downTone, nodeName, NodeStatus } from './node-status';
 import { Timeline } from './timeline';
@@ -33,22 +34,26 @@ export function NodePage({ id }: { id: string }): ReactNode {
       {(node) => (
         <Page
           title={nodeName(node.id)}
-          badges={<NodeStatus node={node} />}
+          badges={
+            <>
+              <NodeStatus node={node} />
+              {node.controller && <Tag>{node.controller} controller</Tag>}
+              {node.rack && <Tag>rack {node.rack}</Tag>}
+            </>
+          }
           description={
             <span className="mono">
               {[node.address, node.version, node.directory].filter(Boolean).join(' · ')}
             </span>
           }
           actions={
-            can('nodeControl') && (
-              <>
-                <SlowDownButton node={node} />
-                <NodeSwitch node={node} />
-              </>
-            )
+            <>
+              {can('nodeControl') && <SlowDownButton node={node} />}
+              {can('nodeControl') && <NodeSwitch node={node} />}
+              {can('roster') && !node.up && <RetireButton node={node} />}
+            </>
           }
         >
-          {node.up && node.problem && <Notice tone="warning">{node.problem}</Notice>}
           <SubjectFindings
             subject={{ kind: 'node', name: id }}
             health={node.health}
@@ -58,7 +63,7 @@ export function NodePage({ id }: { id: string }): ReactNode {
           {replicated && node.up && (
             <Panel title="If this node stopped">
               <div className="flex flex-col gap-3 p-3">
-                <StopCost cost={node.ifStopped} />
+                <StopCost cost={node.ifStopped} node={node} />
               </div>
             </Panel>
           )}
@@ -69,7 +74,7 @@ export function NodePage({ id }: { id: string }): ReactNode {
               replicated && {
                 title: 'Partitions',
                 unit: 'count',
-                series: { leaders: 'Led', outOfSync: 'Out of sync' },
+                series: { leaders: 'Leader of', outOfSync: 'Out of sync' },
               },
               replicated && CHARTS.size,
             ]}
@@ -134,7 +139,9 @@ function Queues({ node }: { node: NodeDetail }): ReactNode {
             header: 'Status',
             phone: 100,
             width: 120,
-            cell: (queue) => <HealthStatus health="ok" paused={queue.paused} />,
+            cell: (queue) => (
+              <HealthStatus health={queue.depth === null ? 'unknown' : 'ok'} paused={queue.paused} />
+            ),
           },
           {
             header: 'Depth',

@@ -19,7 +19,8 @@ import { Table } from '@/components/ui/table/table';
 import { toast } from '@/components/ui/toast';
 import type { NodeRow } from '@/lib/model/api/nodes';
 import { counted } from '@/lib/support/words';
-import { NodeSwitch } from './node-actions';
+import { Controllers } from './controllers';
+import { NodeSwitch, RetireButton } from './node-actions';
 import { nodeName, NodeStatus } from './node-status';
 import { Placement } from './placement';
 import { Timeline } from './timeline';
@@ -48,11 +49,12 @@ export function NodesPage(): ReactNode {
               height="max-h-96"
               rows={nodes}
               idOf={(node) => String(node.id)}
-              columns={columns(cluster)}
+              columns={columns(cluster, nodes)}
             />
           )}
         </Loaded>
       </div>
+      {answer.data?.quorum && <Controllers quorum={answer.data.quorum} />}
       {cluster.can('reassignments') && <Reassignments />}
       <Placement nodes={answer.data?.nodes ?? []} />
       {cluster.can('partitions') && <Timeline />}
@@ -60,7 +62,7 @@ export function NodesPage(): ReactNode {
   );
 }
 
-function columns({ id, can }: OpenCluster): Columns<NodeRow> {
+function columns({ id, can }: OpenCluster, nodes: NodeRow[]): Columns<NodeRow> {
   const replicated = can('partitions');
   return [
     {
@@ -76,6 +78,11 @@ function columns({ id, can }: OpenCluster): Columns<NodeRow> {
       cell: (node) => <NodeStatus node={node} />,
     },
     replicated && { header: 'Address', cell: (node) => <Literal value={node.address} /> },
+    nodes.some(({ rack }) => rack) && {
+      header: 'Rack',
+      width: 100,
+      cell: (node) => <Literal value={node.rack} />,
+    },
     !replicated && { header: 'Version', width: 110, cell: (node) => <Literal value={node.version} /> },
     !replicated && {
       header: 'Topics',
@@ -130,16 +137,23 @@ function columns({ id, can }: OpenCluster): Columns<NodeRow> {
       width: 92,
       cell: (node) => <NodeSwitch small node={node} />,
     },
+    can('roster') && {
+      header: 'Retire',
+      phone: 88,
+      unlabelled: true,
+      width: 100,
+      cell: (node) => !node.up && <RetireButton small node={node} />,
+    },
   ];
 }
 
 function SafeToStop({ node }: { node: NodeRow }): ReactNode {
   if (useStale() || !node.up || node.safeToStop === null)
-    return <Unknown why={node.up ? 'Unknown' : 'It is down'} />;
+    return <Unknown why={node.up ? 'The node’s page says why this is unknown' : 'It is down'} />;
   return node.safeToStop ? (
     <Status tone="ok">Yes</Status>
   ) : (
-    <Status tone="warning" title="Partitions would go offline or refuse writes. The node’s page names them">
+    <Status tone="warning" title="The node’s page says what it would cost">
       No
     </Status>
   );

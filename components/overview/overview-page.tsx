@@ -21,7 +21,7 @@ import { Findings } from './findings';
 
 export function OverviewPage(): ReactNode {
   const seesAll = useSeesAll();
-  const { id, sampleTraffic } = useCluster();
+  const { id, can, sampleTraffic } = useCluster();
   const answer = useLive('cluster.overview', { cluster: id });
   return (
     <LoadedPage title="Overview" parent={{ href: links.clusters, label: 'clusters' }} answer={answer}>
@@ -45,7 +45,7 @@ export function OverviewPage(): ReactNode {
                 view={answer.view}
                 rows={overview.furthestBehind}
                 idOf={consumerId}
-                columns={consumerColumns(id)}
+                columns={consumerColumns(id, { withDead: can('heldMessages') })}
                 empty={<Empty title="No consumer is behind" />}
                 footer={
                   <Link href={links.section(id, 'consumers')} className="link">
@@ -62,7 +62,7 @@ export function OverviewPage(): ReactNode {
 }
 
 function Totals({ totals }: { totals: ClusterTotals }): ReactNode {
-  const { can } = useCluster();
+  const { id, can } = useCluster();
   const stale = useStale();
   const down = totals.nodes - totals.nodesUp;
   const unwritable = totals.offline + totals.belowMinimum;
@@ -75,8 +75,20 @@ function Totals({ totals }: { totals: ClusterTotals }): ReactNode {
         <Rate value={totals.outRate} />
       </Fact>
       <Fact label="Backlog" note="not yet consumed">
-        <Count value={totals.backlog} />
+        <Count value={totals.backlog} why="Part of it is out of sight" />
       </Fact>
+      {Boolean(totals.dead) && (
+        <Fact
+          label="Dead letters"
+          note={
+            <Link href={links.section(id, 'consumers', { dead: 'true' })} className="link">
+              Show their channels
+            </Link>
+          }
+        >
+          <Count value={totals.dead} />
+        </Fact>
+      )}
       {totals.sizeBytes !== null && (
         <Fact label="Stored">
           <Size value={totals.sizeBytes} />

@@ -18,7 +18,10 @@ import { counted } from '@/lib/support/words';
 
 export function NodesTab({ topic }: { topic: TopicDetail }): ReactNode {
   const { id, can } = useCluster();
-  const rows = topic.byNode ?? [];
+  const rows = [
+    ...(topic.byNode ?? []),
+    ...topic.silentNodes.map((node) => ({ node, paused: false, depth: null, published: null })),
+  ];
   return (
     <div className="card overflow-clip">
       <LiveTable
@@ -39,16 +42,17 @@ export function NodesTab({ topic }: { topic: TopicDetail }): ReactNode {
             phone: 48,
             unlabelled: true,
             width: 128,
-            cell: ({ node }) => (
-              <DialogButton
-                small
-                name="topic.tombstone"
-                icon={Trash2}
-                dialog={(props) => <TombstoneDialog topic={topic.name} node={node} {...props} />}
-              >
-                <span className="max-sm:sr-only">Tombstone</span>
-              </DialogButton>
-            ),
+            cell: ({ node, depth }) =>
+              depth !== null && (
+                <DialogButton
+                  small
+                  name="topic.tombstone"
+                  icon={Trash2}
+                  dialog={(props) => <TombstoneDialog topic={topic.name} node={node} {...props} />}
+                >
+                  <span className="max-sm:sr-only">Tombstone</span>
+                </DialogButton>
+              ),
           },
         ]}
       />

@@ -7,10 +7,16 @@ export const topicsParams = {
   ...listParams,
   sort: parseAsStringLiteral(topicSorts).withDefault('name'),
   internal: parseAsBoolean.withDefault(false),
+  dead: parseAsBoolean.withDefault(false),
 };
 
 export function topicsQuery(params: inferParserType<typeof topicsParams>): QueryOf<'topic.list'> {
-  return { ...listQuery(params), sort: params.sort, internal: params.internal };
+  return {
+    ...listQuery(params),
+    sort: params.sort,
+    internal: params.internal,
+    dead: params.dead || undefined,
+  };
 }
 
 export const partitionsParams = {

@@ -43,7 +43,7 @@ export function TopicConsumers({ topic }: { topic: TopicDetail }): ReactNode {
         height="max-h-96"
         rows={[...topic.channels, ...topic.groups]}
         idOf={consumerId}
-        columns={consumerColumns(id, { withTopic: false })}
+        columns={consumerColumns(id, { withTopic: false, withDead: can('heldMessages') })}
         empty={
           <Empty title="Nothing reads this topic yet">
             A consumer appears here when a client first subscribes.

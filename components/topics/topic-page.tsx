@@ -12,18 +12,20 @@ import { CHARTS, HistoryCharts } from '@/components/charts/history-charts';
 import { LatencyFacts } from '@/components/channels/latency-facts';
 import { SubjectFindings } from '@/components/health/subject-findings';
 import { CopyButton } from '@/components/ui/copy';
-import { Exact, Rate, Size } from '@/components/ui/figures';
+import { Exact, Rate } from '@/components/ui/figures';
 import { formatDuration, formatExact } from '@/components/ui/format';
 import { Fact, Facts, Page } from '@/components/ui/page';
+import { Notice } from '@/components/ui/states';
 import { Tag } from '@/components/ui/status';
 import { Tabs } from '@/components/ui/tabs';
 import type { TopicDetail } from '@/lib/model/api/topics';
-import { counted } from '@/lib/support/words';
+import { counted, few } from '@/lib/support/words';
 import { ConfigTab } from './config-tab';
 import { NodesTab } from './nodes-tab';
 import { PartitionsTab } from './partitions-tab';
 import { PausedNotice, TopicActions } from './topic-actions';
 import { TopicConsumers } from './topic-consumers';
+import { TopicSize } from './topic-size';
 
 interface TopicPageProps {
   name: string;
@@ -48,9 +50,15 @@ export function TopicPage({ name, publish, browse, tail }: TopicPageProps): Reac
           {topic.paused && <PausedNotice topic={topic} />}
           <SubjectFindings
             subject={{ kind: 'topic', name }}
-            groups={topic.groups.map((group) => group.id)}
+            groups={topic.groups.filter((group) => group.health !== 'ok').map((group) => group.id)}
             health={topic.health}
           />
+          {topic.silentNodes.length > 0 && (
+            <Notice tone="unknown">
+              Node {few(topic.silentNodes)} holds a share of this topic and does not answer. The figures leave
+              that share out.
+            </Notice>
+          )}
           <TopicFacts topic={topic} />
           <Tabs
             label="About this topic"
@@ -69,7 +77,7 @@ export function TopicPage({ name, publish, browse, tail }: TopicPageProps): Reac
               topic.byNode !== null && {
                 id: 'nodes',
                 label: 'Nodes',
-                count: topic.byNode.length,
+                count: topic.byNode.length + topic.silentNodes.length,
                 content: <NodesTab topic={topic} />,
               },
               can('topicConfig') && {
@@ -93,9 +101,12 @@ function Badges({ topic }: { topic: TopicDetail }): ReactNode {
       <CopyButton text={topic.name} what="the name" />
       <HealthStatus health={topic.health} paused={topic.paused} />
       {mixed && <Tag tone="warning">{mixed}</Tag>}
-      {topic.byNode?.length === 0 && <Tag title="Registered, but on no node">inactive</Tag>}
+      {topic.byNode?.length === 0 && topic.silentNodes.length === 0 && (
+        <Tag title="Registered, but on no node">inactive</Tag>
+      )}
       {topic.internal && <Tag>internal</Tag>}
       {topic.compacted && <Tag>compacted</Tag>}
+      {topic.tiered && <Tag>tiered</Tag>}
       {inMemory && <Tag>in memory</Tag>}
     </>
   );
@@ -120,7 +131,11 @@ function TopicFacts({ topic }: { topic: TopicDetail }): ReactNode {
         label="Backlog"
         note={holding ? `${formatExact(holding)} held by the topic` : 'of the slowest consumer'}
       >
-        <Exact value={topic.backlog} why="No consumer has a known backlog" />
+        <Exact
+          value={topic.backlog}
+          qualifier={topic.backlogIsPartial && 'atLeast'}
+          why="No consumer has a known backlog"
+        />
       </Fact>
       {can('log') && (
         <>
@@ -130,8 +145,8 @@ function TopicFacts({ topic }: { topic: TopicDetail }): ReactNode {
           >
             <Exact value={topic.messages} qualifier={topic.compacted && 'atMost'} />
           </Fact>
-          <Fact label="Size" note="of one copy">
-            <Size value={topic.sizeBytes} />
+          <Fact label="Size" note={topic.tiered ? 'without remote storage' : 'of one copy'}>
+            <TopicSize topic={topic} />
           </Fact>
         </>
       )}

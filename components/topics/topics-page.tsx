@@ -4,6 +4,7 @@ import { Layers, Plus } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { Trend } from '@/components/charts/sparkline';
+import { deadColumn, DeadLetterFilter } from '@/components/consumers/dead-letters';
 import { DialogButton } from '@/components/live/actions';
 import { useCluster, type OpenCluster } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
@@ -13,7 +14,7 @@ import { useLive } from '@/components/live/use-api';
 import { PublishCommands } from '@/components/overview/first-steps';
 import { HealthStatus } from '@/components/health/health';
 import { Checkbox, FilterInput } from '@/components/ui/field';
-import { Count, Rate, Size } from '@/components/ui/figures';
+import { Count, Rate } from '@/components/ui/figures';
 import { NameLink } from '@/components/ui/name';
 import { Page } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
@@ -22,6 +23,7 @@ import { LiveTable } from '@/components/ui/table/live-table';
 import type { TopicRow } from '@/lib/model/api/topics';
 import { CreateTopicDialog } from './create-topic-dialog';
 import { topicsParams, topicsQuery } from './params';
+import { TopicSize } from './topic-size';
 
 export function TopicsPage(): ReactNode {
   const cluster = useCluster();
@@ -36,6 +38,9 @@ export function TopicsPage(): ReactNode {
         <Checkbox value={params.internal} onChange={(internal) => narrow({ internal })}>
           Show {internalCount} internal
         </Checkbox>
+      )}
+      {cluster.can('heldMessages') && (
+        <DeadLetterFilter value={params.dead} onChange={(dead) => narrow({ dead })} />
       )}
       <FilterInput
         label="Filter topics"
@@ -54,7 +59,7 @@ export function TopicsPage(): ReactNode {
     </>
   );
   const empty =
-    params.search || params.page > 1 ? (
+    params.search || params.dead || params.page > 1 ? (
       <NoMatch what="topics" search={params.search} onClear={() => void setParams(null)} />
     ) : (
       <Empty icon={Layers} title="No topics yet" action={<PublishCommands />}>
@@ -120,8 +125,15 @@ function columns({ id, can }: OpenCluster): Columns<TopicRow> {
       sort: 'backlog',
       width: 104,
       numeric: true,
-      cell: (topic) => <Count value={topic.backlog} why="No consumer has a known backlog" />,
+      cell: (topic) => (
+        <Count
+          value={topic.backlog}
+          qualifier={topic.backlogIsPartial && 'atLeast'}
+          why={topic.backlogIsPartial ? 'A node does not answer' : 'No consumer has a known backlog'}
+        />
+      ),
     },
+    can('heldMessages') && deadColumn,
     {
       header: 'Consumers',
       sort: 'consumerCount',
@@ -141,7 +153,7 @@ function columns({ id, can }: OpenCluster): Columns<TopicRow> {
       sort: 'sizeBytes',
       width: 104,
       numeric: true,
-      cell: (topic) => <Size value={topic.sizeBytes} />,
+      cell: (topic) => <TopicSize topic={topic} />,
     },
     can('partitions') && {
       header: 'Partitions × replicas',

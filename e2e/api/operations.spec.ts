@@ -137,8 +137,8 @@ test('a stopped node is previewed, reported and recovered from', async ({ launch
   await api('node.stop', { node: 2 });
 
   expect((await api('finding.list')).findings.map(({ rule }) => rule)).toEqual([
-    'partitions_offline',
     'node_down',
+    'partitions_offline',
     'under_replicated',
   ]);
   const map = await api('partition.list', { query: { problems: true } });

@@ -105,7 +105,14 @@ export function authorizeReach(name: EndpointName, call: Pick<Call<EndpointName>
 const trims: {
   [Name in EndpointName]?: (answer: ResponseOf<Name>, grants: Grant[], cluster: string) => ResponseOf<Name>;
 } = {
-  'alert.list': ({ firing }) => ({ firing, webhooks: [], rules: [], silences: [] }),
+  'alert.list': ({ firing }, grants) => ({
+    firing: firing.filter(
+      ({ unconfirmed, cluster }) => !unconfirmed || allows(grants, 'viewer', { cluster }),
+    ),
+    webhooks: [],
+    rules: [],
+    silences: [],
+  }),
   'job.list': ({ jobs }, grants) => ({ jobs: jobs.filter((job) => showsJob(grants, job)) }),
   'format.list': (formats, grants, cluster) => ({
     ...formats,

@@ -2,7 +2,7 @@ import type { Capability } from '@/lib/model/capabilities';
 import type { ChannelSettings, HeldMessage, HeldState, ReplayPoint } from '@/lib/model/channel';
 import type { Acl, Reassignment } from '@/lib/model/kafka-admin';
 import type { MessagePosition, NewMessage, StoredMessage } from '@/lib/model/message';
-import type { ClusterSnapshot } from '@/lib/model/snapshot';
+import type { ClusterSnapshot, KnownNode } from '@/lib/model/snapshot';
 import type { ConfigChanges, ConfigEntry, NewTopic } from '@/lib/model/topic';
 
 /**
@@ -45,6 +45,7 @@ export interface Facets {
   reassignments: ReassignmentsFacet;
   acls: AclsFacet;
   tombstones: TombstonesFacet;
+  roster: RosterFacet;
   sampleTraffic: SampleTrafficFacet;
 }
 
@@ -205,6 +206,14 @@ export interface AclsFacet {
   list(): Promise<Acl[]>;
   create(acl: Acl): Promise<void>;
   delete(acl: Acl): Promise<void>;
+}
+
+/** For a cluster that forgets a node when it dies. The monitor saves the list, and hands it back after a restart. */
+export interface RosterFacet {
+  list(): KnownNode[];
+  recall(nodes: KnownNode[]): void;
+  /** Stops expecting a silent node, and forgets what it held. */
+  retire(node: string): void;
 }
 
 export interface TombstonesFacet {

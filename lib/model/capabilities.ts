@@ -19,6 +19,7 @@ export const abilities = {
   reassignments: 'move partitions between nodes',
   acls: 'have access rules of its own',
   tombstones: 'retire a topic from one node',
+  roster: 'retire a node',
   sampleTraffic: 'run sample traffic',
 } as const;
 

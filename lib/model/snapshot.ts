@@ -12,8 +12,12 @@ export interface ClusterSnapshot {
   groups: GroupSnapshot[];
   /** The latest elections, ISR changes and repairs, oldest first, where the cluster reports them. */
   events: ClusterEvent[] | null;
-  /** Sources that did not answer. With any, the totals are incomplete. */
-  gaps: { source: string; reason: string }[];
+  /** With any, the totals are incomplete. */
+  gaps: Gap[];
+  /** The controllers that elect leaders. Absent where there is no such quorum, and null where it is hidden. */
+  quorum?: Quorum | null;
+  /** Those that hold up a partition. One that ends within a few seconds is left out. */
+  transactions?: OpenTransaction[];
   /** How the cluster would like to be sampled. By default: at a pace set by how long a snapshot takes. */
   sampling?: {
     /** A snapshot needs no network, so a direct API read may take a fresh one. */
@@ -21,6 +25,45 @@ export interface ClusterSnapshot {
     /** The least time between regular snapshots, where taking one holds up the cluster's clients. */
     minIntervalMs: number;
   };
+}
+
+/** A source that did not answer, or refused to. */
+export interface Gap {
+  source: string;
+  reason: string;
+  /** Where the source is one of the snapshot's nodes. */
+  node?: NodeId;
+  /** Sluice lacks a permission, so waiting will not help. */
+  forbidden?: boolean;
+}
+
+export interface Quorum {
+  /** Null while no controller answers. */
+  leader: number | null;
+  /** `lag` is how many metadata records a voter is behind the leader. */
+  voters: { id: number; up: boolean; lag: number | null }[];
+}
+
+export interface OpenTransaction {
+  /** Null where Sluice may not ask who writes to the partition. */
+  producerId: string | null;
+  transactionalId: string | null;
+  startedAtMs: number;
+  /** Without the coordinator's word, `startedAtMs` is only the latest time by which it had begun. */
+  startIsExact: boolean;
+  timeoutMs: number | null;
+  /** No coordinator knows of it, so no timeout will ever end it. */
+  hanging: boolean;
+  partitions: { topic: string; partition: number; firstOffset: number }[];
+}
+
+/** What a node was last seen to hold, where the cluster itself forgets a node that dies. */
+export interface KnownNode {
+  address: string;
+  /** The configured address through which it was found. */
+  foundThrough: string;
+  retired: boolean;
+  topics: { name: string; channels: string[] }[];
 }
 
 /** A number on the bundled broker and Kafka; `host:port` on NSQ. */
@@ -33,6 +76,7 @@ export interface NodeSnapshot {
   /** Why it is down, or what is wrong with it. */
   problem: string | null;
   version: string | null;
+  rack?: string | null;
   directory: string | null;
   storedBytes: number | null;
   disk: { freeBytes: number; totalBytes: number } | null;
@@ -53,6 +97,8 @@ export interface TopicSnapshot {
   held: number | null;
   /** The size of one copy. */
   sizeBytes: number | null;
+  /** Present where older messages move to remote storage, whose size the nodes do not tell. */
+  tiered?: { localBytes: number | null };
   minInSyncReplicas: number | null;
   /** How long unread messages are kept; null when for ever or unknown. */
   retentionMs: number | null;
@@ -62,6 +108,8 @@ export interface TopicSnapshot {
   partitions: PartitionSnapshot[];
   /** The topic's share on each node, where nodes hold separate queues. */
   byNode?: { node: NodeId; depth: number; published: number; paused: boolean; tombstoned: boolean }[];
+  /** Nodes that hold a share of it and do not answer. The figures leave their shares out. */
+  silentNodes?: NodeId[];
   latency?: Latency;
   channels: ChannelSnapshot[];
 }
@@ -70,12 +118,14 @@ export interface PartitionSnapshot {
   id: number;
   /** Null while offline. */
   leader: number | null;
-  /** The preferred leader comes first. */
+  /** The preferred leader comes first. Empty on a service that keeps its replicas to itself. */
   replicas: number[];
   isr: number[];
   startOffset: number | null;
   /** The high watermark. */
   endOffset: number | null;
+  /** Where an open transaction begins, if one does. A `read_committed` consumer cannot read past it. */
+  stableOffset?: number;
   /** How many messages each of `replicas` is behind. */
   replicaLag: (number | null)[] | null;
 }
@@ -104,6 +154,8 @@ export interface ChannelSnapshot {
   limitReached: string | null;
   clients: ClientSnapshot[];
   byNode?: { node: NodeId; depth: number; inFlight: number; deferred: number; paused: boolean }[];
+  /** As for a topic. */
+  silentNodes?: NodeId[];
   latency?: Latency;
 }
 
@@ -139,6 +191,10 @@ export interface GroupSnapshot {
   /** Counter of rebalances. */
   generation: number | null;
   members: MemberSnapshot[];
+  /** Sluice may not see its members, so `members` is empty whether or not it has any. */
+  membersHidden?: boolean;
+  /** Why it could not be read. It then has no members or commits here, only the partitions last seen. */
+  problem?: string;
   /** Every partition that has a commit or an owner. Commits are read before the log ends are. */
   partitions: GroupPartitionSnapshot[];
 }
@@ -160,6 +216,10 @@ export interface GroupPartitionSnapshot {
   owner: string | null;
   /** The time of the first unread record; `none` when only markers or gaps remain. */
   nextTimestampMs: number | 'none' | null;
+  /** That record's offset, which lies past the commit where markers or gaps come first. */
+  nextOffset?: number;
+  /** The time of the record before the commit, or without a commit of the last record. Set only where it is evidence. */
+  lastTimestampMs?: number;
 }
 
 export interface ClusterEvent {

@@ -65,7 +65,7 @@ export class ClusterRegistry extends EventEmitter<{ change: [cluster?: string] }
     const history = await HistoryStore.open(join(historyDirectory, id), historyBytes);
     const collector = new Collector(cluster, { history, ownRules: () => alerts.rulesFor(id), onError });
     collector.on('sample', () => {
-      alerts.review(id, collector.findings, (subject) => collector.isBlindTo(subject));
+      alerts.review(id, collector.findings, (finding) => collector.recoveryOf(finding));
       this.emit('change', id);
     });
     const detacher = new AbortController();

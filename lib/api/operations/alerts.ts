@@ -1,22 +1,48 @@
-import { alertName } from '@/lib/model/api/alerts';
+import { alertName, type AlertOverview, type Silence } from '@/lib/model/api/alerts';
+import { matchesSubject } from '@/lib/monitor/alerts/silences';
+import { subjectLabel } from '@/lib/monitor/collecting/subject';
 import { rank } from '@/lib/monitor/diagnosis/findings';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
 import { parseInput } from '../errors';
 import { findCluster } from '../lookup';
 import type { Operations } from '../operation';
+import type { Services } from '../services';
 
 const FIRING_SHOWN = 1000;
 
+function firingOn({ id, collector }: ManagedCluster, { alerts }: Services): AlertOverview['firing'] {
+  const { findings } = collector;
+  return [...findings, ...alerts.unconfirmed(id)].slice(0, FIRING_SHOWN).map((finding, index) => ({
+    ...finding,
+    cluster: id,
+    silenced: alerts.isSilenced(id, finding),
+    unconfirmed: index >= findings.length,
+  }));
+}
+
+/** A silence may come before its subject does, so one that matches nothing is flagged and not refused. */
+function checked({ clusters }: Services, silence: Silence): AlertOverview['silences'][number] {
+  const matches = [...clusters.values()]
+    .filter(({ id }) => (silence.cluster ?? id) === id)
+    .some(({ collector }) =>
+      collector.view
+        .everything()
+        .some(({ subject }) => matchesSubject(silence.subject ?? '*', subjectLabel(subject))),
+    );
+  return { ...silence, matchesNothing: !matches };
+}
+
 export const alertOperations = {
-  'alert.list': ({ services: { alerts, clusters } }) => ({
-    ...alerts.describe(),
-    firing: [...clusters.values()]
-      .flatMap(({ id, collector }) =>
-        collector.findings
-          .slice(0, FIRING_SHOWN)
-          .map((finding) => ({ ...finding, cluster: id, silenced: alerts.isSilenced(id, finding) })),
-      )
-      .sort((a, b) => rank(b.severity) - rank(a.severity)),
-  }),
+  'alert.list': ({ services }) => {
+    const { silences, ...settings } = services.alerts.describe();
+    return {
+      ...settings,
+      silences: silences.map((silence) => checked(services, silence)),
+      firing: [...services.clusters.values()]
+        .flatMap((managed) => firingOn(managed, services))
+        .sort((a, b) => rank(b.severity) - rank(a.severity)),
+    };
+  },
 
   'webhook.save': ({ services, params, body, change }) => {
     change.after = { ...body, url: new URL(body.url).origin };
@@ -45,7 +71,8 @@ export const alertOperations = {
   'silence.create': async ({ services, identity: { user }, body: { minutes, ...scope }, change }) => {
     if (scope.cluster !== undefined) findCluster(services, scope.cluster);
     const until = new Date(Date.now() + minutes * 60_000).toISOString();
-    return (change.after = await services.alerts.addSilence({ ...scope, until, user }));
+    const silence = (change.after = await services.alerts.addSilence({ ...scope, until, user }));
+    return checked(services, silence);
   },
 
   'silence.delete': ({ services, params }) => services.alerts.removeSilence(params.id),

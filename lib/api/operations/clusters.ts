@@ -2,7 +2,8 @@ import { isAbsolute } from 'node:path';
 import { API_ROOT } from '@/lib/model/api/client';
 import type { ClusterSummary } from '@/lib/model/api/clusters';
 import { capabilities } from '@/lib/model/capabilities';
-import { headline, rank } from '@/lib/monitor/diagnosis/findings';
+import { rank } from '@/lib/monitor/diagnosis/findings';
+import { headline } from '@/lib/monitor/diagnosis/headline';
 import { invalidField } from '@/lib/support/refusal';
 import { facet } from '../lookup';
 import type { Operations } from '../operation';
@@ -38,7 +39,7 @@ function summarize({
     intervalMs,
     stale,
     problem,
-    gaps: snapshot?.gaps ?? [],
+    gaps: snapshot?.gaps.map(({ source, reason }) => ({ source, reason })) ?? [],
     sampleTraffic: cluster.sampleTraffic?.running ?? false,
     totals: view.totals,
   };

@@ -1,44 +1,61 @@
-import type { QueryOf } from '@/lib/model/api/client';
 import { verdicts } from '@/lib/model/api/choices';
+import type { QueryOf } from '@/lib/model/api/client';
+import type { ConsumerRow } from '@/lib/model/api/consumers';
+import type { GroupRow } from '@/lib/model/api/groups';
 import type { ConsumerTracker } from '@/lib/monitor/collecting/consumer-tracker';
-import { rank } from '@/lib/monitor/diagnosis/findings';
 import { fullName } from '@/lib/monitor/collecting/subject';
+import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
+import { rank } from '@/lib/monitor/diagnosis/findings';
 import { paged, searchFor, sorted } from '../listing';
 import { findTopic } from '../lookup';
 import type { Call, Operations } from '../operation';
 
+/** Only the rows of one page are built, since a row's sparkline is costly. */
+type Listed<Row = ConsumerRow> = Pick<ConsumerTracker, 'subject' | 'status' | 'health'> & { row(): Row };
+
 const sortKeys = {
-  name: ({ subject }: ConsumerTracker) => subject.name,
+  name: ({ subject }: Listed) => subject.name,
   // Within a verdict, the unhealthy come first, and then the largest backlog.
-  verdict: ({ status, health }: ConsumerTracker) =>
+  verdict: ({ status, health }: Listed) =>
     verdicts.indexOf(status.verdict) * 100 - rank(health) * 20 - Math.log10(1 + (status.backlog ?? 0)),
-  backlog: ({ status }: ConsumerTracker) => status.backlog,
-  age: ({ status }: ConsumerTracker) => status.age?.ms ?? null,
-  outRate: ({ status }: ConsumerTracker) => status.outRate,
-  clientCount: ({ status }: ConsumerTracker) => status.clientCount,
+  backlog: ({ status }: Listed) => status.backlog,
+  age: ({ status }: Listed) => status.age?.ms ?? null,
+  outRate: ({ status }: Listed) => status.outRate,
+  clientCount: ({ status }: Listed) => status.clientCount,
+  dead: ({ status }: Listed) => status.dead,
 };
 
-export function sortConsumers<Consumer extends ConsumerTracker>(
+export function sortConsumers<Consumer extends Listed>(
   consumers: Consumer[],
   sort: Required<QueryOf<'consumer.list'>>['sort'],
 ): Consumer[] {
   return sorted<keyof typeof sortKeys, Consumer>(consumers, sort, sortKeys);
 }
 
-function pageOf<Consumer extends ConsumerTracker>(consumers: Consumer[], query: Call<'group.list'>['query']) {
+function pageOf<Consumer extends Listed>(consumers: Consumer[], query: Call<'group.list'>['query']) {
   const matches = searchFor(query.search);
   const chosen = consumers.filter(
     ({ subject, status }) =>
-      (query.verdict ?? status.verdict) === status.verdict && matches(fullName(subject)),
+      (query.verdict ?? status.verdict) === status.verdict &&
+      (!query.dead || Boolean(status.dead)) &&
+      matches(fullName(subject)),
   );
   return paged(sortConsumers(chosen, query.sort), query);
+}
+
+/** With their figures and verdicts for this topic alone. */
+function groupsOn(topic: TopicTracker): Listed<GroupRow>[] {
+  return topic.groups.map((group) => {
+    const row = group.rowFor(topic);
+    return { subject: group.subject, status: row, health: row.health, row: () => row };
+  });
 }
 
 export const consumerOperations = {
   'consumer.list': ({ managed, query }) => {
     const topic = query.topic === undefined ? undefined : findTopic(managed, { topic: query.topic });
-    const all = topic
-      ? [...topic.channels.values(), ...topic.groups]
+    const all: Listed[] = topic
+      ? [...topic.channels.values(), ...groupsOn(topic)]
       : managed.collector.requireView().consumers;
     const { page, ...rest } = pageOf(
       all.filter(({ subject }) => (query.kind ?? subject.kind) === subject.kind),
@@ -48,10 +65,10 @@ export const consumerOperations = {
   },
 
   'group.list': ({ managed, query }) => {
-    const all =
+    const all: Listed<GroupRow>[] =
       query.topic === undefined
         ? [...managed.collector.requireView().groups.values()]
-        : findTopic(managed, { topic: query.topic }).groups;
+        : groupsOn(findTopic(managed, { topic: query.topic }));
     const { page, ...rest } = pageOf(all, query);
     return { groups: page.map((group) => group.row()), ...rest };
   },

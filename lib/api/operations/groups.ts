@@ -28,7 +28,11 @@ export const groupOperations = {
   'group.resume': (call) => setPaused(call, false),
 
   'group.delete': ({ managed, params, change }) => {
-    const { id, lag, backlogIsUpperBound, partitions } = findGroup(managed, params).detail();
+    const { id, backlog, backlogIsPartial, backlogIsUpperBound, partitions } = findGroup(
+      managed,
+      params,
+    ).detail();
+    const lag = backlogIsPartial ? null : backlog;
     // Enough to put the commits back.
     change.before = partitions.map(({ topic, partition, committed }) => ({
       topic,

@@ -1,53 +1,29 @@
-import type { StopPreview } from '@/lib/model/api/nodes';
-import { counted } from '@/lib/support/words';
+import type { NodeDetail } from '@/lib/model/api/nodes';
+import type { NodeId } from '@/lib/model/snapshot';
 import type { ClusterView } from '@/lib/monitor/collecting/cluster-view';
-import type { ConsumerTracker } from '@/lib/monitor/collecting/consumer-tracker';
-import type { NodeTracker } from '@/lib/monitor/collecting/node-tracker';
-import { stateWithout } from '@/lib/monitor/diagnosis/replication';
+import { previewStop } from '@/lib/monitor/diagnosis/stop-preview';
+import { Refusal } from '@/lib/support/refusal';
+import { few } from '@/lib/support/words';
 import { facet, findNode, wholeNumber } from '../lookup';
 import type { Operations } from '../operation';
 import type { ManagedCluster } from '@/lib/registry/managed-cluster';
 
-const SHOWN = 100;
+const QUEUES_SHOWN = 1000;
 
-function previewStop(view: ClusterView, { snapshot: { id, up } }: NodeTracker): StopPreview {
-  const hit = { offline: [], belowMinimum: [] } as Record<
-    'offline' | 'belowMinimum',
-    StopPreview['offline']['partitions']
-  >;
-  const consumers = new Set<ConsumerTracker>();
-  let leadersMoved = 0;
-  for (const topic of view.topics.values()) {
-    let topicHit = false;
-    for (const partition of topic.snapshot.partitions) {
-      const state = stateWithout(Number(id), partition, topic.snapshot);
-      if (partition.leader === id && state !== 'offline') leadersMoved++;
-      if (state !== 'offline' && state !== 'belowMinimum') continue;
-      hit[state].push({ topic: topic.subject.name, partition: partition.id });
-      topicHit = true;
-    }
-    if (topicHit)
-      for (const consumer of [...topic.channels.values(), ...topic.groups]) consumers.add(consumer);
-  }
-  const costs = [
-    hit.offline.length > 0 && `${counted(hit.offline.length, 'partition')} would go offline`,
-    hit.belowMinimum.length > 0 &&
-      `${counted(hit.belowMinimum.length, 'partition')} would refuse writes, for want of in-sync replicas`,
-  ].filter(Boolean);
-  let summary = `Node ${id} is safe to stop: every partition stays writable, and ${counted(leadersMoved, 'leader')} would move.`;
-  if (typeof id !== 'number')
-    summary = `Without node ${id}, the messages that it holds are out of reach until it returns.`;
-  if (costs.length > 0) summary = `Without node ${id}, ${costs.join(' and ')}.`;
-  if (!up) summary = `Node ${id} is already down.`;
-  return {
-    summary,
-    leadersMoved,
-    offline: { count: hit.offline.length, partitions: hit.offline.slice(0, SHOWN) },
-    belowMinimum: { count: hit.belowMinimum.length, partitions: hit.belowMinimum.slice(0, SHOWN) },
-    consumers: [...consumers]
-      .slice(0, SHOWN)
-      .map(({ status: { kind, name, topic } }) => ({ kind, name, topic })),
-  };
+/** Those of a silent node stay listed, with unknown figures. */
+function queuesOn(view: ClusterView, node: NodeId): NodeDetail['queues'] {
+  return [...view.topics.values()].flatMap((topic): NodeDetail['queues'] => {
+    const { name, byNode = [], silentNodes = [] } = topic.snapshot;
+    if (silentNodes.includes(node)) return [{ topic: name, depth: null, published: null, paused: false }];
+    return byNode
+      .filter((queue) => queue.node === node)
+      .map((queue) => ({
+        topic: name,
+        depth: topic.depthOn(queue),
+        published: queue.published,
+        paused: queue.paused,
+      }));
+  });
 }
 
 function nodeNumber(managed: ManagedCluster, params: { node: string }): number {
@@ -55,27 +31,33 @@ function nodeNumber(managed: ManagedCluster, params: { node: string }): number {
 }
 
 export const nodeOperations = {
-  'node.list': ({ managed }) => ({
-    nodes: [...managed.collector.requireView().nodes.values()].map((node) => node.row()),
-  }),
+  'node.list': ({ managed }) => {
+    const { nodes, quorum = null } = managed.collector.requireView();
+    return { nodes: [...nodes.values()].map((node) => node.row()), quorum };
+  },
 
   'node.get': ({ managed, params }) => {
     const node = findNode(managed, params);
     const { view } = managed.collector;
-    const queues = [...view.topics.values()].flatMap((topic) =>
-      (topic.snapshot.byNode ?? [])
-        .filter((queue) => queue.node === node.snapshot.id)
-        .map((queue) => ({
-          topic: topic.subject.name,
-          depth: topic.depthOn(queue),
-          published: queue.published,
-          paused: queue.paused,
-        })),
-    );
+    const queues = queuesOn(view, node.snapshot.id).sort((a, b) => (b.depth ?? 0) - (a.depth ?? 0));
+    return { ...node.row(), ifStopped: previewStop(view, node), queues: queues.slice(0, QUEUES_SHOWN) };
+  },
+
+  'node.retire': ({ managed, params, change }) => {
+    const { id, up } = findNode(managed, params).snapshot;
+    if (up) throw new Refusal('conflict', `Node ${id} still answers. Stop it first.`);
+    const topics = queuesOn(managed.collector.view, id).map(({ topic }) => topic);
+    const held =
+      topics.length > 0
+        ? ` Whatever it held of ${few(topics)} stops counting as unknown, and may never be delivered.`
+        : '';
+    change.before = { topics };
     return {
-      ...node.row(),
-      ifStopped: previewStop(view, node),
-      queues: queues.sort((a, b) => b.depth - a.depth).slice(0, 1000),
+      preview: {
+        summary: `Sluice stops waiting for node ${id}.${held} Nothing on the node is deleted, and it is listed again if it returns.`,
+        topics,
+      },
+      apply: () => Promise.resolve(facet(managed, 'roster').retire(String(id))),
     };
   },
 

@@ -30,7 +30,7 @@ function placesOf(managed: ManagedCluster, group: GroupSnapshot, reset: OffsetRe
   if (topic === undefined) {
     if (partitions) throw invalidField('topic', 'Name the topic that the partitions belong to.');
     const { topics } = managed.collector.view;
-    return group.partitions.filter((entry) => entry.committed !== null && topics.has(entry.topic));
+    return group.partitions.filter((entry) => topics.has(entry.topic));
   }
   const ids = partitions ?? findTopic(managed, { topic }).snapshot.partitions.map(({ id }) => id);
   return ids.map((partition) => ({ topic, partition }));
@@ -53,7 +53,8 @@ function wanted(
     case 'offset':
       return Number(reset.offset);
     case 'shift':
-      return before === null ? null : Math.max(before, range.startOffset) + reset.by;
+      // Without a commit there is nothing to go back from, and the message to skip is the first.
+      return before === null && reset.by <= 0 ? null : Math.max(before ?? 0, range.startOffset) + reset.by;
     case 'offsets':
       return typeof place.offset === 'string' ? Number(place.offset) : null;
   }
@@ -86,7 +87,7 @@ async function planMoves(managed: ManagedCluster, group: GroupSnapshot, reset: O
 
 function describePlan(group: GroupSnapshot, moves: Move[]): ResetPlan {
   const distances = moves.map(({ before, after, startOffset, endOffset }) =>
-    before === null || after === null ? 0 : after - Math.min(endOffset, Math.max(before, startOffset)),
+    after === null ? 0 : after - Math.min(endOffset, Math.max(before ?? 0, startOffset)),
   );
   return {
     partitions: moves.map((move) => ({
@@ -97,6 +98,7 @@ function describePlan(group: GroupSnapshot, moves: Move[]): ResetPlan {
       endOffset: String(move.endOffset),
     })),
     skipped: distances.reduce((sum, distance) => sum + Math.max(0, distance), 0),
+    skippedIsUpperBound: moves.some(({ before }, index) => before === null && distances[index]! > 0),
     replayed: distances.reduce((sum, distance) => sum + Math.max(0, -distance), 0),
     activeMembers: group.members,
     undo: { to: 'offsets', offsets: offsetsOf(moves, 'before') },
@@ -116,6 +118,8 @@ export const resetOperations = {
     const groups = facet(managed, 'groups');
     const group = findGroup(managed, params);
     const { snapshot } = group;
+    if (snapshot.problem)
+      throw new Refusal('unavailable', `The commits of ${snapshot.id} are unknown. ${snapshot.problem}`);
     const moves = await planMoves(managed, snapshot, body);
     const plan = describePlan(snapshot, moves);
     change.before = offsetsOf(moves, 'before');

@@ -22,6 +22,7 @@ const sortKeys = {
   messages: ({ messages }: TopicTracker) => messages,
   consumerCount: ({ consumerCount }: TopicTracker) => consumerCount,
   backlog: ({ backlog }: TopicTracker) => backlog,
+  dead: ({ dead }: TopicTracker) => dead,
 };
 
 const partitionSortKeys = {
@@ -51,8 +52,8 @@ function setPaused({ managed, params, change }: Call<'topic.pause'>, paused: boo
 export const topicOperations = {
   'topic.list': ({ managed, query }) => {
     const matches = searchFor(query.search);
-    const all = [...managed.collector.requireView().topics.values()].filter(({ subject }) =>
-      matches(subject.name),
+    const all = [...managed.collector.requireView().topics.values()].filter(
+      (topic) => matches(topic.subject.name) && (!query.dead || Boolean(topic.dead)),
     );
     const ordinary = all.filter(({ snapshot }) => !snapshot.internal);
     const { page, ...rest } = paged(sorted(query.internal ? all : ordinary, query.sort, sortKeys), query);
@@ -69,6 +70,7 @@ export const topicOperations = {
       minInSyncReplicas,
       retentionMs,
       byNode = null,
+      silentNodes = [],
       latency = [],
     } = topic.snapshot;
     return {
@@ -80,6 +82,7 @@ export const topicOperations = {
       minInSyncReplicas,
       retentionMs,
       byNode,
+      silentNodes,
       latency,
       partitions: partitionPage(topic, query),
       channels: [...topic.channels.values()].map((channel) => channel.row()),

@@ -1,4 +1,5 @@
 import { isRefusal } from '@/lib/support/refusal';
+import { firstUnreadRecords, lastReadRecords, type LogOf, type WantedTime } from '@/lib/model/record-times';
 import type {
   ChannelSnapshot,
   ClusterSnapshot,
@@ -30,6 +31,8 @@ export class Snapshots {
     for (const { replicas } of topics.partitionsOnDisk()) {
       for (const { node, log } of replicas) stored.set(node, (stored.get(node) ?? 0) + (log?.sizeBytes ?? 0));
     }
+    const described = new Map([...topics].map((topic) => [topic.name, this.topic(topic)]));
+    const logOf: LogOf = ({ topic, partition }) => described.get(topic)?.partitions[partition];
     return {
       takenAtMs: clock.now(),
       nodes: controller.nodes.map((node) => ({
@@ -42,11 +45,11 @@ export class Snapshots {
         disk: node.up ? node.space : null,
         slowdownMs: node.slowdownMs,
       })),
-      topics: [...topics].map((topic) => this.topic(topic)),
-      groups: groups.snapshot().map((group) => this.withTimes(group)),
+      topics: [...described.values()],
+      groups: groups.snapshot().map((group) => this.withTimes(group, logOf)),
       events: [...events.latest],
       gaps: [],
-      sampling: { onDemand: true, minIntervalMs: [...topics].length * REST_MS_PER_TOPIC },
+      sampling: { onDemand: true, minIntervalMs: described.size * REST_MS_PER_TOPIC },
     };
   }
 
@@ -122,13 +125,17 @@ export class Snapshots {
     return oldest;
   }
 
-  private withTimes(group: GroupSnapshot): GroupSnapshot {
-    for (const place of group.partitions) {
-      const partition = this.broker.topics.get(place.topic)?.partitions[place.partition];
-      if (!partition || place.committed === null || place.committed >= partition.highWatermark) continue;
-      const moment = this.momentAt(partition, Math.max(place.committed, partition.startOffset));
-      place.nextTimestampMs = moment === null ? 'none' : (moment?.timestampMs ?? null);
+  private withTimes(group: GroupSnapshot, logOf: LogOf): GroupSnapshot {
+    const { topics, clock } = this.broker;
+    const read = ({ place, offset }: WantedTime): Moment | null | undefined =>
+      this.momentAt(topics.require(place.topic).partition(place.partition), offset);
+    for (const wanted of firstUnreadRecords(group, logOf)) {
+      const moment = read(wanted);
+      wanted.place.nextTimestampMs = moment === null ? 'none' : (moment?.timestampMs ?? null);
+      wanted.place.nextOffset = moment?.offset;
     }
+    for (const wanted of lastReadRecords(group, logOf, clock.now()))
+      wanted.place.lastTimestampMs = read(wanted)?.timestampMs;
     return group;
   }
 

@@ -13,7 +13,14 @@ import { Link } from './link';
 import { byLeader, LATEST, listOffsets } from './offsets';
 
 /** Kafka answers a connection's requests in turn, so each kind of work has its own, and its own patience. */
-const timeoutsMs = { figures: 4000, details: 15_000, messages: 10_000, admin: 15_000 };
+const timeoutsMs = {
+  figures: 4000,
+  details: 15_000,
+  quorum: 4000,
+  transactions: 4000,
+  messages: 10_000,
+  admin: 15_000,
+};
 export type Purpose = keyof typeof timeoutsMs;
 /** What a broker is given, a little less than we wait for it. */
 export const BROKER_TIMEOUT_MS = 8000;
@@ -42,6 +49,11 @@ export class Brokers {
     const address = this.addresses.get(node);
     if (!address) throw new Refusal('unavailable', `Broker ${node} is down.`);
     return this.linkTo(address, purpose);
+  }
+
+  /** To the broker that last answered, for a request that any broker can take. */
+  answering(purpose: Purpose): Link {
+    return this.linkTo(this.favourite ?? this.settings.brokers[0]!, purpose);
   }
 
   /** For figures: a broker that has stopped answering is not waited for again. */

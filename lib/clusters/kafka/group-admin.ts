@@ -22,7 +22,7 @@ async function onceCoordinated(attempt: () => Promise<void>): Promise<void> {
   }
 }
 
-export function groupsFacet(brokers: Brokers): GroupsFacet {
+export function groupsFacet(brokers: Brokers, onDeleted: (group: string) => void): GroupsFacet {
   /** Kafka refuses a group with members too, but cannot name them. */
   async function idleCoordinator(groupId: string, action: string): Promise<Link> {
     const response = await (
@@ -66,6 +66,7 @@ export function groupsFacet(brokers: Brokers): GroupsFacet {
     async delete(groupId) {
       const link = await idleCoordinator(groupId, 'delete it');
       checked((await link.call(DeleteGroups, { groupIds: [groupId] })).groups[0]);
+      onDeleted(groupId);
     },
   };
 }

@@ -1,7 +1,7 @@
 import { CONSUMER_PROTOCOL_TYPE, readAssignment } from '@/lib/wire/kafka/consumer-protocol';
 import type { GroupPartitionSnapshot, GroupSnapshot, MemberSnapshot } from '@/lib/model/snapshot';
 import { DescribeGroups, ListGroups, OffsetFetch } from '@/lib/wire/kafka/schemas/groups';
-import { checked, errorName } from './broker-errors';
+import { type Answer, checked, errorName } from './broker-errors';
 import { inChunks } from './in-chunks';
 import type { Link } from './link';
 import { ConsumerGroupDescribe } from './schemas';
@@ -9,13 +9,13 @@ import { ConsumerGroupDescribe } from './schemas';
 const GROUPS_A_REQUEST = 500;
 const FIRST_BATCHED_OFFSET_FETCH = 8;
 
-interface Description extends Pick<GroupSnapshot, 'id' | 'state' | 'protocol' | 'generation'> {
+interface Description extends Omit<GroupSnapshot, 'paused' | 'members' | 'partitions'> {
   members: (Omit<MemberSnapshot, 'assignmentReadable'> & {
     assignment: { topic: string; partitions: number[] }[] | null;
   })[];
 }
 
-type Commits = ReturnType<typeof OffsetFetch.readResponse>['topics'];
+type Commits = Pick<ReturnType<typeof OffsetFetch.readResponse>, 'errorCode' | 'topics'>;
 
 /** The classic and new-protocol groups that one broker coordinates, with their members and commits. */
 export async function readGroups(
@@ -28,9 +28,10 @@ export async function readGroups(
       listed.filter(({ type }) => types.includes(type.toLowerCase())).map(({ groupId }) => groupId),
       GROUPS_A_REQUEST,
     );
+  const states = new Map(listed.map(({ groupId, state }) => [groupId, state]));
   const described: Description[] = [];
   for (const ids of chunksOf('', 'classic')) described.push(...(await describeClassic(link, ids)));
-  for (const ids of chunksOf('consumer')) described.push(...(await describeModern(link, ids)));
+  for (const ids of chunksOf('consumer')) described.push(...(await describeModern(link, ids, states)));
 
   const commits = new Map<string, Commits>();
   const isBatched = ((await link.versionOf(OffsetFetch)) ?? 0) >= FIRST_BATCHED_OFFSET_FETCH;
@@ -40,28 +41,31 @@ export async function readGroups(
       groupId,
       groups: chunk.map(({ id }) => ({ groupId: id })),
     });
-    for (const group of (isBatched ? response.groups : [{ ...response, groupId }]).filter(isAnswered))
-      commits.set(group.groupId, group.topics);
+    for (const group of (isBatched ? response.groups : [{ ...response, groupId }]).filter(exists))
+      commits.set(group.groupId, group);
   }
   return described
     .filter(({ id }) => commits.has(id))
     .map((group) => toSnapshot(group, commits.get(group.id)!));
 }
 
-/** A group that has gone, or that we may not see, is left out. Any other failure makes the whole answer doubtful. */
-function isAnswered(group: { errorCode: number }): boolean {
-  return (
-    !['GROUP_ID_NOT_FOUND', 'GROUP_AUTHORIZATION_FAILED'].includes(errorName(group)) &&
-    Boolean(checked(group))
-  );
+/** A group that has gone, or that we may not see at all, is left out. */
+function exists(group: Answer): boolean {
+  return !['GROUP_ID_NOT_FOUND', 'GROUP_AUTHORIZATION_FAILED'].includes(errorName(group));
+}
+
+/** One group's failure says nothing about the others of its broker. */
+function problemOf(group: Answer): Pick<GroupSnapshot, 'problem'> {
+  return group.errorCode === 0 ? {} : { problem: `Its coordinator refused (${errorName(group)}).` };
 }
 
 async function describeClassic(link: Link, groupIds: string[]): Promise<Description[]> {
   const { groups } = await link.call(DescribeGroups, { groupIds });
   return groups
-    .filter((group) => isAnswered(group) && group.state !== 'Dead')
-    .map(({ groupId, state, protocolType, protocolName, members }) => ({
+    .filter((group) => exists(group) && group.state !== 'Dead')
+    .map(({ groupId, errorCode, state, protocolType, protocolName, members }) => ({
       id: groupId,
+      ...problemOf({ errorCode }),
       state,
       protocol: protocolName || null,
       generation: null,
@@ -75,13 +79,21 @@ async function describeClassic(link: Link, groupIds: string[]): Promise<Descript
     }));
 }
 
-async function describeModern(link: Link, groupIds: string[]): Promise<Description[]> {
+/** Kafka refuses to describe such a group to one who may not describe every topic that it reads. */
+async function describeModern(
+  link: Link,
+  groupIds: string[],
+  listedStates: Map<string, string>,
+): Promise<Description[]> {
   const { groups } = await link.call(ConsumerGroupDescribe, { groupIds });
-  return groups.filter(isAnswered).map(({ groupId, state, assignor, groupEpoch, members }) => ({
+  return groups.filter(exists).map(({ groupId, errorCode, state, assignor, groupEpoch, members }) => ({
     id: groupId,
-    state,
-    protocol: assignor,
-    generation: groupEpoch,
+    ...(errorName({ errorCode }) === 'TOPIC_AUTHORIZATION_FAILED'
+      ? { membersHidden: true }
+      : problemOf({ errorCode })),
+    state: state || (listedStates.get(groupId) ?? ''),
+    protocol: assignor || null,
+    generation: errorCode === 0 ? groupEpoch : null,
     members: members.map(({ memberId, instanceId, clientId, clientHost, assignment }) => ({
       id: memberId,
       instanceId,
@@ -100,7 +112,7 @@ function toSnapshot({ members, ...group }: Description, commits: Commits): Group
       places.set(key, { topic, partition, committed: null, owner: null, nextTimestampMs: null });
     return places.get(key)!;
   };
-  for (const { name, partitions } of commits) {
+  for (const { name, partitions } of commits.topics) {
     for (const { index, offset, errorCode } of partitions)
       if (errorCode === 0 && offset >= 0) place(name, index).committed = offset;
   }
@@ -110,6 +122,7 @@ function toSnapshot({ members, ...group }: Description, commits: Commits): Group
   }
   return {
     ...group,
+    ...problemOf(commits),
     paused: false,
     members: members.map(({ assignment, ...member }) => ({
       ...member,

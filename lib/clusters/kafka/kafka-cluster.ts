@@ -38,7 +38,7 @@ export function kafkaCluster(settings: KafkaSettings): Cluster {
       alter: (topic, changes) => changing(topic, alterTopicConfig(brokers, topic, changes)),
     },
     log,
-    groups: groupsFacet(brokers),
+    groups: groupsFacet(brokers, (group) => snapshots.forgetGroup(group)),
     elections: { electPreferred: () => electPreferred(brokers) },
     nodeConfig: { describe: (node) => nodeConfigs.get(node) },
     reassignments: reassignmentsFacet(brokers),

@@ -1,14 +1,16 @@
-import type { ClusterSnapshot, GroupSnapshot, NodeSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
+import type { ClusterSnapshot, Gap, GroupSnapshot, NodeSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
 import { messageOf } from '@/lib/support/words';
 import type { LogFacet } from '../cluster';
 import { ownTurn } from '../own-turn';
 import { BrokerRefusal } from './broker-errors';
-import type { Brokers, TopicMetadata } from './brokers';
+import type { Brokers, ClusterMetadata, TopicMetadata } from './brokers';
 import { readGroups } from './group-figures';
+import { GroupRoll } from './group-roll';
 import type { Link } from './link';
 import { byLeader, collectOffsets, EARLIEST, LATEST, listOffsets, type Offsets } from './offsets';
+import { RecordTimes } from './record-times';
 import { SlowFigures } from './slow-figures';
-import { UnreadTimes } from './unread-times';
+import { TransactionWatch } from './transaction-watch';
 
 /** Starts move seldom, so a large cluster is asked for them less often than for ends. */
 const STARTS_FRESH_MS_A_PARTITION = 0.3;
@@ -16,7 +18,11 @@ const STARTS_FRESH_MS_A_PARTITION = 0.3;
 /** One round of a few requests a broker, whatever the number of topics and groups. */
 export class KafkaSnapshots {
   private readonly slow: SlowFigures;
-  private readonly unreadTimes: UnreadTimes;
+  private readonly recordTimes: RecordTimes;
+  private readonly transactions: TransactionWatch;
+  private readonly groups = new GroupRoll();
+  /** Of every broker that has been seen, since Kafka lists only the live ones. */
+  private readonly racks = new Map<number, string | null>();
   private starts: Offsets = new Map();
   private startsAtMs = 0;
 
@@ -25,7 +31,8 @@ export class KafkaSnapshots {
     log: LogFacet,
   ) {
     this.slow = new SlowFigures(brokers);
-    this.unreadTimes = new UnreadTimes(log);
+    this.recordTimes = new RecordTimes(log);
+    this.transactions = new TransactionWatch(brokers);
   }
 
   /** The console has changed this topic. */
@@ -34,11 +41,15 @@ export class KafkaSnapshots {
     this.startsAtMs = 0;
   }
 
+  /** The console has deleted this group. */
+  forgetGroup(group: string): void {
+    this.groups.forget(group);
+  }
+
   async take(): Promise<ClusterSnapshot> {
     const { brokers } = this;
-    const listed = (await brokers.metadata(null)).topics.filter(
-      ({ name, partitions }) => name && partitions.length > 0,
-    );
+    const metadata = await brokers.metadata(null);
+    const listed = metadata.topics.filter(({ name, partitions }) => name && partitions.length > 0);
     const partitionCount = listed.reduce((sum, { partitions }) => sum + partitions.length, 0);
     const slowFigures = this.slow.refresh(
       listed.map(({ name }) => name!),
@@ -63,9 +74,12 @@ export class KafkaSnapshots {
       );
 
     // Commits before ends, or a busy group would seem to be ahead of its log.
-    const groups = new Map<string, GroupSnapshot>();
-    await askEach(brokers.live, async (link) =>
-      (await readGroups(link)).forEach((group) => groups.set(group.id, group)),
+    const answers = new Map<number, GroupSnapshot[]>();
+    const { live } = brokers;
+    await askEach(live, async (link, node) => answers.set(node, await readGroups(link)));
+    const roll = this.groups.call(
+      { groups: new Map(answers), complete: answers.size === live.length },
+      listed,
     );
     const leaders = byLeader(listed);
     const needsStarts = Date.now() - this.startsAtMs >= partitionCount * STARTS_FRESH_MS_A_PARTITION;
@@ -74,31 +88,41 @@ export class KafkaSnapshots {
       this.startsAtMs = Date.now();
     }
     const ends: Offsets = new Map();
+    this.transactions.beginSample(partitionCount);
     await askEach(leaders.keys(), async (link, node) => {
       if (needsStarts) collectOffsets(this.starts, await listOffsets(link, leaders.get(node)!, EARLIEST));
       collectOffsets(ends, await listOffsets(link, leaders.get(node)!, LATEST));
+      await this.transactions.readStableOffsets(link, leaders.get(node)!);
     });
     const takenAtMs = Date.now();
 
     await slowFigures;
     const topics = listed.map((topic) => this.topic(topic, ends));
+    const transactions = this.transactions.finishSample(topics);
     await ownTurn();
-    await this.unreadTimes.fill([...groups.values()], topics);
+    await this.recordTimes.fill(roll.groups, topics);
     await ownTurn();
-    const gaps = [...refused, ...silent].map(([node, reason]) => ({ source: `Broker ${node}`, reason }));
+    const gaps = [...refused, ...silent].map(([node, reason]): Gap => ({
+      source: `Broker ${node}`,
+      reason,
+      node,
+    }));
     return {
       takenAtMs,
-      nodes: this.nodes(listed, silent),
+      nodes: this.nodes(metadata, silent),
       topics,
-      groups: [...groups.values()],
+      groups: roll.groups,
       events: null,
-      gaps,
+      gaps: [...gaps, ...roll.gaps],
+      quorum: this.slow.quorum.quorum,
+      transactions,
     };
   }
 
   /** A broker that is down shows only in the replicas of its partitions. */
-  private nodes(topics: TopicMetadata[], silent: Map<number, string>): NodeSnapshot[] {
+  private nodes({ brokers, topics }: ClusterMetadata, silent: Map<number, string>): NodeSnapshot[] {
     const { live, addresses } = this.brokers;
+    for (const { nodeId, rack } of brokers) this.racks.set(nodeId, rack);
     const ids = new Set(live);
     for (const { partitions } of topics)
       for (const { replicas } of partitions) for (const id of replicas) ids.add(id);
@@ -117,6 +141,7 @@ export class KafkaSnapshots {
           up: !problem,
           problem,
           version: null,
+          rack: this.racks.get(id) ?? null,
           directory,
           storedBytes,
           disk,
@@ -139,7 +164,14 @@ export class KafkaSnapshots {
         endOffset: ends?.[index] ?? null,
         replicaLag: null,
       }));
-    const policy = this.slow.policy(name);
+    const { tiered, ...policy } = this.slow.policy(name);
+    const localBytes = total(
+      partitions.map(({ id, leader }) => this.slow.disks.get(leader ?? -1)?.sizes.get(name)?.[id] ?? null),
+    );
+    // Messages that take no space lie elsewhere, or arrived after the sizes were read.
+    const isElsewhere =
+      tiered ||
+      (localBytes === 0 && partitions.some(({ startOffset, endOffset }) => startOffset !== endOffset));
     const cap = this.slow.capsMinInSync ? partitions[0]!.replicas.length : Infinity;
     return {
       name,
@@ -149,11 +181,10 @@ export class KafkaSnapshots {
       publishedBytes: null,
       dropped: null,
       held: null,
-      sizeBytes: total(
-        partitions.map(({ id, leader }) => this.slow.disks.get(leader ?? -1)?.sizes.get(name)?.[id] ?? null),
-      ),
+      sizeBytes: isElsewhere ? null : localBytes,
+      ...(tiered && { tiered: { localBytes } }),
       ...policy,
-      minInSyncReplicas: policy.minInSyncReplicas && Math.min(policy.minInSyncReplicas, cap),
+      minInSyncReplicas: (policy.minInSyncReplicas && Math.min(policy.minInSyncReplicas, cap)) || null,
       partitions,
       channels: [],
     };

@@ -5,6 +5,7 @@ import {
   boolean,
   int16,
   int32,
+  int64,
   int8,
   list,
   nullableArray,
@@ -17,6 +18,12 @@ import {
 
 const failure = { errorCode: int16, errorMessage: nullableString };
 const assignment = struct({ topics: list({ id: uuid, name: string, partitions: array(int32) }) });
+const quorumMembers = list({
+  id: int32,
+  endOffset: int64,
+  lastFetchMs: int64.since(1).or(-1),
+  lastCaughtUpMs: int64.since(1).or(-1),
+});
 
 export const ConsumerGroupDescribe = new Api({
   key: 69,
@@ -46,6 +53,86 @@ export const ConsumerGroupDescribe = new Api({
       }),
       authorizedOperations: int32,
     }),
+  },
+});
+
+export const DescribeQuorum = new Api({
+  key: 55,
+  versions: [0, 1],
+  flexibleSince: 0,
+  request: { topics: list({ name: string, partitions: list({ index: int32 }) }) },
+  response: {
+    errorCode: int16,
+    topics: list({
+      name: string,
+      partitions: list({
+        index: int32,
+        errorCode: int16,
+        leaderId: int32,
+        leaderEpoch: int32,
+        highWatermark: int64,
+        voters: quorumMembers,
+        observers: quorumMembers,
+      }),
+    }),
+  },
+});
+
+export const DescribeProducers = new Api({
+  key: 61,
+  versions: [0, 0],
+  flexibleSince: 0,
+  request: { topics: list({ name: string, partitions: array(int32) }) },
+  response: {
+    throttleTimeMs: int32,
+    topics: list({
+      name: string,
+      partitions: list({
+        index: int32,
+        ...failure,
+        producers: list({
+          producerId: int64,
+          producerEpoch: int32,
+          lastSequence: int32,
+          lastTimestamp: int64,
+          coordinatorEpoch: int32,
+          transactionStartOffset: int64,
+        }),
+      }),
+    }),
+  },
+});
+
+export const DescribeTransactions = new Api({
+  key: 65,
+  versions: [0, 0],
+  flexibleSince: 0,
+  request: { transactionalIds: array(string) },
+  response: {
+    throttleTimeMs: int32,
+    transactions: list({
+      errorCode: int16,
+      transactionalId: string,
+      state: string,
+      timeoutMs: int32,
+      startTimeMs: int64,
+      producerId: int64,
+      producerEpoch: int16,
+      topics: list({ name: string, partitions: array(int32) }),
+    }),
+  },
+});
+
+export const ListTransactions = new Api({
+  key: 66,
+  versions: [0, 0],
+  flexibleSince: 0,
+  request: { states: array(string), producerIds: array(int64) },
+  response: {
+    throttleTimeMs: int32,
+    errorCode: int16,
+    unknownStates: array(string),
+    transactions: list({ transactionalId: string, producerId: int64, state: string }),
   },
 });
 

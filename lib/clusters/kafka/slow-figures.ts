@@ -7,25 +7,34 @@ import { errorName } from './broker-errors';
 import type { Brokers } from './brokers';
 import { inChunks } from './in-chunks';
 import type { Link } from './link';
+import { QuorumWatch } from './quorum';
 
 const WRITE_TXN_MARKERS = 27;
 const TOPICS_A_REQUEST = 500;
-const POLICY_KEYS = ['min.insync.replicas', 'retention.ms', 'cleanup.policy'];
+const POLICY_KEYS = ['min.insync.replicas', 'retention.ms', 'cleanup.policy', 'remote.storage.enable'];
 const POLICIES_FRESH_MS = 60_000;
 const DISKS_FRESH_MS = { least: 5000, eachPartition: 0.5 };
 /** A sample waits this long for them, and otherwise goes on with what was known. */
 const PATIENCE_MS = 500;
 
-export type Policy = Pick<TopicSnapshot, 'minInSyncReplicas' | 'retentionMs' | 'compacted'>;
-const UNKNOWN_POLICY: Policy = { minInSyncReplicas: null, retentionMs: null, compacted: false };
+export type Policy = Pick<TopicSnapshot, 'minInSyncReplicas' | 'retentionMs' | 'compacted'> & {
+  tiered: boolean;
+};
+const UNKNOWN_POLICY: Policy = {
+  minInSyncReplicas: null,
+  retentionMs: null,
+  compacted: false,
+  tiered: false,
+};
 
 export interface DiskUse extends Pick<NodeSnapshot, 'directory' | 'storedBytes' | 'disk'> {
   /** By topic, then by partition. */
   sizes: Map<string, (number | undefined)[]>;
 }
 
-/** Figures that are dear to ask for and slow to change. A service that refuses them leaves them unknown. */
+/** Figures that are costly to ask for and slow to change. A service that refuses them leaves them unknown. */
 export class SlowFigures {
+  readonly quorum: QuorumWatch;
   readonly disks = new Map<number, DiskUse>();
   /** Whether a topic with fewer replicas than its `min.insync.replicas` still takes writes. */
   capsMinInSync = true;
@@ -34,7 +43,9 @@ export class SlowFigures {
   private disksAtMs = 0;
   private refreshing: Promise<unknown> | null = null;
 
-  constructor(private readonly brokers: Brokers) {}
+  constructor(private readonly brokers: Brokers) {
+    this.quorum = new QuorumWatch(brokers);
+  }
 
   policy(topic: string): Policy {
     return this.policies.get(topic) ?? UNKNOWN_POLICY;
@@ -47,11 +58,12 @@ export class SlowFigures {
   }
 
   async refresh(topics: string[], partitionCount: number): Promise<void> {
+    const quorum = this.quorum.refresh();
     if (this.refreshing) return;
     this.refreshing = Promise.allSettled([this.readPolicies(topics), this.readDisks(partitionCount)]).finally(
       () => (this.refreshing = null),
     );
-    await Promise.race([this.refreshing, sleep(PATIENCE_MS, null, { ref: false })]);
+    await Promise.race([Promise.all([this.refreshing, quorum]), sleep(PATIENCE_MS, null, { ref: false })]);
   }
 
   private async readPolicies(topics: string[]): Promise<void> {
@@ -73,13 +85,14 @@ export class SlowFigures {
         // That broker has not heard of a new topic yet. The next sample asks again.
         if (errorName(resource) === 'UNKNOWN_TOPIC_OR_PARTITION') continue;
         const { name, configs } = resource;
-        const [minInSync, retention, cleanup = ''] = POLICY_KEYS.map(
+        const [minInSync, retention, cleanup = '', tiered] = POLICY_KEYS.map(
           (key) => configs.find((config) => config.name === key)?.value ?? undefined,
         );
         this.policies.set(name, {
           minInSyncReplicas: Number(minInSync) || null,
           retentionMs: cleanup.includes('delete') && Number(retention) >= 0 ? Number(retention) : null,
           compacted: cleanup.includes('compact'),
+          tiered: tiered === 'true',
         });
       }
     }

@@ -93,7 +93,7 @@ export class NsqAdmin {
   async holders(topic: string, { orNone = false } = {}): Promise<Holding[]> {
     const holdings = await this.survey(topic);
     const holders = holdings.filter(
-      (each) => each.topic ?? (each.problem && (each.node.topics.has(topic) || !each.node.tcpAddress)),
+      (each) => each.topic ?? (each.problem && (each.node.topics?.has(topic) ?? true)),
     );
     if (holders.length === 0 && !orNone) throw new Refusal('not_found', `No nsqd has the topic ${topic}.`);
     return holders;

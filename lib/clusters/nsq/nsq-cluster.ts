@@ -7,13 +7,14 @@ import { Discovery } from './discovery';
 import { NsqAdmin } from './nsq-admin';
 import { NsqHttp } from './nsq-http';
 import { NsqPublisher } from './nsq-publisher';
-import { takeSnapshot } from './nsq-snapshot';
+import { NsqSnapshots } from './nsq-snapshot';
 import { NsqTails } from './nsq-tails';
 
 export function nsqCluster(settings: NsqSettings): Cluster {
   const tls = tlsOptions(settings.tls);
   const http = new NsqHttp(tls);
   const discovery = new Discovery(http, settings);
+  const snapshots = new NsqSnapshots(http, discovery, settings.lookupds.length);
   const admin = new NsqAdmin(http, discovery, settings.lookupds);
   const publisher = new NsqPublisher(http, admin, settings.publish === 'fan-out');
   const tails = new NsqTails(http, discovery, { tls, authSecret: settings.authSecret });
@@ -22,7 +23,8 @@ export function nsqCluster(settings: NsqSettings): Cluster {
   return {
     kind: 'nsq',
     addresses: { lookup: settings.lookupds[0], nsqHttp: settings.nsqds[0] },
-    snapshot: () => takeSnapshot(http, discovery),
+    snapshot: () => snapshots.take(),
+    roster: discovery,
     topics: {
       async create({ name, partitions = 1, replicas = 1, config = {} }) {
         if (partitions > 1 || replicas > 1 || Object.keys(config).length > 0) {

@@ -40,17 +40,32 @@ export type ThresholdRule = z.infer<typeof thresholdRule>;
 const silenceScope = z.strictObject({
   cluster: z.string().optional(),
   rule: z.enum(findingRules).optional(),
-  subject: z.string().max(512).optional().describe("A finding's `subject`, with `*` for any text."),
+  subject: z
+    .string()
+    .max(512)
+    .optional()
+    .describe("A finding's `subject`, with or without its kind, and with `*` for any text."),
   comment: z.string().max(500).optional(),
 });
 export const silence = silenceScope.extend({ id: z.string(), until: time, user: z.string() });
 export type Silence = z.infer<typeof silence>;
+const listedSilence = silence.extend({
+  matchesNothing: z.boolean().describe('Nothing that exists now has such a subject.'),
+});
 
 /** Entries that come from the configuration file can only be changed there. */
 const listed = { name: z.string(), fromConfig: z.boolean() };
 
 export const alertOverview = z.object({
-  firing: z.array(finding.extend({ cluster: z.string(), silenced: z.boolean() })),
+  firing: z.array(
+    finding.extend({
+      cluster: z.string(),
+      silenced: z.boolean(),
+      unconfirmed: z
+        .boolean()
+        .describe('It has paged and no longer shows, but its all-clear has not been sent.'),
+    }),
+  ),
   webhooks: z.array(
     webhookSettings.omit({ url: true }).extend({
       ...listed,
@@ -61,7 +76,7 @@ export const alertOverview = z.object({
     }),
   ),
   rules: z.array(thresholdRule.safeExtend(listed)),
-  silences: z.array(silence),
+  silences: z.array(listedSilence),
 });
 export type AlertOverview = z.infer<typeof alertOverview>;
 
@@ -151,7 +166,7 @@ export const alertEndpoints = {
     audit: 'silence.create',
     body: silenceScope.extend({ minutes: z.int().min(1).max(43_200) }),
     status: 201,
-    response: silence,
+    response: listedSilence,
   },
   'silence.delete': {
     method: 'DELETE',

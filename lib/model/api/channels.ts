@@ -19,10 +19,9 @@ import {
 } from './values';
 
 export const channelRow = consumerRow.extend({
-  depth: count,
-  inFlight: count,
-  deferred: count,
-  dead: figure,
+  depth: figure.describe('With `backlogIsPartial`, these three are lower bounds, or null.'),
+  inFlight: figure,
+  deferred: figure,
   blocked: figure,
   requeueRate: figure,
   timeoutRate: figure,
@@ -50,6 +49,7 @@ export type ChannelClient = z.infer<typeof channelClient>;
 
 export const channelDetail = channelRow.extend({
   topicPaused: z.boolean(),
+  silentNodes: z.array(nodeId).describe('Nodes that hold a share of it and do not answer.'),
   finished: figure.describe('Counters, since the broker started.'),
   requeued: count,
   timedOut: count,

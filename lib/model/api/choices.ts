@@ -9,11 +9,13 @@ export const importFormats = ['export', 'jsonLines', 'jsonArray', 'lines'] as co
 /** Worst first. */
 export const verdicts = [
   'stuck',
+  'blocked',
   'falling_behind',
   'no_consumers',
   'paused',
   'draining',
   'unknown',
+  'keeping_pace',
   'caught_up',
 ] as const;
 
@@ -57,8 +59,9 @@ export const topicSorts = bothWays(
   'messages',
   'consumerCount',
   'backlog',
+  'dead',
 );
-export const consumerSorts = bothWays('verdict', 'name', 'backlog', 'age', 'outRate', 'clientCount');
+export const consumerSorts = bothWays('verdict', 'name', 'backlog', 'age', 'outRate', 'clientCount', 'dead');
 export const partitionSorts = bothWays('id', 'state', 'leader', 'inRate', 'messages');
 export const groupPartitionSorts = bothWays('topic', 'lag', 'age');
 

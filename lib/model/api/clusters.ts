@@ -38,6 +38,7 @@ export const clusterSummary = z.object({
       inRate: figure.describe('Messages a second.'),
       outRate: figure,
       backlog: figure,
+      dead: figure.describe('Dead letters.'),
       sizeBytes: figure,
       topics: count,
       consumers: count,

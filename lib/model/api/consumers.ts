@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { consumerKinds, consumerSorts, verdicts } from './choices';
 import type { Endpoint } from './endpoint';
 import { health, messageLocation } from './monitoring';
-import { count, figure, listPage, listQuery, optionalText, sparkline } from './values';
+import { count, figure, listPage, listQuery, optionalText, queryFlag, sparkline } from './values';
 
 export type Verdict = (typeof verdicts)[number];
 
@@ -17,13 +17,18 @@ export const consumerRow = z.object({
   topic: optionalText.describe("A channel's topic. Null for a group."),
   topics: z.array(z.string()).describe('The first 20 that it reads.'),
   paused: z.boolean(),
-  clientCount: count.describe('Connected clients, or members.'),
+  clientCount: figure.describe('Connected clients, or members.'),
   verdict: z.enum(verdicts),
   explanation: z.string().describe('The evidence for the verdict, as a sentence.'),
   health,
-  backlog: figure.describe("A channel's depth plus its messages in flight, or a group's lag."),
+  backlog: figure.describe(
+    "A channel's depth, its messages in flight and those that its topic holds back; or a group's lag.",
+  ),
   backlogIsUpperBound: z.boolean(),
-  backlogIsPartial: z.boolean().describe('Some partitions have no commit or no known end, and are left out.'),
+  backlogIsPartial: z
+    .boolean()
+    .describe('Part of it is unknown and left out, such as a silent node or a partition with no commit.'),
+  dead: figure.describe('Dead letters. Null where the cluster keeps none.'),
   backlogSparkline: sparkline,
   inRate: figure,
   outRate: figure,
@@ -33,7 +38,7 @@ export const consumerRow = z.object({
   expiresInMs: figure.describe(
     'Until retention deletes the oldest unread message. Null when it never will, or that is unknown.',
   ),
-  stuckOn: messageLocation.nullable(),
+  stuckOn: messageLocation.nullable().describe('The message that it is stuck on, or may be.'),
 });
 export type ConsumerRow = z.infer<typeof consumerRow>;
 
@@ -41,6 +46,7 @@ export const consumerListQuery = listQuery.extend({
   sort: z.enum(consumerSorts).default('verdict').describe('`verdict` puts the worst first.'),
   topic: z.string().optional(),
   verdict: z.enum(verdicts).optional(),
+  dead: queryFlag.default(false).describe('Only those with dead letters.'),
 });
 
 export const consumerEndpoints = {

@@ -10,15 +10,20 @@ export type GroupRow = z.infer<typeof groupRow>;
 export const groupPartition = z.object({
   topic: z.string(),
   partition: count,
-  committed: offset.nullable().describe('Null without a commit, and then so is the lag.'),
+  committed: offset.nullable().describe('Null without a commit.'),
+  next: offset
+    .nullable()
+    .describe('The first unread message, if any. Without a commit, the first of the partition.'),
   startOffset: offset.nullable(),
   endOffset: offset.nullable(),
-  lag: figure,
+  lag: figure.describe('Without a commit, only what the group is known to have to read, or else null.'),
   expired: count.describe('How many offsets retention deleted before the group read them.'),
   beyondEnd: z.boolean().describe("The commit lies past the log's end, which was cut back or created anew."),
   owner: optionalText,
   age: age.nullable(),
   stuck: z.boolean(),
+  blocked: z.boolean().describe('An open transaction keeps the group from reading on.'),
+  abandoned: z.boolean().describe('The group no longer reads this topic, so its lag is not in the total.'),
 });
 export type GroupPartition = z.infer<typeof groupPartition>;
 
@@ -40,7 +45,7 @@ export const groupDetail = groupRow.extend({
 export type GroupDetail = z.infer<typeof groupDetail>;
 
 const scope = z.strictObject({
-  topic: z.string().optional().describe('By default, every partition on which the group has a commit.'),
+  topic: z.string().optional().describe("By default, every partition of the group's topics."),
   partitions: z.array(z.int().min(0)).min(1).optional(),
 });
 const exactOffsets = z.strictObject({
@@ -73,6 +78,9 @@ export const resetPlan = z.object({
     }),
   ),
   skipped: count,
+  skippedIsUpperBound: z
+    .boolean()
+    .describe('Partitions without a commit are counted from their first message.'),
   replayed: count,
   activeMembers: z.array(groupMember).describe('The reset is refused until these have stopped.'),
   undo: exactOffsets.describe('Send this as another reset to take this one back.'),

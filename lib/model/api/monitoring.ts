@@ -22,22 +22,30 @@ export type Subject = z.infer<typeof subject>;
 export const messageLocation = z.object({ topic: z.string(), partition: count, offset });
 export type MessageLocation = z.infer<typeof messageLocation>;
 
+/** Causes come before their effects. */
 export const findingRules = [
   'cluster_unreachable',
   'node_down',
+  'quorum_lost',
+  'controller_down',
+  'node_failing',
   'disk_filling',
   'partitions_offline',
   'below_min_isr',
   'under_replicated',
+  'open_transaction',
+  'paused_backlog',
   'hot_partition',
   'consumer_stuck',
   'consumer_falling_behind',
   'no_consumers',
+  'messages_expired',
   'retention_risk',
   'key_blocked',
   'retry_storm',
   'dead_letters_growing',
   'rebalance_loop',
+  'incomplete_view',
   'threshold',
 ] as const;
 export type FindingRule = (typeof findingRules)[number];
@@ -48,6 +56,10 @@ export const finding = z.object({
   severity,
   subject: z.string().describe('In words, such as `channel orders/billing`.'),
   target: subject.describe('Where to repair it.'),
+  cause: z
+    .string()
+    .optional()
+    .describe('The subject that is to blame, where that is another. The two page together.'),
   message: z.string().describe('What is wrong, with its evidence.'),
   advice: z.string(),
   since: time,

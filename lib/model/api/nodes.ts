@@ -14,6 +14,7 @@ import {
   queryFlag,
   queryInteger,
   sparkline,
+  summaryPreview,
 } from './values';
 
 export const nodeRow = z.object({
@@ -23,6 +24,8 @@ export const nodeRow = z.object({
   health,
   problem: optionalText,
   version: optionalText,
+  rack: optionalText,
+  controller: z.enum(['active', 'standby']).nullable().describe("Its role in the controllers' quorum."),
   directory: optionalText,
   storedBytes: figure,
   disk: z.object({ freeBytes: count, totalBytes: count }).nullable(),
@@ -39,9 +42,20 @@ export const nodeRow = z.object({
   safeToStop: z
     .boolean()
     .nullable()
-    .describe('Stopping it would take no partition offline or below its minimum. Null without replication.'),
+    .describe(
+      'Without it every partition stays writable, and the controllers keep their majority. Null without replication, or where the cluster hides what decides it.',
+    ),
 });
 export type NodeRow = z.infer<typeof nodeRow>;
+
+const quorum = z
+  .object({
+    leader: figure.describe('Null while no controller answers.'),
+    voters: z.array(
+      z.object({ id: count, up: z.boolean(), lag: figure.describe('Metadata records behind the leader.') }),
+    ),
+  })
+  .describe('The KRaft controllers, which need not be nodes. Null where there are none, or they are hidden.');
 
 const affected = z.object({
   count,
@@ -53,6 +67,12 @@ export const stopPreview = z.object({
   leadersMoved: count,
   offline: affected,
   belowMinimum: affected,
+  singleRack: affected.describe('Partitions whose in-sync replicas span racks now, and would all be in one.'),
+  quorumLost: z.boolean().describe('The controllers would have no majority, so no leader could be elected.'),
+  rack: z
+    .object({ name: z.string(), nodes: z.array(nodeId), safeToStop: z.boolean().nullable() })
+    .nullable()
+    .describe('Its rack, and whether all of that could be stopped at once.'),
   consumers: z
     .array(z.object({ kind: z.enum(['channel', 'group']), name: z.string(), topic: optionalText }))
     .describe('The first 100 consumers of those partitions.'),
@@ -62,7 +82,7 @@ export type StopPreview = z.infer<typeof stopPreview>;
 export const nodeDetail = nodeRow.extend({
   ifStopped: stopPreview.describe('What losing it would cost.'),
   queues: z
-    .array(z.object({ topic: z.string(), depth: count, published: count, paused: z.boolean() }))
+    .array(z.object({ topic: z.string(), depth: figure, published: figure, paused: z.boolean() }))
     .describe('Its 1,000 deepest queues, where nodes hold separate ones.'),
 });
 export type NodeDetail = z.infer<typeof nodeDetail>;
@@ -103,7 +123,7 @@ export const nodeEndpoints = {
     changes: 'nothing',
     payloads: 'none',
     audit: null,
-    response: z.object({ nodes: z.array(nodeRow) }),
+    response: z.object({ nodes: z.array(nodeRow), quorum: quorum.nullable() }),
   },
   'node.get': {
     method: 'GET',
@@ -151,6 +171,20 @@ export const nodeEndpoints = {
     changes: 'cluster',
     payloads: 'none',
     audit: 'node.start',
+  },
+  'node.retire': {
+    method: 'POST',
+    path: `${node}/retire`,
+    summary: 'Give up a silent node, and forget what it held',
+    role: 'operator',
+    scope: 'path',
+    facet: 'roster',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'node.retire',
+    preview: summaryPreview.extend({
+      topics: z.array(z.string()).describe('Those that it held a share of.'),
+    }),
   },
   'node.slowDown': {
     method: 'POST',

@@ -33,13 +33,19 @@ export const topicRow = z.object({
   inRate: figure,
   inSparkline: sparkline,
   outRate: figure,
-  sizeBytes: figure,
+  sizeBytes: figure.describe('Of one copy. Null for a tiered topic.'),
+  tiered: z
+    .object({ localBytes: figure })
+    .nullable()
+    .describe('Set where older messages move to remote storage, whose size is unknown.'),
   messages: figure.describe('Messages stored. An upper bound when `compacted`.'),
   compacted: z.boolean(),
   consumerCount: count,
   backlog: figure.describe(
     'That of the consumer furthest behind, or what the topic holds back if that is more.',
   ),
+  backlogIsPartial: z.boolean().describe('A node does not answer, so the backlog may be larger.'),
+  dead: figure.describe('Dead letters, in all its channels.'),
 });
 export type TopicRow = z.infer<typeof topicRow>;
 
@@ -61,6 +67,7 @@ export type PartitionRow = z.infer<typeof partitionRow>;
 export const topicDetail = topicRow.extend({
   published: figure,
   dropped: figure,
+  silentNodes: z.array(nodeId).describe('Nodes that hold a share of it and do not answer.'),
   held: figure.describe('Messages held back from channels, because the topic is paused or has none.'),
   minInSyncReplicas: figure,
   retentionMs: figure,
@@ -114,6 +121,7 @@ export const topicEndpoints = {
     query: listQuery.extend({
       sort: z.enum(topicSorts).default('name'),
       internal: queryFlag.default(false),
+      dead: queryFlag.default(false).describe('Only those with dead letters.'),
     }),
     response: z.object({ topics: z.array(topicRow), internalCount: count, ...listPage }),
   },

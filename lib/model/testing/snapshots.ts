@@ -99,7 +99,7 @@ export function groupOf(
     protocol: null,
     generation: 1,
     members: Array.from({ length: members }, (_, index) => ({ id: String(index), ...member })),
-    partitions,
+    partitions: partitions.map((entry) => ({ ...entry, owner: members > 0 ? '0' : null })),
     ...changes,
   };
 }

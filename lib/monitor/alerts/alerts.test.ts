@@ -19,7 +19,8 @@ const finding = (name) =>
     },
     0,
   );
-const seeing = () => false;
+const over = () => 'It is over.';
+const inDoubt = () => null;
 
 beforeEach(() => vi.useFakeTimers({ toFake: ['Date'] }));
 afterEach(() => vi.useRealTimers());
@@ -49,9 +50,9 @@ async function setUp({ format = 'json', failures = 0, status = 503, onError = ex
 const delivered = (alerts) =>
   vi.waitFor(() => expect(alerts.describe().webhooks[0].pending).toBe(0), { timeout: 20_000 });
 
-function after(ms, alerts, findings, sight = seeing) {
+function after(ms, alerts, findings, recoveryOf = over) {
   vi.advanceTimersByTime(ms);
-  alerts.review('c', findings, sight);
+  alerts.review('c', findings, recoveryOf);
 }
 
 test('a finding fires once and clears once, in order, through a flicker and a failing webhook', async () => {
@@ -64,14 +65,14 @@ test('a finding fires once and clears once, in order, through a flicker and a fa
   expect(JSON.stringify(alerts.describe())).not.toContain('secret');
 });
 
-test('a restart neither fires again nor clears while the rules warm up', async () => {
+test('a restart neither fires again nor clears without evidence', async () => {
   const { alerts, received, open } = await setUp();
   after(0, alerts, [finding('still'), finding('gone')]);
   await delivered(alerts);
   await alerts.close();
 
   const restarted = await open();
-  after(10_000, restarted, []);
+  after(10_000, restarted, [], inDoubt);
   after(40_000, restarted, [finding('still')]);
   after(200_000, restarted, [finding('still')]);
   await delivered(restarted);
@@ -81,7 +82,7 @@ test('a restart neither fires again nor clears while the rules warm up', async (
 test('nothing clears while the cluster does not answer', async () => {
   const { alerts, received } = await setUp();
   after(0, alerts, [finding('g')]);
-  after(600_000, alerts, [], () => true);
+  after(600_000, alerts, [], inDoubt);
   await delivered(alerts);
   expect(received).toEqual(['firing g']);
 });

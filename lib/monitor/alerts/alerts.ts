@@ -1,27 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import type { AlertOverview, Silence, ThresholdRule, WebhookSettings } from '@/lib/model/api/alerts';
 import type { Finding } from '@/lib/model/api/monitoring';
-import { matchesPattern } from '@/lib/model/names';
 import { Refusal } from '@/lib/support/refusal';
 import { takeTurns } from '@/lib/support/turns';
-import { rank, toFinding } from '../diagnosis/findings';
+import { toFinding } from '../diagnosis/findings';
 import type { Rule } from '../diagnosis/rules/rule';
 import { crossedThreshold } from '../diagnosis/rules/threshold';
 import { StateFile } from '@/lib/support/state-file';
+import { Incidents, type Recipient, type Review } from './incidents';
 import { Outbox } from './outbox';
-import { type Alert, type AlertSettings, type Notice, type SavedAlerts, savedAlerts } from './saved-alerts';
+import { type AlertSettings, type Notice, type SavedAlerts, savedAlerts } from './saved-alerts';
+import { covers, isCurrent } from './silences';
 
-/** A finding that flickers is one alert. */
-const CLEAR_AFTER_MS = 5000;
-/** After a restart, the rules need this long to see again what they saw before. */
-const WARM_UP_MS = 180_000;
 const MAX_ENTRIES = 200;
 
-/** Tells webhooks of each finding, once when it fires and once when it clears, across restarts. */
+/** Keeps the webhooks, rules and silences, and each cluster's incidents, across restarts. */
 export class Alerts {
   private readonly outboxes = new Map<string, Outbox>();
   private readonly rules: Map<string, ThresholdRule>;
-  private readonly alerts = new Map<string, Alert>();
+  private readonly incidents = new Map<string, Incidents>();
   private silences: Silence[];
   private readonly inTurn = takeTurns();
   private saveTimer: NodeJS.Timeout | undefined;
@@ -38,10 +35,9 @@ export class Alerts {
     }
     this.rules = new Map(Object.entries({ ...saved?.rules, ...configured.rules }));
     this.silences = saved?.silences ?? [];
-    const longestHoldMs = Math.max(0, ...[...this.rules.values()].map((rule) => rule.forSeconds * 1000));
-    for (const alert of saved?.alerts ?? []) {
-      const holdMs = alert.finding.rule === 'threshold' ? longestHoldMs : 0;
-      this.alerts.set(keyOf(alert), { ...alert, clearAtMs: Date.now() + WARM_UP_MS + holdMs });
+    for (const cluster of new Set(saved?.alerts.map((alert) => alert.cluster))) {
+      const own = saved!.alerts.filter((alert) => alert.cluster === cluster);
+      this.incidents.set(cluster, new Incidents(cluster, own));
     }
   }
 
@@ -64,49 +60,37 @@ export class Alerts {
       );
   }
 
-  /** Nothing clears on a subject that is out of sight. */
-  review(cluster: string, findings: Finding[], isBlindTo: (subject: string) => boolean): void {
-    const nowMs = Date.now();
-    const at = new Date(nowMs).toISOString();
-    for (const finding of findings) {
-      const key = keyOf({ cluster, finding });
-      const told = this.alerts.get(key)?.told ?? [];
-      this.alerts.set(key, { cluster, finding, told, clearAtMs: nowMs + CLEAR_AFTER_MS });
-      if (this.isSilenced(cluster, finding)) continue;
-      for (const [name, outbox] of this.outboxes) {
-        if (told.includes(name) || rank(finding.severity) < rank(outbox.settings.minSeverity)) continue;
-        // It is told at a later review, once there is room.
-        if (outbox.full) continue;
-        told.push(name);
-        outbox.add({ status: 'firing', cluster, at, finding });
-        this.saveSoon();
-      }
-    }
-    for (const [key, { cluster: owner, finding, told, clearAtMs }] of this.alerts) {
-      if (owner !== cluster || nowMs < clearAtMs || isBlindTo(finding.subject)) continue;
-      this.alerts.delete(key);
-      for (const name of told) this.outboxes.get(name)?.add({ status: 'resolved', cluster, at, finding });
-      if (told.length > 0) this.saveSoon();
-    }
+  /** After each sample of a cluster. */
+  review(cluster: string, findings: Finding[], recoveryOf: Review['recoveryOf']): void {
+    if (!this.incidents.has(cluster)) this.incidents.set(cluster, new Incidents(cluster));
+    const recipients = Array.from(this.outboxes, ([name, outbox]): Recipient => ({
+      name,
+      minSeverity: outbox.settings.minSeverity,
+      get full() {
+        return outbox.full;
+      },
+      send: (notice) => outbox.add(notice),
+    }));
+    const isSilenced = (finding: Finding): boolean => this.isSilenced(cluster, finding);
+    if (this.incidents.get(cluster)!.review({ findings, recoveryOf, isSilenced, recipients }))
+      this.saveSoon();
   }
 
-  /** Ends the alerts of a cluster that is no longer watched. Nobody saw them clear, so no all-clear is sent. */
+  /** What has paged and no longer shows, but has not had its all-clear. */
+  unconfirmed(cluster: string): Finding[] {
+    return this.incidents.get(cluster)?.unconfirmed ?? [];
+  }
+
+  /** Its alerts end without an all-clear. */
   forgetCluster(cluster: string): void {
-    for (const [key, alert] of this.alerts) if (alert.cluster === cluster) this.alerts.delete(key);
-    this.saveSoon();
+    if (this.incidents.delete(cluster)) this.saveSoon();
   }
 
   isSilenced(cluster: string, finding: Finding): boolean {
-    return this.silences.some(
-      (silence) =>
-        isCurrent(silence) &&
-        (silence.cluster ?? cluster) === cluster &&
-        (silence.rule ?? finding.rule) === finding.rule &&
-        matchesPattern(silence.subject ?? '*', finding.subject),
-    );
+    return this.silences.some((silence) => covers(silence, cluster, finding));
   }
 
-  describe(): Omit<AlertOverview, 'firing'> {
+  describe(): Omit<AlertOverview, 'firing' | 'silences'> & { silences: Silence[] } {
     return {
       webhooks: [...this.outboxes].map(([name, { settings, pending, lastDeliveredAt, lastError }]) => ({
         name,
@@ -139,8 +123,7 @@ export class Alerts {
         old?.close();
         if (settings) return this.openOutbox(name, settings, [...(old?.pending ?? [])]);
         this.outboxes.delete(name);
-        // A later webhook of this name has heard nothing.
-        for (const alert of this.alerts.values()) alert.told = alert.told.filter((other) => other !== name);
+        for (const incidents of this.incidents.values()) incidents.forgetWebhook(name);
         this.saveSoon();
       },
     );
@@ -253,14 +236,10 @@ export class Alerts {
         [...this.rules].filter(([name]) => !Object.hasOwn(this.configured.rules, name)),
       ),
       silences: this.silences,
-      alerts: [...this.alerts.values()].filter(({ told }) => told.length > 0),
+      alerts: [...this.incidents.values()].flatMap((incidents) => incidents.toSaved()),
       pending: Object.fromEntries(outboxes.map(([name, { pending }]) => [name, pending])),
     };
   }
-}
-
-function keyOf({ cluster, finding }: Pick<Alert, 'cluster' | 'finding'>): string {
-  return `${cluster} ${finding.id}`;
 }
 
 function withEntry<Value>(
@@ -270,10 +249,6 @@ function withEntry<Value>(
 ): Record<string, Value> {
   if (value !== null) return { ...entries, [name]: value };
   return Object.fromEntries(Object.entries(entries).filter(([other]) => other !== name));
-}
-
-function isCurrent({ until }: Silence): boolean {
-  return Date.parse(until) > Date.now();
 }
 
 function checkEditable(

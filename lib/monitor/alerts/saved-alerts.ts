@@ -13,6 +13,8 @@ const notice = z.object({
   cluster: z.string(),
   at: z.string(),
   finding: savedFinding,
+  /** The other findings of the same incident. */
+  related: z.array(savedFinding).optional(),
 });
 export type Notice = z.infer<typeof notice>;
 
@@ -21,8 +23,11 @@ const alert = z.object({
   finding: savedFinding,
   /** The webhooks that heard it fire, and so must hear it clear. */
   told: z.array(z.string()),
-  /** It clears if it is still absent then. */
+  /** It may clear if it is still absent then. */
   clearAtMs: z.number(),
+  /** Shared by the findings that page together. */
+  incident: z.string().optional(),
+  pagedAtMs: z.number().optional(),
 });
 export type Alert = z.infer<typeof alert>;
 

@@ -1,5 +1,5 @@
 import type { WebhookSettings } from '@/lib/model/api/alerts';
-import { messageOf } from '@/lib/support/words';
+import { duration, messageOf } from '@/lib/support/words';
 import type { Notice } from './saved-alerts';
 
 export interface Failure {
@@ -49,9 +49,12 @@ export async function deliver(
   }
 }
 
-function slackMessage({ status, cluster, finding }: Notice): object {
+function slackMessage({ status, cluster, at, finding, related = [] }: Notice): object {
   const label = status === 'firing' ? finding.severity : status;
-  const text = `[${label.toUpperCase()}] ${cluster}, ${finding.subject}: ${finding.message}${status === 'firing' ? `\n${finding.advice}` : ''}`;
+  const lines = [`[${label.toUpperCase()}] ${cluster}, ${finding.subject}: ${finding.message}`];
+  if (status === 'firing') lines.push(...related.map(({ message }) => message), finding.advice);
+  if (status === 'resolved') lines.push(`It lasted ${duration(Date.parse(at) - Date.parse(finding.since))}.`);
+  const text = lines.join('\n');
   // Otherwise a group named <!channel> would page everybody.
   return {
     text: text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'),

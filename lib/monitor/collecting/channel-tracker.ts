@@ -1,8 +1,8 @@
 import type { ChannelDetail, ChannelRow } from '@/lib/model/api/channels';
 import type { MessageLocation } from '@/lib/model/api/monitoring';
 import type { ChannelSnapshot } from '@/lib/model/snapshot';
-import { counted, duration } from '@/lib/support/words';
-import { ageSince, ConsumerTracker, NO_AGE } from './consumer-tracker';
+import { counted, duration, few } from '@/lib/support/words';
+import { ageSince, type ConsumerReading, ConsumerTracker, NO_AGE } from './consumer-tracker';
 import { InferredFinishes } from './inferred-finishes';
 import { Meter, Sparkline } from './meter';
 import type { Tracked } from './subject';
@@ -36,44 +36,9 @@ export class ChannelTracker extends ConsumerTracker {
 
   update(snapshot: ChannelSnapshot, tick: Tick): void {
     this.snapshot = snapshot;
-    const backlog = snapshot.depth + snapshot.inFlight;
     if (tick.elapsedMs !== null) this.record(tick);
-    const finished = tick.elapsedMs === null ? 0 : this.out.step;
-    const expected = snapshot.clients.length > 0 && !snapshot.paused;
-    const waitedMs = this.stalledMs + (expected && !tick.broken ? (tick.elapsedMs ?? 0) : 0);
-    const { oldest } = snapshot;
-    this.assess(
-      {
-        topics: [this.topic.subject.name],
-        paused: snapshot.paused,
-        heldBack: snapshot.paused,
-        clientCount: snapshot.clients.length,
-        backlog,
-        backlogIsUpperBound: snapshot.depthIsUpperBound,
-        backlogIsPartial: false,
-        inRate: this.topic.inRate,
-        outRate: this.out.rate,
-        age:
-          backlog === 0
-            ? NO_AGE
-            : oldest
-              ? ageSince(oldest.timestampMs, tick.atMs)
-              : this.topic.arrivals.ageOf(backlog + (this.topic.snapshot.held ?? 0), tick.atMs),
-        // Retention never takes what a channel has not finished.
-        expiresInMs: null,
-        finished,
-        stalledMs: finished > 0 || backlog === 0 ? 0 : waitedMs,
-        endedWaitMs: finished > 0 ? waitedMs : 0,
-        waitingOn: this.oldest,
-      },
-      tick,
-    );
-    if (this.status.verdict === 'caught_up')
-      this.status.explanation = this.blockage ?? this.status.explanation;
-    const nodes = snapshot.byNode ?? [];
-    const pausedOn = nodes.filter(({ paused }) => paused).length;
-    if (this.status.verdict === 'paused' && pausedOn < nodes.length)
-      this.status.explanation = `It is paused on ${pausedOn} of ${nodes.length} nodes, where messages wait until it is resumed.`;
+    this.assess(this.read(tick), tick);
+    this.status.explanation = this.particulars ?? this.status.explanation;
   }
 
   /** On an ordered channel that otherwise flows: the oldest message is far older than the backlog explains. */
@@ -82,11 +47,11 @@ export class ChannelTracker extends ConsumerTracker {
     const { age, backlog, outRate } = this.status;
     if (!blocked || paused || !outRate || age?.basis !== 'exact') return null;
     if (age.ms < Math.max(BLOCKED_AFTER_MS, (3000 * (backlog ?? 0)) / outRate)) return null;
-    return `Other keys flow, with ${counted(blocked, 'message')} held behind an unfinished one for up to ${duration(age.ms)}.`;
+    return `${counted(blocked, 'message')} ${blocked === 1 ? 'has' : 'have'} waited up to ${duration(age.ms)} behind one that is not finished. Other keys are not affected.`;
   }
 
   override figures(): ReturnType<Tracked['figures']> {
-    const { inFlight, deferred, dead } = this.snapshot;
+    const { inFlight, deferred, dead } = this.counts;
     return {
       ...super.figures(),
       requeues: this.requeues.rate,
@@ -98,9 +63,9 @@ export class ChannelTracker extends ConsumerTracker {
   }
 
   override row(): ChannelRow {
-    const { depth, inFlight, deferred, dead, blocked, settings } = this.snapshot;
+    const { blocked, settings } = this.snapshot;
     const rates = { requeueRate: this.requeues.rate, timeoutRate: this.timeouts.rate };
-    return { ...super.row(), depth, inFlight, deferred, dead, blocked, settings, ...rates };
+    return { ...super.row(), ...this.counts, blocked, settings, ...rates };
   }
 
   detail(): ChannelDetail {
@@ -120,6 +85,7 @@ export class ChannelTracker extends ConsumerTracker {
         connectedAt: new Date(connectedAtMs).toISOString(),
       })),
       byNode: byNode ?? null,
+      silentNodes: this.snapshot.silentNodes ?? [],
       latency: this.snapshot.latency ?? [],
       sparklines: {
         out: lines.out.toArray(),
@@ -129,6 +95,78 @@ export class ChannelTracker extends ConsumerTracker {
         timeouts: lines.timeouts.toArray(),
       },
     };
+  }
+
+  /** While a node that holds a share is silent, each is a lower bound, and a zero says nothing. */
+  private get counts(): Pick<ChannelRow, 'depth' | 'inFlight' | 'deferred' | 'dead'> {
+    const { depth, inFlight, deferred, dead, silentNodes = [] } = this.snapshot;
+    if (silentNodes.length === 0) return { depth, inFlight, deferred, dead };
+    return {
+      depth: depth || null,
+      inFlight: inFlight || null,
+      deferred: deferred || null,
+      dead: dead || null,
+    };
+  }
+
+  private read({ atMs, elapsedMs, broken }: Tick): ConsumerReading {
+    const { snapshot, topic } = this;
+    const { oldest, clients, silentNodes = [] } = snapshot;
+    const due = snapshot.depth + snapshot.inFlight;
+    const backlog = due + (topic.snapshot.held ?? 0);
+    const unseen =
+      silentNodes.length > 0
+        ? `What waits on node ${few(silentNodes)} is unknown, because it does not answer.`
+        : topic.outOfSight
+          ? 'A partition of its topic is offline, so it cannot deliver what that holds.'
+          : null;
+    const finished = elapsedMs === null ? 0 : this.out.step;
+    const expected = clients.length > 0 && !snapshot.paused && !broken && topic.states.offline === 0;
+    const waitedMs = this.stalledMs + (expected ? (elapsedMs ?? 0) : 0);
+    const isKnown = backlog > 0 || unseen === null;
+    const age = oldest ? ageSince(oldest.timestampMs, atMs) : topic.arrivals.ageOf(backlog, atMs);
+    return {
+      shown: {
+        topics: [topic.subject.name],
+        paused: snapshot.paused,
+        clientCount: clients.length > 0 || silentNodes.length === 0 ? clients.length : null,
+        backlog: isKnown ? backlog : null,
+        backlogIsUpperBound: snapshot.depthIsUpperBound,
+        backlogIsPartial: silentNodes.length > 0,
+        dead: snapshot.dead,
+        inRate: topic.inRate,
+        outRate: this.out.rate,
+        age: !isKnown ? null : backlog === 0 ? NO_AGE : age,
+        // Retention never takes what a channel has not finished.
+        expiresInMs: null,
+      },
+      heldBack: snapshot.paused || topic.snapshot.paused,
+      connected: clients.length > 0,
+      outOfSight: unseen !== null,
+      doubt: unseen,
+      finished,
+      endedWaitMs: finished > 0 ? waitedMs : 0,
+      stalledMs: finished > 0 || due === 0 ? 0 : waitedMs,
+      // A channel finishes each message by itself, so there is no commit to wait for.
+      stallIsFault: true,
+      blockedMs: 0,
+      waitingOn: this.oldest,
+    };
+  }
+
+  /** Where the verdict's usual words would hide something. */
+  private get particulars(): string | null {
+    const { verdict, backlog } = this.status;
+    const { paused, deferred, byNode = [] } = this.snapshot;
+    const pausedOn = byNode.filter((share) => share.paused).length;
+    if (verdict === 'paused' && !paused)
+      return 'Its topic is paused, so messages wait until that is resumed.';
+    if (verdict === 'paused' && pausedOn < byNode.length)
+      return `It is paused on ${pausedOn} of ${byNode.length} nodes, where messages wait until it is resumed.`;
+    if (verdict !== 'caught_up') return null;
+    if (backlog === 0 && deferred > 0)
+      return `Nothing is due, with ${counted(deferred, 'message')} deferred.`;
+    return this.blockage;
   }
 
   private get oldest(): MessageLocation | null {

@@ -1,18 +1,15 @@
 import type { ClusterTotals } from '@/lib/model/api/clusters';
 import type { Health, Subject } from '@/lib/model/api/monitoring';
 import { partitionStates } from '@/lib/model/api/choices';
-import type { ClusterSnapshot } from '@/lib/model/snapshot';
+import type { ClusterSnapshot, Gap, OpenTransaction } from '@/lib/model/snapshot';
 import type { ChannelTracker } from './channel-tracker';
 import { GroupTracker } from './group-tracker';
 import { Sparkline, sumKnown } from './meter';
 import { measureLoads, NodeTracker } from './node-tracker';
 import { noPartitions } from '../diagnosis/replication';
-import { subjectLabel, type Tracked } from './subject';
+import type { Tracked } from './subject';
 import { reconcile, type Tick } from './tick';
 import { TopicTracker } from './topic-tracker';
-
-/** After this, a consumer that went missing is taken to be gone. */
-const MISSING_MS = 300_000;
 
 /** A cluster's latest snapshot, with the rates, ages and verdicts that its past adds. It does no I/O. */
 export class ClusterView implements Tracked {
@@ -26,16 +23,19 @@ export class ClusterView implements Tracked {
   nodes = new Map<string, NodeTracker>();
   states = noPartitions();
   totals: ClusterTotals | null = null;
-  /** How many sources did not answer. */
-  gapCount = 0;
-  /** By label, since when: the consumers with a backlog that went out of sight along with a source. */
-  readonly missing = new Map<string, number>();
+  gaps: Gap[] = [];
+  quorum: ClusterSnapshot['quorum'];
+  transactions: OpenTransaction[] = [];
+  /** For how long the cluster has been sampled without a break. */
+  watchedMs = 0;
   readonly lines = { in: new Sparkline(), out: new Sparkline(), backlog: new Sparkline() };
 
   update(snapshot: ClusterSnapshot, tick: Tick): void {
     this.atMs = tick.atMs;
-    this.gapCount = snapshot.gaps.length;
-    const behind = this.gapCount > 0 ? this.consumers.filter(({ status }) => status.backlog) : [];
+    this.gaps = snapshot.gaps;
+    this.quorum = snapshot.quorum;
+    this.transactions = snapshot.transactions ?? [];
+    this.watchedMs = tick.elapsedMs === 0 ? 0 : this.watchedMs + (tick.elapsedMs ?? 0);
     this.topics = reconcile(
       this.topics,
       snapshot.topics.toSorted((a, b) => (a.name < b.name ? -1 : 1)),
@@ -51,20 +51,25 @@ export class ClusterView implements Tracked {
       (group) => new GroupTracker(group),
       (tracker, group) => tracker.update(group, this.topics, tick),
     );
+    for (const topic of this.topics.values()) topic.watchPause();
     const loads = measureLoads(snapshot.nodes, this.topics.values());
     this.nodes = reconcile(
       this.nodes,
       snapshot.nodes,
       ({ id }) => String(id),
       (node) => new NodeTracker(node),
-      (tracker, node) => tracker.update(node, loads.get(node.id)!, tick),
+      (tracker, node) => tracker.update(node, loads.get(node.id)!, snapshot.quorum, tick),
     );
-    this.noteMissing(behind);
     this.totals = this.addUp();
     if (tick.elapsedMs === null) return;
     this.lines.in.add(this.totals.inRate);
     this.lines.out.add(this.totals.outRate);
     this.lines.backlog.add(this.totals.backlog);
+  }
+
+  /** A missing permission is left out, since it lasts and the rest of the figures hold. */
+  get outOfSight(): boolean {
+    return this.gaps.some(({ forbidden }) => !forbidden) || this.states.offline > 0;
   }
 
   get consumers(): (ChannelTracker | GroupTracker)[] {
@@ -76,7 +81,14 @@ export class ClusterView implements Tracked {
     const part = new ClusterView();
     part.atMs = this.atMs;
     part.nodes = this.nodes;
-    part.gapCount = Math.min(1, this.gapCount);
+    part.watchedMs = this.watchedMs;
+    part.quorum = this.quorum;
+    part.gaps = this.gaps
+      .slice(0, 1)
+      .map((gap) => ({ ...gap, source: 'Part of the cluster', reason: 'Sluice cannot read it.' }));
+    part.transactions = this.transactions
+      .map((each) => ({ ...each, partitions: each.partitions.filter(({ topic }) => shows(topic)) }))
+      .filter(({ partitions }) => partitions.length > 0);
     for (const [id, group] of this.groups) {
       const { partitions } = group.snapshot;
       if (partitions.length > 0 && partitions.every(({ topic }) => shows(topic))) part.groups.set(id, group);
@@ -123,15 +135,6 @@ export class ClusterView implements Tracked {
     };
   }
 
-  private noteMissing(wereBehind: Tracked[]): void {
-    if (this.gapCount === 0) return this.missing.clear();
-    for (const { subject } of wereBehind) this.missing.set(subjectLabel(subject), this.atMs);
-    for (const { subject, status } of this.consumers)
-      if (status.backlog !== null) this.missing.delete(subjectLabel(subject));
-    for (const [label, sinceMs] of this.missing)
-      if (this.atMs - sinceMs > MISSING_MS) this.missing.delete(label);
-  }
-
   private addUp(): ClusterTotals {
     const states = (this.states = noPartitions());
     for (const topic of this.topics.values()) {
@@ -139,15 +142,21 @@ export class ClusterView implements Tracked {
     }
     const topics = [...this.topics.values()].filter(({ snapshot }) => !snapshot.internal);
     const { consumers } = this;
-    const unread = topics.filter((topic) => topic.consumerCount === 0 && topic.snapshot.held !== null);
+    const unread = topics.filter(
+      (topic) =>
+        topic.consumerCount === 0 && (topic.snapshot.held !== null || topic.snapshot.silentNodes?.length),
+    );
     const backlogs = [
       ...consumers.map(({ status }) => status.backlog),
       ...unread.map(({ snapshot }) => snapshot.held),
     ];
+    const isPartial =
+      consumers.some(({ outOfSight }) => outOfSight) || unread.some(({ outOfSight }) => outOfSight);
     return {
       inRate: sumKnown(topics, (topic) => topic.inRate),
-      outRate: this.missing.size > 0 ? null : sumKnown(consumers, ({ status }) => status.outRate),
-      backlog: this.missing.size > 0 ? null : sumKnown(backlogs, (backlog) => backlog),
+      outRate: isPartial ? null : sumKnown(consumers, ({ status }) => status.outRate),
+      backlog: isPartial ? null : sumKnown(backlogs, (backlog) => backlog),
+      dead: this.channels.length > 0 ? sumKnown(this.channels, ({ snapshot }) => snapshot.dead) : null,
       sizeBytes: sumKnown(topics, ({ snapshot }) => snapshot.sizeBytes),
       topics: topics.length,
       consumers: consumers.length,

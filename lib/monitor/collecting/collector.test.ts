@@ -7,7 +7,7 @@ import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 
 function collect(
   snapshot,
-  { history = { record: async () => {}, save: async () => {}, mark() {}, habits: {} } } = {},
+  { history = { record: async () => {}, save: async () => {}, mark() {}, usualWaits: {} } } = {},
 ) {
   const collector = new Collector({ snapshot }, { history, ownRules: () => [], onError: expect.fail });
   onTestFinished(() => collector.close());
@@ -54,17 +54,17 @@ test('any group id stays inside its Prometheus label', async () => {
   );
 });
 
-test('the habit of a consumer outlives a restart', async () => {
+test('the usual wait of a consumer outlives a restart', async () => {
   const directory = temporaryDirectory();
   const before = await HistoryStore.open(directory);
-  const slow = { subject: { kind: 'group', name: 'g' }, habitMs: 120_000, figures: () => ({}) };
+  const slow = { subject: { kind: 'group', name: 'g' }, usualWaitMs: 120_000, figures: () => ({}) };
   await before.record([slow], Date.now(), Date.now());
   await before.save(Date.now());
 
   const snapshot = async () => snapshotOf(Date.now(), { groups: [groupOf('g', 1, [])] });
   const collector = collect(snapshot, { history: await HistoryStore.open(directory) });
   await collector.settle();
-  expect(collector.view.groups.get('g').habitMs).toBe(120_000);
+  expect(collector.view.groups.get('g').usualWaitMs).toBe(120_000);
 });
 
 test('a small cluster that allows it is read afresh, even after a slow sample', async () => {

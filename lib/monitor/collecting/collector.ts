@@ -8,6 +8,7 @@ import { counted, messageOf } from '@/lib/support/words';
 import { ClusterView } from './cluster-view';
 import { FindingBook, toFinding } from '../diagnosis/findings';
 import type { HistoryStore } from '../history/history-store';
+import { recoveryOf } from '../diagnosis/recovery';
 import type { Rule } from '../diagnosis/rules/rule';
 import { subjectLabel } from './subject';
 import { Timeline } from '../history/timeline';
@@ -50,12 +51,13 @@ export class Collector extends EventEmitter<{ sample: [] }> {
   private reflected = 0;
 
   constructor(
-    private readonly cluster: Pick<Cluster, 'snapshot'>,
+    private readonly cluster: Pick<Cluster, 'snapshot' | 'roster'>,
     private readonly options: CollectorOptions,
   ) {
     super();
     this.setMaxListeners(0);
     this.history = options.history;
+    cluster.roster?.recall(this.history.knownNodes);
     void this.run();
   }
 
@@ -82,9 +84,10 @@ export class Collector extends EventEmitter<{ sample: [] }> {
     return [unreachable, ...this.book.findings];
   }
 
-  /** Whether the absence of a finding on this subject proves nothing just now. */
-  isBlindTo(label: string): boolean {
-    return this.problem !== null || this.stale || this.view.missing.has(label);
+  /** The words of an earlier finding's all-clear, or null while nothing proves that it is over. */
+  recoveryOf(finding: Finding): string | null {
+    const inDoubt = !this.snapshot || this.problem !== null || this.stale || this.book.suspects(finding.id);
+    return inDoubt ? null : recoveryOf(finding, this.view);
   }
 
   /** Something has changed the cluster, so the next read waits for a new snapshot. */
@@ -103,6 +106,8 @@ export class Collector extends EventEmitter<{ sample: [] }> {
 
   /** Puts an action on the charts of what it was done to. */
   markAction(action: string, { topic, channel, group, node }: Partial<Record<string, string>>): void {
+    const emptied = action === 'topic.empty' ? this.view.topics.get(topic ?? '') : undefined;
+    if (emptied) emptied.emptiedAtMs = Date.now();
     const name = group ?? node ?? (channel === undefined ? topic : `${topic}/${channel}`);
     const kind = group !== undefined ? 'group' : channel !== undefined ? 'channel' : 'topic';
     const subjects = node !== undefined ? null : name === undefined ? [] : [`${kind} ${name}`];
@@ -186,22 +191,22 @@ export class Collector extends EventEmitter<{ sample: [] }> {
     this.reflected = this.sampling;
   }
 
-  private recallHabits(): void {
+  private recallUsualWaits(): void {
     for (const consumer of this.view.consumers) {
-      const habitMs = this.history.habits[subjectLabel(consumer.subject)];
-      if (habitMs) consumer.assumeHabit(habitMs);
+      const waitMs = this.history.usualWaits[subjectLabel(consumer.subject)];
+      if (waitMs) consumer.recallUsualWait(waitMs);
     }
   }
 
   /** In two turns, which on a large cluster halves how long a request can be kept waiting. */
   private async absorb(snapshot: ClusterSnapshot): Promise<void> {
     const atMs = snapshot.takenAtMs;
-    const gaps = snapshot.gaps.map(({ source }) => source).join();
+    const gaps = snapshot.gaps.flatMap(({ source, forbidden }) => (forbidden ? [] : source)).join();
     const sinceMs = this.recorded ? atMs - this.recorded.atMs : Infinity;
     const interrupted = sinceMs < 0 || sinceMs > 3 * this.intervalMs + PATIENCE_MS;
     const elapsedMs = interrupted ? 0 : sinceMs >= 0.8 * this.intervalMs ? sinceMs : null;
     this.view.update(snapshot, { atMs, elapsedMs, broken: interrupted || gaps !== this.recorded?.gaps });
-    if (!this.snapshot) this.recallHabits();
+    if (!this.snapshot) this.recallUsualWaits();
     this.book.review(this.view, this.options.ownRules());
     const elections = this.timeline.follow(this.snapshot, snapshot).filter(({ kind }) => kind === 'election');
     if (elections.length > 0)
@@ -212,6 +217,10 @@ export class Collector extends EventEmitter<{ sample: [] }> {
         subjects: null,
       });
     this.snapshot = snapshot;
+    if (this.cluster.roster)
+      this.history
+        .saveKnownNodes(this.cluster.roster.list())
+        .catch((error: unknown) => this.options.onError(error));
     if (elapsedMs === null) return;
     this.recorded = { atMs, gaps };
     await setImmediate();

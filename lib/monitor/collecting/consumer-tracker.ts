@@ -1,53 +1,85 @@
-import type { Age, ConsumerRow } from '@/lib/model/api/consumers';
+import type { Age, ConsumerRow, Verdict } from '@/lib/model/api/consumers';
 import type { Health, MessageLocation, Subject } from '@/lib/model/api/monitoring';
-import { BacklogWatch } from '../diagnosis/backlog-watch';
+import { BacklogTrend } from '../diagnosis/backlog-trend';
+import { Pace, STUCK_AFTER_MS } from '../diagnosis/pace';
+import { Schedule } from '../diagnosis/schedule';
+import { SteadyVerdict } from '../diagnosis/steady-verdict';
+import { type Evidence, judge, type Judgement } from '../diagnosis/verdict';
 import { Sparkline } from './meter';
+import { PauseWatch } from './pause-watch';
 import type { Tracked } from './subject';
 import type { Tick } from './tick';
-import { judge } from '../diagnosis/verdict';
+
+export type ConsumerStatus = Omit<ConsumerRow, 'backlogSparkline' | 'health'>;
 
 /** What a channel or a group reports of itself at one moment. */
 export interface ConsumerReading {
-  topics: string[];
-  paused: boolean;
+  shown: Pick<
+    ConsumerStatus,
+    | 'topics'
+    | 'paused'
+    | 'clientCount'
+    | 'backlog'
+    | 'backlogIsUpperBound'
+    | 'backlogIsPartial'
+    | 'dead'
+    | 'inRate'
+    | 'outRate'
+    | 'age'
+    | 'expiresInMs'
+  >;
   /** It is paused itself, or all that it waits for is. */
   heldBack: boolean;
-  clientCount: number;
-  backlog: number | null;
-  backlogIsUpperBound: boolean;
-  backlogIsPartial: boolean;
-  inRate: number | null;
-  outRate: number | null;
-  age: Age | null;
-  expiresInMs: number | null;
+  connected: boolean;
+  /** A source of its figures does not answer. */
+  outOfSight: boolean;
+  /** What its backlog leaves out, as a sentence. With this, no verdict calls it well. */
+  doubt: string | null;
   /** Since the last recorded sample. */
   finished: number;
-  stalledMs: number;
+  /** The longest wait that this sample's progress ended. */
   endedWaitMs: number;
+  stalledMs: number;
+  /** Whether a stall is a fault even though the consumer's usual pace is unknown. */
+  stallIsFault: boolean;
+  blockedMs: number;
   waitingOn: MessageLocation | null;
 }
 
-export type ConsumerStatus = Omit<ConsumerRow, 'backlogSparkline' | 'health'>;
+const WELL: Verdict[] = ['caught_up', 'keeping_pace', 'draining'];
+const HALTED: (Verdict | null)[] = ['stuck', 'blocked', 'no_consumers', 'paused'];
+/** It takes this long to see that a consumer with a backlog works on every part of it. */
+const FIRST_LOOK_MS = 30_000;
 
 /** The part of watching a consumer that is the same for channels and groups. */
 export abstract class ConsumerTracker implements Tracked {
   health: Health = 'ok';
   status!: ConsumerStatus;
+  outOfSight = false;
   stalledMs = 0;
-  private watch: BacklogWatch;
-  private recordedAgeMs = 0;
+  /** It has stalled, but nothing shows yet whether that is a fault. */
+  undecided = false;
+  /** All that can be seen of it shows that it is working, or has nothing to do. */
+  working = false;
+  readonly pause = new PauseWatch();
+  protected readonly pace = new Pace();
+  protected evidence!: Evidence;
+  private readonly schedule = new Schedule();
+  private readonly trend = new BacklogTrend();
+  private readonly steady = new SteadyVerdict();
   private readonly backlogs = new Sparkline();
+  private firstSeenMs: number | undefined;
 
-  constructor(readonly subject: Subject & { kind: 'channel' | 'group' }) {
-    this.watch = new BacklogWatch(subject.kind === 'group');
+  constructor(readonly subject: Subject & { kind: 'channel' | 'group' }) {}
+
+  get usualWaitMs(): number {
+    return Math.max(this.pace.remembered, this.schedule.usualAbsenceMs);
   }
 
-  get habitMs(): number {
-    return this.watch.habitMs;
-  }
-
-  assumeHabit(habitMs: number): void {
-    this.watch.assumeHabit(habitMs);
+  /** For what was learnt before a restart. */
+  recallUsualWait(waitMs: number): void {
+    this.pace.recall(waitMs);
+    this.schedule.usualAbsenceMs = this.pace.usualWaitMs;
   }
 
   row(): ConsumerRow {
@@ -61,33 +93,29 @@ export abstract class ConsumerTracker implements Tracked {
 
   /** For when an operator has moved it, so that its past says nothing about its future. */
   forgetTrend(): void {
-    const { habitMs } = this;
-    this.watch = new BacklogWatch(this.subject.kind === 'group');
-    if (habitMs > 0) this.assumeHabit(habitMs);
+    this.trend.restart();
+    this.steady.verdict = null;
   }
 
   protected assess(reading: ConsumerReading, tick: Tick): void {
-    const { heldBack, finished, stalledMs, endedWaitMs, waitingOn, ...shown } = reading;
-    const { backlog, clientCount } = reading;
-    if (tick.elapsedMs !== null) {
-      this.watch.record(tick.atMs, backlog, finished, endedWaitMs, this.recordedAgeMs);
-      this.recordedAgeMs = reading.age?.basis === 'exact' ? reading.age.ms : 0;
-      this.backlogs.add(backlog);
-    }
-    const trend = this.watch.trend(tick.atMs, backlog ?? 0);
-    const { verdict, explanation } = judge({
-      backlog,
-      paused: heldBack,
-      clients: clientCount,
-      stalledMs,
-      habitMs: this.habitMs,
-      idleMs: this.watch.idleMs(tick.atMs),
-      trend,
-    });
-    const { growthRate } = trend;
+    const { shown, doubt, stalledMs, waitingOn } = reading;
+    const { backlog } = shown;
+    this.firstSeenMs ??= tick.atMs;
+    if (tick.elapsedMs !== null) this.learn(reading, tick.atMs);
+    const seen = this.steady.settle(this.judge(reading, tick.atMs), backlog, tick.atMs);
+    const isWell = WELL.includes(seen.verdict);
+    const { verdict, explanation }: Judgement =
+      doubt !== null && (isWell || backlog === null) ? { verdict: 'unknown', explanation: doubt } : seen;
+    const { growthRate } = this.evidence.trend;
     const shrinking = backlog !== null && growthRate !== null && growthRate < 0;
     const clearing = shrinking && (verdict === 'draining' || verdict === 'caught_up');
+    this.pause.record(tick.atMs, shown.paused, backlog);
+    this.outOfSight = reading.outOfSight;
     this.stalledMs = stalledMs;
+    this.undecided =
+      verdict === 'unknown' && this.evidence.stallLimitMs === null && stalledMs >= STUCK_AFTER_MS;
+    this.working = isWell && (backlog === 0 || tick.atMs - this.firstSeenMs >= FIRST_LOOK_MS);
+    const hidesNothing = backlog !== 0 || doubt === null;
     this.status = {
       kind: this.subject.kind,
       name: this.subject.name,
@@ -95,10 +123,52 @@ export abstract class ConsumerTracker implements Tracked {
       verdict,
       explanation,
       growthRate,
-      catchUpMs: backlog === 0 ? 0 : clearing ? Math.round((backlog / -growthRate) * 1000) : null,
-      stuckOn: verdict === 'stuck' ? waitingOn : null,
+      catchUpMs:
+        backlog === 0 && hidesNothing ? 0 : clearing ? Math.round((backlog / -growthRate) * 1000) : null,
+      stuckOn: verdict === 'stuck' || this.undecided ? waitingOn : null,
       ...shown,
+      age: hidesNothing ? shown.age : null,
     };
+  }
+
+  private learn(
+    { shown: { backlog }, connected, finished, endedWaitMs }: ConsumerReading,
+    atMs: number,
+  ): void {
+    const isBatch = this.subject.kind === 'group' && finished >= (backlog ?? Infinity);
+    if (backlog === 0 && finished === 0) this.pace.watchFromStart();
+    if (finished > 0) this.pace.noteProgress(atMs, endedWaitMs, isBatch);
+    this.schedule.record(atMs, connected, finished > 0);
+    this.trend.record(atMs, backlog, finished, this.cycleMs);
+    this.backlogs.add(backlog);
+  }
+
+  private get cycleMs(): number {
+    return Math.max(this.pace.cycleMs, this.schedule.usualAbsenceMs);
+  }
+
+  private judge(reading: ConsumerReading, atMs: number): Judgement {
+    const { shown, heldBack, connected, stalledMs, stallIsFault, blockedMs } = reading;
+    const { pace, cycleMs } = this;
+    const readTrend = (): Evidence['trend'] => this.trend.read(atMs, shown.backlog ?? 0, cycleMs);
+    this.evidence = {
+      backlog: shown.backlog,
+      paused: heldBack,
+      connected,
+      stalledMs,
+      stallLimitMs: pace.known || stallIsFault ? pace.stallLimitMs : null,
+      blockedMs,
+      cycleMs: pace.cycleMs,
+      absenceMs: this.schedule.usualAbsenceMs,
+      idleMs: pace.idleMs(atMs),
+      trend: readTrend(),
+    };
+    const judgement = judge(this.evidence);
+    if (!HALTED.includes(this.steady.verdict) || HALTED.includes(judgement.verdict)) return judgement;
+    // What piled up while it was halted is no sign that it is too slow.
+    this.trend.restart();
+    this.trend.record(atMs, shown.backlog, 0, cycleMs);
+    return judge((this.evidence = { ...this.evidence, trend: readTrend() }));
   }
 }
 

@@ -1,37 +1,30 @@
 import type { Age } from '@/lib/model/api/consumers';
-import type { GroupDetail, GroupPartition, GroupRow } from '@/lib/model/api/groups';
-import type { MessageLocation } from '@/lib/model/api/monitoring';
-import type { GroupPartitionSnapshot, GroupSnapshot } from '@/lib/model/snapshot';
-import { ageSince, ConsumerTracker, NO_AGE } from './consumer-tracker';
-import { lagOf, nextOffset, offsetText } from './group-lag';
-import { Meter, sumKnown } from './meter';
+import type { GroupDetail, GroupRow } from '@/lib/model/api/groups';
+import type { GroupSnapshot } from '@/lib/model/snapshot';
+import { counted, few } from '@/lib/support/words';
+import { judge, type Judgement } from '../diagnosis/verdict';
+import { ageSince, type ConsumerReading, ConsumerTracker, NO_AGE } from './consumer-tracker';
+import { ExpiryLog } from './expiry-log';
+import { groupDetail } from './group-detail';
+import { sumKnown } from './meter';
+import { Rebalances } from './rebalances';
+import { type Stall, Subscription } from './subscription';
 import type { Tick } from './tick';
 import type { TopicTracker } from './topic-tracker';
-import { stallLimitMs } from '../diagnosis/verdict';
 
-/** Clients commit every five seconds, so a shorter window would show a sawtooth. */
-const COMMIT_WINDOW_MS = 15_000;
 const TOPICS_SHOWN = 20;
 
-/** A group's progress through one topic. The arrays go by partition. */
-interface Subscription {
-  topic: TopicTracker;
-  out: Meter;
-  consumed: number;
-  /** Before the first commit, where the log ended when a member was first seen. */
-  commits: (number | null)[];
-  stalledMs: number[];
-  /** Of the latest snapshot. */
-  lag: number | null;
-  oldestMs: number;
-  undated: boolean;
-}
-
 export class GroupTracker extends ConsumerTracker {
-  readonly rebalances = new Meter(120_000);
+  readonly rebalances = new Rebalances();
+  readonly expiries = new ExpiryLog();
   subscriptions = new Map<string, Subscription>();
-  private atMs = 0;
+  /** The subscriptions that it has not abandoned. */
+  current: Subscription[] = [];
+  stall: Stall | null = null;
+  atMs = 0;
+  private foundRunning: boolean | undefined;
 
+  /** After an update, `snapshot` lists every partition of the group's topics. */
   constructor(public snapshot: GroupSnapshot) {
     super({ kind: 'group', name: snapshot.id });
   }
@@ -39,190 +32,221 @@ export class GroupTracker extends ConsumerTracker {
   update(snapshot: GroupSnapshot, topics: ReadonlyMap<string, TopicTracker>, tick: Tick): void {
     this.snapshot = snapshot;
     this.atMs = tick.atMs;
-    const progress = this.followPartitions(topics, tick);
-    const subscriptions = [...this.subscriptions.values()];
-    if (tick.elapsedMs !== null) {
-      this.rebalances.read(tick.atMs, snapshot.generation);
-      for (const { out, consumed } of subscriptions) {
-        if (tick.broken) out.reset();
-        out.read(tick.atMs, consumed);
-      }
-    }
-    const behind = subscriptions.filter(({ lag }) => lag !== null && lag > 0);
-    const backlog = subscriptions.length > 0 ? sumKnown(subscriptions, ({ lag }) => lag) : null;
-    this.assess(
-      {
-        ...progress,
-        ...this.ages(behind, backlog),
-        topics: subscriptions.slice(0, TOPICS_SHOWN).map(({ topic }) => topic.subject.name),
-        paused: snapshot.paused,
-        heldBack:
-          snapshot.paused || (behind.length > 0 && behind.every(({ topic }) => topic.snapshot.paused)),
-        clientCount: snapshot.members.length,
-        backlog,
-        backlogIsUpperBound: behind.some(({ topic }) => topic.snapshot.compacted),
-        inRate: sumKnown(subscriptions, ({ topic }) => topic.inRate),
-        outRate: sumKnown(subscriptions, ({ out }) => out.rate),
-      },
-      tick,
-    );
+    const connected = snapshot.membersHidden ? snapshot.state !== 'Empty' : snapshot.members.length > 0;
+    if (this.foundRunning === undefined && !snapshot.problem) this.meet(connected, tick);
+    const hiddenTopics = this.subscribe(topics);
+    if (!snapshot.problem) this.follow(connected, tick);
+    this.current = [...this.subscriptions.values()].filter(({ abandoned }) => !abandoned);
+    this.stall = snapshot.problem ? null : longestStall(this.current);
+    this.assess(this.read(connected, hiddenTopics), tick);
+    const left = [...this.subscriptions.values()].filter(({ abandoned }) => abandoned);
+    if (left.length > 0 && this.status.verdict === 'caught_up')
+      this.status.explanation += ` It no longer reads ${few(left.map(({ name }) => name))}.`;
   }
 
   override forgetTrend(): void {
     super.forgetTrend();
-    this.subscriptions = new Map();
+    this.expiries.clear();
+    for (const subscription of this.subscriptions.values()) subscription.progress.length = 0;
   }
 
   override row(): GroupRow {
     return { ...super.row(), id: this.snapshot.id, state: this.snapshot.state, lag: this.status.backlog };
   }
 
-  /** With the figures of one topic in place of the totals. */
+  /** With the figures and the verdict of one topic in place of the whole group's. */
   rowFor(topic: TopicTracker): GroupRow {
+    const row = this.row();
     const subscription = this.subscriptions.get(topic.subject.name);
-    const lag = subscription?.lag ?? null;
+    if (!subscription || this.subscriptions.size === 1 || this.snapshot.problem) return row;
+    const { lag, stall } = subscription.totals;
+    const { verdict, explanation } = this.judgeTopic(subscription);
     return {
-      ...this.row(),
+      ...row,
+      ...ages(lag ? [subscription] : [], lag, this.atMs),
+      verdict,
+      explanation,
+      health: this.topicsInTrouble.includes(subscription) ? row.health : 'ok',
+      stuckOn: verdict === 'stuck' ? (stall?.at ?? null) : null,
       lag,
       backlog: lag,
       inRate: topic.inRate,
-      outRate: subscription?.out.rate ?? null,
+      outRate: subscription.out.rate,
     };
   }
 
   detail(): GroupDetail {
-    const { pausing = false, protocol, members, partitions } = this.snapshot;
-    const rows = partitions.map((entry) => this.partitionRow(entry));
-    rows.sort((a, b) => a.topic.localeCompare(b.topic) || a.partition - b.partition);
-    const owned = new Map<string | null, number>();
-    for (const { owner } of partitions) owned.set(owner, (owned.get(owner) ?? 0) + 1);
-    return {
-      ...this.row(),
-      pausing,
-      topics: [...new Set(rows.map(({ topic }) => topic))],
-      protocol,
-      members: members.map((member) => ({ ...member, partitionCount: owned.get(member.id) ?? 0 })),
-      partitionCount: rows.length,
-      partitions: rows,
-    };
+    return groupDetail(this);
   }
 
-  private partitionRow(entry: GroupPartitionSnapshot): GroupPartition {
-    const { topic, partition, committed, owner, nextTimestampMs } = entry;
-    const subscription = this.subscriptions.get(topic);
-    const log = subscription?.topic.partition(partition);
-    const lag = lagOf(entry, log);
-    return {
-      topic,
-      partition,
-      owner,
-      lag,
-      committed: offsetText(committed),
-      startOffset: offsetText(log?.startOffset),
-      endOffset: offsetText(log?.endOffset),
-      expired: committed === null ? 0 : nextOffset(committed, log) - committed,
-      beyondEnd: committed !== null && committed > (log?.endOffset ?? Infinity),
-      age:
-        lag === 0
-          ? NO_AGE
-          : typeof nextTimestampMs === 'number'
-            ? ageSince(nextTimestampMs, this.atMs)
-            : null,
-      stuck:
-        this.status.verdict === 'stuck' &&
-        committed !== null &&
-        (subscription?.stalledMs[partition] ?? 0) >= stallLimitMs(this.habitMs),
-    };
+  /** The subscriptions that the group's verdict is about. */
+  get topicsInTrouble(): Subscription[] {
+    if (this.subscriptions.size === 1) return this.current;
+    const { verdict } = this.status;
+    const same = this.current.filter((each) => this.judgeTopic(each).verdict === verdict);
+    return same.length > 0 ? same : this.current.filter(({ totals }) => totals.lag);
   }
 
-  /** One pass, since a large cluster has hundreds of thousands of these entries. */
-  private followPartitions(topics: ReadonlyMap<string, TopicTracker>, { elapsedMs, broken }: Tick) {
-    const { partitions, members, paused } = this.snapshot;
-    const result = {
-      finished: 0,
-      stalledMs: 0,
-      endedWaitMs: 0,
-      backlogIsPartial: false,
-      waitingOn: null as MessageLocation | null,
-    };
-    const known = this.subscriptions;
-    this.subscriptions = new Map();
-    for (const entry of partitions) {
-      const subscription =
-        this.subscriptions.get(entry.topic) ?? this.subscribe(topics.get(entry.topic), known);
-      const log = subscription?.topic.partition(entry.partition);
-      const lag = lagOf(entry, log);
-      if (lag === null) result.backlogIsPartial = true;
-      if (!subscription) continue;
-      const { partition, committed, nextTimestampMs } = entry;
-      let stalledMs = subscription.stalledMs[partition] ?? 0;
-      if (elapsedMs !== null) {
-        if (members.length > 0 && !paused && !subscription.topic.snapshot.paused && !broken)
-          stalledMs += elapsedMs;
-        const before = subscription.commits[partition];
-        const end = log?.endOffset ?? null;
-        // So that the wait for a first commit is timed too, and can show a habit.
-        const position = committed ?? (members.length > 0 ? (before ?? end) : null);
-        const moved = position === null ? 0 : position - (before ?? position);
-        if (moved > 0) {
-          subscription.consumed += moved;
-          result.finished += moved;
-          result.endedWaitMs = Math.max(result.endedWaitMs, stalledMs);
-        }
-        const waits = committed === null ? position !== null && end !== null && end > position : lag;
-        if (moved !== 0 || !waits) stalledMs = 0;
-        subscription.commits[partition] = position;
-        subscription.stalledMs[partition] = stalledMs;
-      }
-      if (lag === null || committed === null) continue;
-      subscription.lag = (subscription.lag ?? 0) + lag;
-      if (lag === 0) continue;
-      if (typeof nextTimestampMs === 'number')
-        subscription.oldestMs = Math.min(subscription.oldestMs, nextTimestampMs);
-      else subscription.undated = true;
-      if (stalledMs > result.stalledMs) {
-        result.stalledMs = stalledMs;
-        result.waitingOn = { topic: entry.topic, partition, offset: String(nextOffset(committed, log)) };
-      }
-    }
-    return result;
+  /** The stall from which one of its partitions counts as stuck. */
+  get stuckFromMs(): number {
+    return this.status.verdict === 'stuck' ? this.pace.stallLimitMs : Infinity;
   }
 
-  private subscribe(
-    topic: TopicTracker | undefined,
-    known: Map<string, Subscription>,
-  ): Subscription | undefined {
-    if (!topic) return undefined;
-    const subscription = Object.assign(
-      known.get(topic.subject.name) ?? {
-        out: new Meter(COMMIT_WINDOW_MS),
-        consumed: 0,
-        commits: [],
-        stalledMs: [],
-      },
-      { topic, lag: null, oldestMs: Infinity, undated: false },
+  private judgeTopic(subscription: Subscription): Judgement {
+    const { lag, stall, blockedMs } = subscription.totals;
+    if (subscription.abandoned)
+      return {
+        verdict: 'no_consumers',
+        explanation: 'The group no longer reads this topic. Only its old commits remain.',
+      };
+    const doubt = doubtAbout([subscription]);
+    const judgement = judge({
+      ...this.evidence,
+      backlog: lag,
+      paused: this.snapshot.paused || (subscription.topic.snapshot.paused && lag !== 0),
+      stalledMs: stall?.ms ?? 0,
+      blockedMs,
+      trend: subscription.trend.read(this.atMs, lag ?? 0, this.pace.cycleMs),
+    });
+    return doubt && !lag ? { verdict: 'unknown', explanation: doubt } : judgement;
+  }
+
+  private meet(connected: boolean, { broken }: Tick): void {
+    this.foundRunning = broken && connected;
+    if (this.foundRunning) return;
+    this.pace.watchFromStart();
+    // It has committed within a sample of its creation.
+    if (!broken && this.snapshot.partitions.some(({ committed }) => committed !== null))
+      this.pace.assumePrompt();
+  }
+
+  /** Sorts the snapshot's partitions into subscriptions, and gives the topics that Sluice cannot see. */
+  private subscribe(topics: ReadonlyMap<string, TopicTracker>): string[] {
+    const { snapshot, subscriptions: known } = this;
+    const subscriptions = (this.subscriptions = new Map<string, Subscription>());
+    const open = (name: string): Subscription | undefined => {
+      const topic = topics.get(name);
+      if (!topic) return undefined;
+      const subscription = Object.assign(known.get(name) ?? new Subscription(topic), { topic, entries: [] });
+      subscriptions.set(name, subscription);
+      topic.groups.push(this);
+      return subscription;
+    };
+    const unseen = snapshot.partitions.filter(
+      (entry) => !(subscriptions.get(entry.topic) ?? open(entry.topic))?.entries.push(entry),
     );
-    this.subscriptions.set(topic.subject.name, subscription);
-    topic.groups.push(this);
-    return subscription;
+    // A topic without commits shows only in assignments, which a stopped or rebalancing group has none of.
+    if (snapshot.state !== 'Stable') {
+      for (const [name, { everCommitted }] of known)
+        if (!everCommitted && !subscriptions.has(name)) open(name);
+    }
+    const all = [...subscriptions.values()];
+    if (all.filter((subscription) => subscription.completeEntries()).length > 0)
+      this.snapshot = { ...snapshot, partitions: [...all.flatMap(({ entries }) => entries), ...unseen] };
+    return [...new Set(unseen.filter(({ owner }) => owner !== null).map(({ topic }) => topic))];
   }
 
-  private ages(
-    behind: Subscription[],
-    backlog: number | null,
-  ): { age: Age | null; expiresInMs: number | null } {
-    let age = backlog === 0 ? NO_AGE : null;
-    let expiresInMs: number | null = null;
-    for (const { topic, lag, oldestMs, undated } of behind) {
-      const dated = Number.isFinite(oldestMs) ? ageSince(oldestMs, this.atMs) : null;
-      const oldest = older(dated, undated ? topic.arrivals.ageOf(lag ?? 0, this.atMs) : null);
-      age = older(age, oldest);
-      const { retentionMs } = topic.snapshot;
-      if (oldest && retentionMs !== null)
-        expiresInMs = Math.min(expiresInMs ?? Infinity, Math.max(0, retentionMs - oldest.ms));
+  private follow(connected: boolean, { atMs, elapsedMs, broken }: Tick): void {
+    const { state, paused, members, partitions } = this.snapshot;
+    const assignmentsKnown =
+      state === 'Stable' &&
+      members.every(({ assignmentReadable }) => assignmentReadable) &&
+      partitions.some(({ owner }) => owner !== null);
+    for (const subscription of this.subscriptions.values()) {
+      const { topic, entries, trend } = subscription;
+      const assigned = entries.some(({ owner }) => owner !== null);
+      if (assigned || assignmentsKnown) subscription.abandoned = !assigned;
+      const expected = connected && !paused && !topic.snapshot.paused && !broken && !subscription.abandoned;
+      const emptied = topic.wasJustEmptied;
+      subscription.follow(
+        { atMs, elapsedMs, expected, assigned, emptied, foundRunning: this.foundRunning! },
+        broken,
+      );
+      const { lag, finished } = subscription.totals;
+      if (finished > 0) subscription.abandoned &&= assignmentsKnown;
+      if (elapsedMs !== null && this.subscriptions.size > 1)
+        trend.record(atMs, lag, finished, this.pace.cycleMs);
     }
-    return { age, expiresInMs };
+    if (elapsedMs === null) return;
+    this.rebalances.record(atMs, this.snapshot);
+    this.expiries.record(atMs, this.subscriptions.values());
   }
+
+  private read(connected: boolean, hiddenTopics: string[]): ConsumerReading {
+    const { snapshot, stall } = this;
+    const current = snapshot.problem ? [] : this.current;
+    const behind = current.filter(({ totals }) => totals.lag);
+    const backlog = current.length > 0 ? sumKnown(current, ({ totals }) => totals.lag) : null;
+    const hidden =
+      snapshot.membersHidden || hiddenTopics.length > 0
+        ? 'It reads a topic that Sluice may not describe, so part of its lag is unknown.'
+        : null;
+    const doubt = snapshot.problem ?? doubtAbout(current) ?? hidden;
+    const longest = (figure: 'endedWaitMs' | 'blockedMs'): number =>
+      current.reduce((ms, { totals }) => Math.max(ms, totals[figure]), 0);
+    return {
+      shown: {
+        ...ages(behind, backlog, this.atMs),
+        topics: this.current.slice(0, TOPICS_SHOWN).map(({ name }) => name),
+        paused: snapshot.paused,
+        clientCount: snapshot.problem || snapshot.membersHidden ? null : snapshot.members.length,
+        backlog,
+        backlogIsUpperBound: behind.some(({ topic }) => topic.snapshot.compacted),
+        backlogIsPartial: doubt !== null,
+        dead: null,
+        inRate: sumKnown(this.current, ({ topic }) => topic.inRate),
+        outRate: snapshot.problem ? null : sumKnown(current, ({ out }) => out.rate),
+      },
+      heldBack: snapshot.paused || (behind.length > 0 && behind.every(({ topic }) => topic.snapshot.paused)),
+      connected,
+      outOfSight: snapshot.problem !== undefined || current.some(({ totals }) => totals.withoutEnd > 0),
+      doubt,
+      finished: current.reduce((sum, { totals }) => sum + totals.finished, 0),
+      endedWaitMs: longest('endedWaitMs'),
+      stalledMs: stall?.ms ?? 0,
+      stallIsFault: stall?.isFault ?? false,
+      blockedMs: longest('blockedMs'),
+      waitingOn: stall?.at ?? null,
+    };
+  }
+}
+
+function longestStall(subscriptions: Subscription[]): Stall | null {
+  return subscriptions.reduce<Stall | null>(
+    (longest, { totals: { stall } }) => ((stall?.ms ?? 0) > (longest?.ms ?? 0) ? stall : longest),
+    null,
+  );
+}
+
+/** What the lag on these topics leaves out, as a sentence. */
+function doubtAbout(subscriptions: Subscription[]): string | null {
+  for (const { name, totals } of subscriptions) {
+    if (totals.withoutEnd > 0)
+      return `Its lag on ${counted(totals.withoutEnd, 'partition')} of ${name} is unknown, because no leader answers.`;
+    if (totals.beyondEnd > 0)
+      return `Its commit lies past the end of ${counted(totals.beyondEnd, 'partition')} of ${name}, whose log was cut back or created anew.`;
+    if (totals.undetermined > 0)
+      return `It has no commit where ${name} holds ${counted(totals.undetermined, 'message')}. They are waiting if it starts at the beginning, and not if it starts at the end.`;
+  }
+  return null;
+}
+
+function ages(
+  behind: Subscription[],
+  backlog: number | null,
+  nowMs: number,
+): { age: Age | null; expiresInMs: number | null } {
+  let age = backlog === 0 ? NO_AGE : null;
+  let expiresInMs: number | null = null;
+  for (const { topic, totals } of behind) {
+    const dated = Number.isFinite(totals.oldestMs) ? ageSince(totals.oldestMs, nowMs) : null;
+    const oldest = older(dated, totals.undated ? topic.arrivals.ageOf(totals.lag ?? 0, nowMs) : null);
+    age = older(age, oldest);
+    const { retentionMs } = topic.snapshot;
+    if (oldest && retentionMs !== null)
+      expiresInMs = Math.min(expiresInMs ?? Infinity, Math.max(0, retentionMs - oldest.ms));
+  }
+  return { age, expiresInMs };
 }
 
 function older(a: Age | null, b: Age | null): Age | null {

@@ -2,8 +2,11 @@ import type { Finding } from '@/lib/model/api/monitoring';
 import type { ClusterEvent, ClusterSnapshot } from '@/lib/model/snapshot';
 import type { ClusterView } from './cluster-view';
 import type { Collector } from './collector';
-import { toFinding } from '../diagnosis/findings';
+import { idOf, toFinding } from '../diagnosis/findings';
+import { pausePilingUp } from '../diagnosis/rules/consumers';
+import { quorumTrouble } from '../diagnosis/rules/nodes';
 import { replicationTrouble } from '../diagnosis/rules/replication';
+import { openTransaction } from '../diagnosis/rules/transactions';
 
 /** What an API call may know of a cluster. A `Collector` is the whole of it. */
 export interface Observations extends Readonly<
@@ -26,7 +29,8 @@ export interface Observations extends Readonly<
   readonly timeline: { events: ClusterEvent[] };
 }
 
-const UNNAMED_GAP = { source: 'Part of the cluster', reason: 'It did not answer.' };
+/** Their findings name topics and groups besides their subjects, so they are worded anew for each viewer. */
+const rewordingRules = [replicationTrouble, openTransaction, pausePilingUp, quorumTrouble];
 
 /** A cluster as if it had only some of its topics. History is whole, so its callers must be checked. */
 export function partialObservations(whole: Observations, shows: (topic: string) => boolean): Observations {
@@ -35,18 +39,22 @@ export function partialObservations(whole: Observations, shows: (topic: string) 
   function view(): ClusterView {
     if (!cached || cached.of !== whole.snapshot) {
       cached = { of: whole.snapshot, view: whole.view.only(shows) };
-      cached.view.health = findingsIn(cached.view)[0]?.severity ?? 'ok';
+      cached.view.health =
+        findingsIn(cached.view)[0]?.severity ?? (cached.view.outOfSight ? 'unknown' : 'ok');
     }
     return cached.view;
   }
 
   function findingsIn(part: ClusterView): Finding[] {
+    const symptoms = rewordingRules.flatMap((rule) => [...rule(part)]);
+    const reworded = new Map(symptoms.map((symptom) => [idOf(symptom), symptom]));
     return whole.findings.flatMap((finding) => {
-      if (finding.rule === 'cluster_unreachable') return finding;
-      if (finding.target.kind !== 'cluster') return part.find(finding.target) ? finding : [];
-      // These name the topics that they are about, so they are worded anew.
-      const symptom = [...replicationTrouble(part)].find(({ rule }) => rule === finding.rule);
-      return symptom ? toFinding(symptom, Date.parse(finding.since)) : [];
+      const { id, rule, target, since } = finding;
+      const symptom = reworded.get(id);
+      if (symptom) return 'doubtful' in symptom ? [] : toFinding(symptom, Date.parse(since));
+      if (rule === 'cluster_unreachable') return finding;
+      const isShown = target.kind !== 'cluster' && rule !== 'open_transaction' && part.find(target);
+      return isShown ? { ...finding, cause: undefined } : [];
     });
   }
 
@@ -63,9 +71,7 @@ export function partialObservations(whole: Observations, shows: (topic: string) 
     },
     get snapshot() {
       const { snapshot } = whole;
-      return (
-        snapshot && { takenAtMs: snapshot.takenAtMs, gaps: snapshot.gaps.length > 0 ? [UNNAMED_GAP] : [] }
-      );
+      return snapshot && { takenAtMs: snapshot.takenAtMs, gaps: view().gaps };
     },
     get timeline() {
       return { events: whole.timeline.events.filter(({ topic }) => topic === null || shows(topic)) };

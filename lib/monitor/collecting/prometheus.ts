@@ -13,6 +13,7 @@ const families = {
   topic_published_total: 'Messages published to the topic.',
   topic_dropped_total: 'Messages that a memory topic dropped unread.',
   topic_size_bytes: 'The size of one copy of the topic.',
+  topic_local_size_bytes: 'The part of a tiered topic that is on the nodes.',
   topic_held_messages: 'Messages that the topic holds back from channels.',
   topic_paused: 'Whether the topic is paused.',
   topic_under_replicated_partitions: 'Partitions with a replica out of sync.',
@@ -27,6 +28,8 @@ const families = {
   channel_timed_out_total: 'Deliveries that timed out.',
   group_lag: 'Offsets between the commits of the group and the end of the topic.',
   group_members: 'Members of the group.',
+  consumer_backlog:
+    'Messages that the channel or group has yet to finish, with those that a paused topic holds back.',
   consumer_oldest_age_seconds: 'The age of the oldest unread message.',
   consumer_catch_up_seconds: 'The time until a shrinking backlog is gone.',
   consumer_expires_in_seconds: 'The time until retention deletes the oldest unread message.',
@@ -39,7 +42,7 @@ type Emit = (
   value: number | boolean | null | undefined,
 ) => void;
 
-/** Prometheus's text format. An unknown figure is left out, as are all those of a silent cluster. */
+/** Prometheus's text format. A figure that is unknown, even in part, is left out, as are all those of a silent cluster. */
 export function renderMetrics(clusters: Iterable<{ id: string; collector: Observations }>): string {
   const lines = new Map<string, string[]>();
   const emit: Emit = (family, labels, value) => {
@@ -83,9 +86,11 @@ function emitStorage(emit: Emit, cluster: string, { view }: Observations): void 
   }
   for (const { snapshot, underReplicated, states } of view.topics.values()) {
     const labels = `${cluster},${label('topic', snapshot.name)}`;
+    if (snapshot.silentNodes?.length) continue;
     emit('topic_published_total', labels, snapshot.published);
     emit('topic_dropped_total', labels, snapshot.dropped);
     emit('topic_size_bytes', labels, snapshot.sizeBytes);
+    emit('topic_local_size_bytes', labels, snapshot.tiered?.localBytes);
     emit('topic_held_messages', labels, snapshot.held);
     emit('topic_paused', labels, snapshot.paused);
     emit('topic_under_replicated_partitions', labels, underReplicated);
@@ -99,6 +104,7 @@ function emitConsumers(emit: Emit, cluster: string, { view }: Observations): voi
   const labelsOf = ({ kind, name, topic }: { kind: string; name: string; topic?: string }): string =>
     `${cluster},${topic === undefined ? '' : `${label('topic', topic)},`}${label(kind, name)}`;
   for (const { subject, snapshot } of view.channels) {
+    if (snapshot.silentNodes?.length) continue;
     const labels = labelsOf(subject);
     emit('channel_depth', labels, snapshot.depth);
     emit('channel_in_flight', labels, snapshot.inFlight);
@@ -109,16 +115,19 @@ function emitConsumers(emit: Emit, cluster: string, { view }: Observations): voi
     emit('channel_requeued_total', labels, snapshot.requeued);
     emit('channel_timed_out_total', labels, snapshot.timedOut);
   }
-  for (const { subject, snapshot, subscriptions } of view.groups.values()) {
-    emit('group_members', labelsOf(subject), snapshot.members.length);
-    for (const [topic, { lag }] of subscriptions) emit('group_lag', labelsOf({ ...subject, topic }), lag);
+  for (const { subject, snapshot, status, current } of view.groups.values()) {
+    emit('group_members', labelsOf(subject), status.clientCount);
+    for (const { name: topic, totals } of snapshot.problem ? [] : current)
+      if (totals.withoutEnd === 0) emit('group_lag', labelsOf({ ...subject, topic }), totals.lag);
   }
-  for (const { subject, status } of view.consumers) {
+  for (const { subject, status, outOfSight } of view.consumers) {
     const labels = labelsOf(subject);
+    emit('consumer_verdict', `${labels},${label('verdict', status.verdict)}`, 1);
+    if (outOfSight) continue;
+    emit('consumer_backlog', labels, status.backlog);
     emit('consumer_oldest_age_seconds', labels, seconds(status.age?.ms));
     emit('consumer_catch_up_seconds', labels, seconds(status.catchUpMs));
     emit('consumer_expires_in_seconds', labels, seconds(status.expiresInMs));
-    emit('consumer_verdict', `${labels},${label('verdict', status.verdict)}`, 1);
   }
 }
 

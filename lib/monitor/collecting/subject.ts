@@ -4,8 +4,10 @@ import type { Health, Metric, Subject } from '@/lib/model/api/monitoring';
 export interface Tracked {
   readonly subject: Subject;
   health: Health;
-  /** Of a consumer: the wait that is normal for it. */
-  readonly habitMs?: number;
+  /** A source of its figures does not answer, so they are lower bounds at best. */
+  readonly outOfSight: boolean;
+  /** Of a consumer: how long it usually goes without progress. */
+  readonly usualWaitMs?: number;
   figures(): Partial<Record<Metric, number | null>>;
 }
 

@@ -6,11 +6,14 @@ import { ChannelTracker } from './channel-tracker';
 import { offsetText } from './group-lag';
 import type { GroupTracker } from './group-tracker';
 import { Meter, Sparkline, sumKnown, tidy } from './meter';
+import { PauseWatch } from './pause-watch';
 import { noPartitions, partitionState } from '../diagnosis/replication';
 import type { Tracked } from './subject';
 import { reconcile, type Tick } from './tick';
 
 const PARTITION_WINDOW_MS = 5000;
+/** By then a sample has shown the new start of every partition. */
+const EMPTYING_MS = 15_000;
 
 export class TopicTracker implements Tracked {
   readonly subject: Subject;
@@ -20,6 +23,13 @@ export class TopicTracker implements Tracked {
   groups: GroupTracker[] = [];
   states = noPartitions();
   messages: number | null = null;
+  /** A node or a partition's leader does not answer, so its figures leave something out. */
+  outOfSight = false;
+  /** When an operator last emptied it. */
+  emptiedAtMs = -Infinity;
+  readonly pause = new PauseWatch();
+  /** Over a minute, as for dead letters. */
+  readonly drops = new Meter(60_000);
   readonly arrivals = new Arrivals();
   private readonly published = new Meter();
   private readonly inRates = new Sparkline();
@@ -48,6 +58,21 @@ export class TopicTracker implements Tracked {
     );
   }
 
+  /** Once its groups are updated too. */
+  watchPause(): void {
+    const { paused } = this.snapshot;
+    this.pause.record(this.atMs, paused, paused ? this.backlog : null);
+  }
+
+  get wasJustEmptied(): boolean {
+    return this.atMs - this.emptiedAtMs < EMPTYING_MS;
+  }
+
+  /** In all its channels. Null where they keep none. */
+  get dead(): number | null {
+    return this.channels.size > 0 ? sumKnown(this.channels.values(), ({ snapshot }) => snapshot.dead) : null;
+  }
+
   get inRate(): number | null {
     return this.published.rate;
   }
@@ -70,8 +95,15 @@ export class TopicTracker implements Tracked {
     // What waits for a first channel is no backlog to the groups that already read it.
     if (this.groups.length > 0 && this.channels.size === 0) worst = null;
     for (const channel of this.channels.values()) consider(channel.status.backlog);
-    for (const group of this.groups) consider(group.subscriptions.get(this.subject.name)?.lag);
-    return worst;
+    for (const { subscriptions, snapshot } of this.groups) {
+      const subscription = subscriptions.get(this.subject.name);
+      if (!subscription?.abandoned && !snapshot.problem) consider(subscription?.totals.lag);
+    }
+    return worst === 0 && this.backlogIsPartial ? null : worst;
+  }
+
+  get backlogIsPartial(): boolean {
+    return this.outOfSight || this.groups.some(({ snapshot }) => snapshot.problem);
   }
 
   /** Where nodes hold separate queues: what waits on one, in the topic and in its deepest channel. */
@@ -104,7 +136,7 @@ export class TopicTracker implements Tracked {
   }
 
   row(): TopicRow {
-    const { name, internal, paused, sizeBytes, compacted, partitions } = this.snapshot;
+    const { name, internal, paused, sizeBytes, tiered, compacted, partitions } = this.snapshot;
     const { health, underReplicated, inRate, outRate, messages, consumerCount, backlog } = this;
     return {
       name,
@@ -112,17 +144,20 @@ export class TopicTracker implements Tracked {
       paused,
       health,
       partitionCount: partitions.length,
-      replicas: partitions[0]?.replicas.length ?? null,
+      replicas: partitions[0]?.replicas.length || null,
       underReplicated,
       offline: this.states.offline,
       inRate,
       inSparkline: this.inRates.toArray(),
       outRate,
       sizeBytes,
+      tiered: tiered ?? null,
       messages,
       compacted,
       consumerCount,
       backlog,
+      backlogIsPartial: this.backlogIsPartial,
+      dead: this.dead,
     };
   }
 
@@ -139,9 +174,11 @@ export class TopicTracker implements Tracked {
   private countPartitions(): void {
     const { partitions } = this.snapshot;
     this.states = noPartitions();
+    this.outOfSight = Boolean(this.snapshot.silentNodes?.length);
     let messages = partitions.length > 0 ? 0 : NaN;
     for (const partition of partitions) {
       this.states[partitionState(partition, this.snapshot)]++;
+      if (partition.endOffset === null) this.outOfSight = true;
       messages += (partition.endOffset ?? NaN) - (partition.startOffset ?? NaN);
     }
     this.messages = Number.isNaN(messages) ? null : messages;
@@ -155,6 +192,7 @@ export class TopicTracker implements Tracked {
       this.ends = [];
     }
     this.published.read(atMs, published);
+    this.drops.read(atMs, this.snapshot.dropped);
     this.inRates.add(this.inRate);
     if (hasConsumers) this.arrivals.note(atMs, published);
     const latest = this.ends.at(-1);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { headline } from './findings';
+import { headline } from './headline';
 import { crossedThreshold } from './rules/threshold';
 import { replay } from '../testing/replay';
 import {
@@ -68,18 +68,18 @@ test.each([
   expect(Object.keys(replay(400, clusterAt).firstFound)).toEqual(rules);
 });
 
-test('a lost node is told as what it costs, worst first', () => {
+test('a lost node is named first, and then what it costs', () => {
   const { view, findings } = replay(1, () => outage);
   expect(findings.map(({ rule }) => rule)).toEqual([
+    'node_down',
     'partitions_offline',
     'below_min_isr',
-    'node_down',
     'under_replicated',
   ]);
-  expect(findings[1].message).toBe(
-    '1 partition of pair is below the minimum of in-sync replicas, refusing writes, for want of node 3.',
+  expect(findings[2].message).toBe(
+    '1 partition of pair is below the minimum of in-sync replicas, and refusing writes. Missing: node 3.',
   );
-  expect(headline(view, findings)).toBe('Partitions are offline, with 3 other findings.');
+  expect(headline(view, findings)).toBe('Node 3 is down, with 3 other findings.');
   expect(view.topics.get('lone').row()).toMatchObject({ health: 'critical', messages: null, offline: 1 });
   expect(view.nodes.get('2').row().safeToStop).toBe(false);
 });
@@ -126,6 +126,6 @@ test('elections and ISR changes are read off two snapshots where the cluster rep
 test('a topic with fewer replicas than its minimum refuses writes, and is reported', () => {
   const topics = [topicOf('t', [partitionOf(0, 0, { replicas: [1], isr: [1] })])];
   expect(replay(1, () => ({ topics })).findings).toMatchObject([
-    { rule: 'below_min_isr', message: expect.stringContaining('for want of replicas.') },
+    { rule: 'below_min_isr', message: expect.stringContaining('fewer replicas than its minimum') },
   ]);
 });

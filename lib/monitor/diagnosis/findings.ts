@@ -1,21 +1,29 @@
 import { type Finding, findingRules, type Health, healths } from '@/lib/model/api/monitoring';
-import { counted } from '@/lib/support/words';
 import type { ClusterView } from '../collecting/cluster-view';
-import { consumerTrouble, rebalanceLoop, retentionRisk } from './rules/consumers';
+import { subjectLabel } from '../collecting/subject';
+import { causeOfBacklog } from './causes';
+import { consumerTrouble, pausePilingUp, rebalanceLoop } from './rules/consumers';
 import { hotPartition } from './rules/hot-partition';
-import { diskFilling, nodeDown } from './rules/nodes';
+import { diskFilling, incompleteView, nodeDown, nodeFailing, quorumTrouble } from './rules/nodes';
 import { replicationTrouble } from './rules/replication';
+import { messagesExpired, retentionRisk } from './rules/retention';
 import { deadLettersGrowing, keyBlocked, retryStorm } from './rules/retries';
 import type { Rule, Symptom } from './rules/rule';
-import { subjectLabel } from '../collecting/subject';
+import { openTransaction } from './rules/transactions';
 
 const builtInRules: Rule[] = [
   nodeDown,
+  nodeFailing,
+  quorumTrouble,
+  incompleteView,
   diskFilling,
   replicationTrouble,
   hotPartition,
+  openTransaction,
   consumerTrouble,
+  pausePilingUp,
   retentionRisk,
+  messagesExpired,
   rebalanceLoop,
   keyBlocked,
   retryStorm,
@@ -26,30 +34,44 @@ const builtInRules: Rule[] = [
 export class FindingBook {
   /** Worst first. */
   findings: Finding[] = [];
-  private firstSeenMs = new Map<string, number>();
+  /** By id. Null for one that is only in doubt. */
+  private firstSeenMs = new Map<string, number | null>();
 
   review(view: ClusterView, ownRules: Rule[]): void {
-    const firstSeenMs = new Map<string, number>();
+    const firstSeenMs = new Map<string, number | null>();
     const findings: Finding[] = [];
+    const shown: Symptom[] = [];
     for (const rule of [...builtInRules, ...ownRules]) {
       for (const symptom of rule(view)) {
         const id = idOf(symptom);
-        const sinceMs = this.firstSeenMs.get(id) ?? view.atMs - (symptom.lastedMs ?? 0);
+        const earlierMs = this.firstSeenMs.get(id) ?? null;
+        if (firstSeenMs.get(id)) continue;
+        if ('doubtful' in symptom) {
+          firstSeenMs.set(id, earlierMs);
+          continue;
+        }
+        const sinceMs = earlierMs ?? view.atMs - (symptom.lastedMs ?? 0);
         firstSeenMs.set(id, sinceMs);
-        if (view.atMs - sinceMs >= (symptom.holdMs ?? 0)) findings.push(toFinding(symptom, sinceMs));
+        if (view.atMs - sinceMs < (symptom.holdMs ?? 0)) continue;
+        shown.push(symptom);
+        findings.push(
+          toFinding({ ...symptom, cause: symptom.cause ?? causeOfBacklog(view, symptom.target) }, sinceMs),
+        );
       }
     }
     this.firstSeenMs = firstSeenMs;
-    this.findings = findings.sort(
-      (a, b) =>
-        rank(b.severity) - rank(a.severity) || findingRules.indexOf(a.rule) - findingRules.indexOf(b.rule),
-    );
-    markHealth(view, findings);
+    this.findings = findings.sort(worstFirst);
+    markHealth(view, shown);
+  }
+
+  /** Whether the last sample showed a finding's symptom, however briefly, or could not rule it out. */
+  suspects(id: string): boolean {
+    return this.firstSeenMs.has(id);
   }
 }
 
 export function toFinding(symptom: Symptom, sinceMs: number): Finding {
-  const { rule, severity, target, message, advice, stuckOn = null } = symptom;
+  const { rule, severity, target, message, advice, cause, stuckOn = null } = symptom;
   const since = new Date(sinceMs).toISOString();
   return {
     id: idOf(symptom),
@@ -57,6 +79,7 @@ export function toFinding(symptom: Symptom, sinceMs: number): Finding {
     severity,
     subject: subjectLabel(target),
     target,
+    cause,
     message,
     advice,
     since,
@@ -64,7 +87,7 @@ export function toFinding(symptom: Symptom, sinceMs: number): Finding {
   };
 }
 
-function idOf({ rule, variant, target }: Symptom): string {
+export function idOf({ rule, variant, target }: Pick<Symptom, 'rule' | 'variant' | 'target'>): string {
   return `${rule}:${variant ?? ''}:${subjectLabel(target)}`;
 }
 
@@ -72,53 +95,27 @@ export function rank(health: Health): number {
   return healths.indexOf(health);
 }
 
-function markHealth(view: ClusterView, findings: Finding[]): void {
-  for (const tracked of view.everything()) tracked.health = 'ok';
-  for (const topic of view.topics.values()) {
-    const { offline, belowMinimum, underReplicated } = topic.states;
-    topic.health = offline + belowMinimum > 0 ? 'critical' : underReplicated > 0 ? 'warning' : 'ok';
-  }
-  for (const { target, severity } of findings) {
-    const topics =
-      target.kind === 'group'
-        ? (view.groups.get(target.name)?.subscriptions.keys() ?? [])
-        : [target.topic ?? ''];
-    for (const tracked of [view, view.find(target), ...Array.from(topics, (name) => view.topics.get(name))]) {
-      if (tracked && rank(severity) > rank(tracked.health)) tracked.health = severity;
-    }
-  }
+/** Within a severity, the rules are listed with causes before their effects. */
+export function worstFirst(a: Finding, b: Finding): number {
+  return rank(b.severity) - rank(a.severity) || findingRules.indexOf(a.rule) - findingRules.indexOf(b.rule);
 }
 
-const troubleWords: Record<Finding['rule'], string> = {
-  cluster_unreachable: 'The cluster does not answer',
-  node_down: '{} is down',
-  disk_filling: 'The disk of {} is filling',
-  partitions_offline: 'Partitions are offline',
-  below_min_isr: 'Partitions are refusing writes',
-  under_replicated: 'Partitions are under-replicated',
-  hot_partition: '{} has a hot partition',
-  consumer_stuck: '{} is stuck',
-  consumer_falling_behind: '{} is falling behind',
-  no_consumers: '{} has a backlog and no consumers',
-  retention_risk: '{} is about to lose unread messages',
-  key_blocked: '{} has a blocked key',
-  retry_storm: '{} fails more messages than it finishes',
-  dead_letters_growing: '{} is collecting dead letters',
-  rebalance_loop: '{} keeps rebalancing',
-  threshold: '{} has crossed a threshold',
-};
-
-/** One sentence on the whole cluster. */
-export function headline({ totals, gapCount }: ClusterView, findings: Finding[]): string {
-  const [worst] = findings;
-  if (worst) {
-    const more = findings.length > 1 ? `, with ${counted(findings.length - 1, 'other finding')}` : '';
-    const sentence = `${troubleWords[worst.rule].replace('{}', () => worst.subject)}${more}.`;
-    return sentence.charAt(0).toUpperCase() + sentence.slice(1);
+function markHealth(view: ClusterView, symptoms: Symptom[]): void {
+  const worsen = (tracked: { health: Health } | undefined, health: Health): void => {
+    if (tracked && rank(health) > rank(tracked.health)) tracked.health = health;
+  };
+  for (const tracked of view.everything()) tracked.health = tracked.outOfSight ? 'unknown' : 'ok';
+  for (const consumer of view.consumers) {
+    if (consumer.undecided) worsen(consumer, 'unknown');
+    if (consumer.status.verdict === 'blocked') worsen(consumer, 'critical');
   }
-  if (!totals) return 'Waiting for the cluster to answer.';
-  if (gapCount > 0) return 'No trouble was found, but part of the cluster did not answer.';
-  const consumers =
-    totals.consumers > 0 ? `, and no trouble among ${counted(totals.consumers, 'consumer')}` : '';
-  return `All is well: ${counted(totals.nodesUp, 'node')} up${consumers}.`;
+  for (const topic of view.topics.values()) {
+    const { offline, belowMinimum, underReplicated } = topic.states;
+    if (topic.backlogIsPartial) worsen(topic, 'unknown');
+    worsen(topic, offline + belowMinimum > 0 ? 'critical' : underReplicated > 0 ? 'warning' : 'ok');
+  }
+  for (const { target, severity, topics = [target.topic ?? ''] } of symptoms) {
+    for (const tracked of [view, view.find(target), ...topics.map((name) => view.topics.get(name))])
+      worsen(tracked, severity);
+  }
 }

@@ -6,20 +6,27 @@ export function partitionState(
   topic: TopicSnapshot,
 ): PartitionState {
   if (leader === null) return 'offline';
+  // A service that keeps its replicas to itself lists none.
+  if (replicas.length === 0) return 'healthy';
   if (isr.length < minimumInSync(topic)) return 'belowMinimum';
   return isr.length < replicas.length ? 'underReplicated' : 'healthy';
 }
 
-/** What the partition would come to without one node, or null if that node makes no difference. */
+/** What the partition comes to without some nodes. A node that has just died is still listed as in sync. */
 export function stateWithout(
-  node: number,
-  partition: PartitionSnapshot,
+  isGone: (node: number) => boolean,
+  { leader, isr, replicas }: PartitionSnapshot,
   topic: TopicSnapshot,
-): PartitionState | null {
-  const { leader, isr } = partition;
-  if (leader === null || !isr.includes(node)) return null;
-  if (isr.length === 1) return 'offline';
-  return isr.length - 1 < minimumInSync(topic) ? 'belowMinimum' : 'underReplicated';
+): PartitionState {
+  let left = 0;
+  for (const node of isr) if (!isGone(node)) left++;
+  if (leader === null || left === 0) return 'offline';
+  if (left < minimumInSync(topic)) return 'belowMinimum';
+  return left < replicas.length ? 'underReplicated' : 'healthy';
+}
+
+export function refusesWrites(state: PartitionState): state is 'offline' | 'belowMinimum' {
+  return state === 'offline' || state === 'belowMinimum';
 }
 
 function minimumInSync(topic: TopicSnapshot): number {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { headline } from './findings';
+import { headline } from './headline';
 import { replay } from '../testing/replay';
 import { channelOf, commitOf, groupOf, partitionOf, topicOf } from '@/lib/model/testing/snapshots';
 
@@ -14,7 +14,7 @@ const shapes = [
   { name: 'idle and unattended', arrive: 0, handle: 0, clients: 0, verdict: 'caught_up' },
   { name: 'steady', arrive: 100, handle: ALL, verdict: 'caught_up' },
   { name: 'steady with a small lag', start: 200, arrive: 100, handle: 100, verdict: 'caught_up' },
-  { name: 'steady and half a minute behind', start: 3000, arrive: 100, handle: 100, verdict: 'caught_up' },
+  { name: 'steady and half a minute behind', start: 3000, arrive: 100, handle: 100, verdict: 'keeping_pace' },
   {
     name: 'a tiny lag that creeps up',
     start: 50,
@@ -31,7 +31,7 @@ const shapes = [
     verdict: 'caught_up',
   },
   { name: 'commits every 5 s', arrive: 100, handle: every(5, ALL), seconds: 304, verdict: 'caught_up' },
-  { name: 'commits every 30 s', arrive: 100, handle: every(30, ALL), seconds: 329, verdict: 'caught_up' },
+  { name: 'commits every 30 s', arrive: 100, handle: every(30, ALL), seconds: 329, verdict: 'keeping_pace' },
   {
     name: 'one slow message at a time',
     arrive: every(20, 1),
@@ -69,7 +69,7 @@ const shapes = [
     seconds: 325,
     verdict: 'draining',
   },
-  { name: 'paused', arrive: 100, handle: 0, paused: true, verdict: 'paused' },
+  { name: 'paused', arrive: 100, handle: 0, paused: true, verdict: 'paused', finds: ['paused_backlog'] },
   {
     name: 'too slow',
     arrive: 100,
@@ -167,7 +167,9 @@ function run(kind, { start = 0, arrive, handle, clients = 1, paused = false, sec
         ? [channelOf('c', at(clients, second), { depth: end - done, finished: done, paused })]
         : [];
     const groups =
-      kind === 'group' ? [groupOf('g', at(clients, second), [commitOf('t', 0, done)], { paused })] : [];
+      kind === 'group' && second > 0
+        ? [groupOf('g', at(clients, second), [commitOf('t', 0, done)], { paused })]
+        : [];
     return { topics: [topicOf('t', [partitionOf(0, end)], { channels })], groups };
   });
 }
@@ -185,10 +187,10 @@ describe.each(['channel', 'group'])('a %s', (kind) => {
     expect(Date.parse(findings[0].since)).toBe(199_000);
   });
 
-  test('that commits every two minutes is left alone once that is seen to be its habit', () => {
+  test('that commits every two minutes is left alone once that is seen to be usual', () => {
     for (const seconds of [355, 470, 1190]) {
       const { view, findings } = run(kind, { arrive: 100, handle: every(120, ALL), seconds });
-      expect([view.consumers[0].status.verdict, findings]).toEqual(['caught_up', []]);
+      expect([view.consumers[0].status.verdict, findings]).toEqual(['keeping_pace', []]);
     }
   });
 
@@ -211,7 +213,7 @@ describe('a group', () => {
   const watch = (partitions, commits, topic = {}) => {
     const { view, findings } = replay(120, (second) => ({
       topics: [topicOf('t', at(partitions, second), topic)],
-      groups: [groupOf('g', 1, at(commits, second))],
+      groups: second > 0 ? [groupOf('g', 1, at(commits, second))] : [],
     }));
     return { ...view.groups.get('g').detail(), findings };
   };
@@ -277,16 +279,16 @@ describe('a group', () => {
 
 describe('a group that commits seldom', () => {
   /** Ten messages arrive a second. `commits` gives the latest second that it has read, or null, at each second. */
-  const stuckSeconds = (seconds, commits) => {
+  const stuckSeconds = (seconds, commits, createdAt = 0) => {
     const stuck = [];
-    const spy = (view) => (view.consumers[0].status.verdict === 'stuck' && stuck.push(view.atMs / 1000), []);
+    const spy = (view) => (view.consumers[0]?.status.verdict === 'stuck' && stuck.push(view.atMs / 1000), []);
     const commitAt = (read) =>
       read === null ? commitOf('t', 0, null) : commitOf('t', 0, 10_000 + read * 10, read * 1000);
     replay(
       seconds,
       (second) => ({
         topics: [topicOf('t', [partitionOf(0, 10_000 + second * 10)])],
-        groups: [groupOf('g', 1, [commitAt(commits(second))])],
+        groups: second < createdAt ? [] : [groupOf('g', 1, [commitAt(commits(second))])],
       }),
       [spy],
     );
@@ -302,12 +304,16 @@ describe('a group that commits seldom', () => {
     expect(stuckSeconds(600, (second) => (second < 60 ? null : each(60, 60)(second)))).toEqual([]);
   });
 
-  test('is not what a new group is taken for that commits at once and then hangs', () => {
-    expect(stuckSeconds(50, (second) => (second < 2 ? null : 2))[0]).toBe(42);
+  test('is told from a new group that commits at once and then hangs', () => {
+    expect(stuckSeconds(50, (second) => (second < 2 ? null : 2), 1)[0]).toBe(42);
   });
 
-  test('is called stuck only until its first commit otherwise', () => {
-    expect(stuckSeconds(600, each(120, 60)).at(-1)).toBe(59);
+  test('is never called stuck wherever between two commits it is first seen', () => {
+    for (const first of [1, 5, 30, 60, 119]) expect(stuckSeconds(600, each(120, first))).toEqual([]);
+  });
+
+  test('is called stuck without ever committing once its message has waited 15 minutes', () => {
+    expect(stuckSeconds(900, () => -60)[0]).toBe(841);
   });
 
   test('is still found when it does stop', () => {
@@ -319,11 +325,11 @@ describe('a group that commits seldom', () => {
     expect(stuckSeconds(500, (second) => moments.findLast((moment) => moment <= second))).toEqual([]);
   });
 
-  test('is not what a group is taken for that reads old messages at once and then hangs', () => {
-    expect(stuckSeconds(50, (second) => (second < 2 ? -600 : -1)).at(-1)).toBe(50);
+  test('is told from a new group that reads old messages at once and then hangs', () => {
+    expect(stuckSeconds(50, (second) => (second < 2 ? -600 : -1), 1).at(-1)).toBe(50);
   });
 
-  test('is not what a group is taken for that hung once and then kept pace', () => {
+  test('is told from a group that hung once and then kept pace', () => {
     const commits = (second) => (second < 300 ? 0 : Math.min(second, 320));
     expect(stuckSeconds(365, commits).at(-1)).toBe(365);
   });
@@ -346,8 +352,18 @@ test('a group that goes out of sight with a node leaves the totals unknown, and 
   const { view } = replay(3, (second) =>
     second < 2
       ? { topics, groups: [groupOf('g', 1, [commitOf('t', 0, 0)])] }
-      : { topics, gaps: [{ source: 'Broker 2', reason: 'It did not answer.' }] },
+      : {
+          topics,
+          groups: [groupOf('g', 0, [commitOf('t', 0, null)], { problem: 'No answer.' })],
+          gaps: [{ source: 'Broker 2', reason: 'It did not answer.' }],
+        },
   );
-  expect([view.totals.backlog, [...view.missing.keys()]]).toEqual([null, ['group g']]);
+  expect(view.totals.backlog).toBe(null);
+  expect(view.groups.get('g').row()).toMatchObject({
+    verdict: 'unknown',
+    health: 'unknown',
+    lag: null,
+    clientCount: null,
+  });
   expect(headline(view, [])).toContain('did not answer');
 });

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { historyMetrics } from '@/lib/model/api/choices';
 import type { History, Metric, Subject } from '@/lib/model/api/monitoring';
+import type { KnownNode } from '@/lib/model/snapshot';
 import { takeTurns } from '@/lib/support/turns';
 import { tidy } from '../collecting/meter';
 import { StateFile } from '@/lib/support/state-file';
@@ -28,9 +30,18 @@ const storedMark = z.object({
 });
 export type Mark = z.infer<typeof storedMark>;
 
-/** By the label of a consumer, the wait that is normal for it. */
-const storedHabits = z.record(z.string(), z.number());
-type Habits = z.infer<typeof storedHabits>;
+/** By the label of a consumer, how long it usually goes without progress. */
+const storedWaits = z.record(z.string(), z.number());
+type UsualWaits = z.infer<typeof storedWaits>;
+
+const storedNodes = z.array(
+  z.object({
+    address: z.string(),
+    foundThrough: z.string(),
+    retired: z.boolean(),
+    topics: z.array(z.object({ name: z.string(), channels: z.array(z.string()) })),
+  }),
+);
 
 /** The figures of everything in one cluster, out to 30 days, within a budget of disk. */
 export class HistoryStore {
@@ -40,8 +51,10 @@ export class HistoryStore {
     private readonly tiers: Tier[],
     private readonly marksFile: StateFile<Mark[]>,
     private marks: Mark[],
-    private readonly habitsFile: StateFile<Habits>,
-    public habits: Habits,
+    private readonly waitsFile: StateFile<UsualWaits>,
+    public usualWaits: UsualWaits,
+    private readonly nodesFile: StateFile<KnownNode[]>,
+    public knownNodes: KnownNode[],
   ) {}
 
   static async open(directory: string, budgetBytes = DEFAULT_HISTORY_BYTES): Promise<HistoryStore> {
@@ -51,28 +64,42 @@ export class HistoryStore {
       ),
     );
     const marksFile = new StateFile(join(directory, 'marks.json'), { shape: z.array(storedMark) });
-    const habitsFile = new StateFile(join(directory, 'habits.json'), { shape: storedHabits });
-    const [marks = [], habits = {}] = await Promise.all([marksFile.load(), habitsFile.load()]);
-    return new HistoryStore(tiers, marksFile, marks, habitsFile, habits);
+    const waitsFile = new StateFile(join(directory, 'habits.json'), { shape: storedWaits });
+    const nodesFile = new StateFile(join(directory, 'nodes.json'), { shape: storedNodes });
+    const [marks = [], waits = {}, nodes = []] = await Promise.all([
+      marksFile.load(),
+      waitsFile.load(),
+      nodesFile.load(),
+    ]);
+    return new HistoryStore(tiers, marksFile, marks, waitsFile, waits, nodesFile, nodes);
   }
 
   /** Notes figures that held from `fromMs` to `toMs`. The promise is that of any write that this calls for. */
   record(everything: Tracked[], fromMs: number, toMs: number): Promise<void> {
     const rows = new Map<string, number[]>();
     let bytesPerStep = 0;
-    this.habits = {};
+    this.usualWaits = {};
     for (const tracked of everything) {
       const figures = tracked.figures();
       const key = subjectLabel(tracked.subject);
+      // A backlog that leaves out a silent node's share would be drawn as a fall.
+      if (tracked.outOfSight) figures.backlog = null;
       const row = historyMetrics[tracked.subject.kind].map(
         (metric) => (figures[metric] ?? NaN) * signOf(metric),
       );
       rows.set(key, row);
-      if (tracked.habitMs) this.habits[key] = tracked.habitMs;
+      if (tracked.usualWaitMs) this.usualWaits[key] = tracked.usualWaitMs;
       bytesPerStep += 4 * row.length + (key.length + 20) / CHUNK_STEPS;
     }
     for (const tier of this.tiers) tier.add(rows, bytesPerStep, fromMs, toMs);
     return this.tiers.some((tier) => tier.needsSaving) ? this.save(toMs) : Promise.resolve();
+  }
+
+  /** At once, since a crash must not make Sluice forget a node. */
+  async saveKnownNodes(nodes: KnownNode[]): Promise<void> {
+    if (isDeepStrictEqual(nodes, this.knownNodes)) return;
+    this.knownNodes = nodes;
+    await this.inTurn(() => this.nodesFile.save(nodes));
   }
 
   mark(mark: Mark): void {
@@ -84,7 +111,7 @@ export class HistoryStore {
       await Promise.all([
         ...this.tiers.map((tier) => tier.save(nowMs)),
         this.marksFile.save(this.marks),
-        this.habitsFile.save(this.habits),
+        this.waitsFile.save(this.usualWaits),
       ]);
     });
   }

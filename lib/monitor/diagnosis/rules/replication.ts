@@ -1,5 +1,6 @@
 import { counted, few } from '@/lib/support/words';
 import type { ClusterView } from '../../collecting/cluster-view';
+import { firstDown } from '../causes';
 import { partitionState } from '../replication';
 import type { Symptom } from './rule';
 
@@ -8,15 +9,17 @@ const troubles = [
     state: 'offline',
     rule: 'partitions_offline',
     severity: 'critical',
-    words: 'offline, taking no reads or writes',
-    advice: 'Start a node that was in sync, or force an election and lose what the others lack.',
+    words: 'offline, and can be neither read nor written',
+    advice:
+      'Start a node that was in sync. Forcing an election instead loses the messages that only that node has.',
   },
   {
     state: 'belowMinimum',
     rule: 'below_min_isr',
     severity: 'critical',
-    words: 'below the minimum of in-sync replicas, refusing writes',
-    advice: 'Bring a missing node back, or lower min.insync.replicas.',
+    words: 'below the minimum of in-sync replicas, and refusing writes',
+    advice:
+      'Bring a missing node back. Lowering min.insync.replicas also restores writes, but with fewer copies of each.',
   },
   {
     state: 'underReplicated',
@@ -43,12 +46,16 @@ export function* replicationTrouble(view: ClusterView): Iterable<Symptom> {
       }
     }
     const names = few(topics.map(({ subject }) => subject.name));
-    const nodes = `node${missing.size === 1 ? '' : 's'} ${few([...missing].sort((a, b) => a - b))}`;
+    const nodes = [...missing].sort((a, b) => a - b);
+    const reason =
+      nodes.length > 0 ? `Missing: node ${few(nodes)}.` : 'The topic has fewer replicas than its minimum.';
     yield {
       rule,
       severity,
       target: view.subject,
-      message: `${counted(count, 'partition')} of ${names} ${count === 1 ? 'is' : 'are'} ${words}, for want of ${missing.size > 0 ? nodes : 'replicas'}.`,
+      message: `${counted(count, 'partition')} of ${names} ${count === 1 ? 'is' : 'are'} ${words}. ${reason}`,
+      // A node that has just returned is still the cause, until it has caught up.
+      cause: firstDown(view, nodes) ?? (nodes.length > 0 ? `node ${nodes[0]}` : undefined),
       advice,
     };
   }

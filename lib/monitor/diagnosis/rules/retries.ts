@@ -27,7 +27,7 @@ export function* keyBlocked(view: ClusterView): Iterable<Symptom> {
       severity: 'warning',
       target: subject,
       message: blockage,
-      advice: 'Find the message that they wait behind under Blocked, then repair the cause or discard it.',
+      advice: 'The Blocked tab shows the message that they wait behind. Repair its cause, or discard it.',
     };
   }
 }
