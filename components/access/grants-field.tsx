@@ -13,27 +13,45 @@ const ROLES: Record<Role, string> = {
   admin: 'Admin: everything',
 };
 
+const LIFETIMES = [
+  ['', 'No end'],
+  ['1', '1 hour'],
+  ['8', '8 hours'],
+  ['24', '1 day'],
+  ['168', '7 days'],
+] as const;
+
 /** A grant as it is typed: its lists are text with commas, and empty for all. */
 export interface TypedGrant {
   role: Role;
   clusters: string;
   topics: string;
+  /** The end that it has already. */
+  expiresAt?: string;
+  /** In hours from the save; empty for no end, or `kept`. */
+  lifetime: string;
 }
 
 export function toTyped(grants: Grant[] = [{ role: 'viewer' }]): TypedGrant[] {
-  return grants.map(({ role, clusters = [], topics = [] }) => ({
+  return grants.map(({ role, clusters = [], topics = [], expiresAt }) => ({
     role,
+    expiresAt,
+    lifetime: expiresAt ? 'kept' : '',
     clusters: clusters.join(', '),
     topics: topics.join(', '),
   }));
 }
 
+const endAfter = (hours: string): string | undefined =>
+  hours === '' ? undefined : new Date(Date.now() + Number(hours) * 3_600_000).toISOString();
+
 export function fromTyped(rows: TypedGrant[]): Grant[] {
   const listOf = (text: string) => (text.trim() === '' ? undefined : text.split(/[\s,;]+/).filter(Boolean));
-  return rows.map(({ role, clusters, topics }) => ({
+  return rows.map(({ role, clusters, topics, expiresAt, lifetime }) => ({
     role,
     clusters: listOf(clusters),
     topics: listOf(topics),
+    expiresAt: lifetime === 'kept' ? expiresAt : endAfter(lifetime),
   }));
 }
 
@@ -52,7 +70,7 @@ export function GrantsField({
       {rows.map((row, index) => {
         const change = (changes: Partial<TypedGrant>) => onChange(rows.with(index, { ...row, ...changes }));
         return (
-          <div key={index} className="grid items-end gap-2 sm:grid-cols-[11.5rem_1fr_1fr_auto]">
+          <div key={index} className="grid items-end gap-2 sm:grid-cols-[11.5rem_1fr_1fr_7rem_auto]">
             <Field label="Role">
               <Select options={optionsOf(ROLES)} value={row.role} onChange={(role) => change({ role })} />
             </Field>
@@ -61,6 +79,13 @@ export function GrantsField({
             </Field>
             <Field label="Topics">
               <Input placeholder="All" value={row.topics} onChange={(topics) => change({ topics })} />
+            </Field>
+            <Field label="Lasts">
+              <Select<string>
+                options={row.expiresAt ? [['kept', 'As it is'], ...LIFETIMES] : LIFETIMES}
+                value={row.lifetime}
+                onChange={(lifetime) => change({ lifetime })}
+              />
             </Field>
             {rows.length > 1 && (
               <Button

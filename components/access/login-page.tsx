@@ -13,6 +13,8 @@ import { EntranceForm } from './entrance-form';
 /** The address carries only a code, so that a link cannot put words of its own on this page. */
 function explain(problem: string): string {
   if (problem === 'forbidden') return 'None of your groups has a role here. Ask an admin for one.';
+  if (problem === 'too_large')
+    return 'The provider left out your groups, because you have too many. The audit trail tells an admin what to change.';
   if (problem === 'unavailable') return 'Sluice cannot reach the provider. Its log says why.';
   return 'That login did not go through. Try again; an admin can find the cause in the audit trail.';
 }

@@ -89,11 +89,12 @@ function UserDialog({ user, first, onClose }: Closable & { user?: UserRow; first
     grants: toTyped(first ? [{ role: 'admin' }] : user?.grants),
   });
   const { name, password } = values;
-  const grants = fromTyped(values.grants);
-  const save = () =>
-    user
+  const save = () => {
+    const grants = fromTyped(values.grants);
+    return user
       ? api.call('user.update', { user: name, body: { grants, password: password || undefined } })
       : api.call('user.create', { body: { name, grants, password } });
+  };
   return (
     <FormDialog
       wide

@@ -14,6 +14,7 @@ export type Section = 'topics' | 'consumers' | 'nodes' | 'jobs' | 'acls';
 export const links = {
   clusters: '/clusters',
   alerts: '/alerts',
+  approvals: '/approvals',
   audit: '/audit',
   access: '/access',
   login: (next?: string): string => pagePath(['login'], next ? { next } : undefined),

@@ -61,17 +61,27 @@ test('wrong passwords are throttled, and the reset command lets a user back in w
   await refusedWith(429, attempt(root.password));
   await refusedWith(413, attempt('x'.repeat(20_000)));
 
-  const link = execFileSync(
-    process.execPath,
-    [sluiceBin, 'reset-password', 'root', '--data-dir', sluice.dataDirectory],
-    { encoding: 'utf8' },
-  );
+  const newLink = () =>
+    execFileSync(
+      process.execPath,
+      [sluiceBin, 'reset-password', 'root', '--data-dir', sluice.dataDirectory],
+      { encoding: 'utf8' },
+    );
+  const [older, link] = [newLink(), newLink()];
+  expect(link).toContain(`${sluice.url}/reset#`);
   const body = { secret: secretOf(link), password: 'another password' };
   await sluice.api.call('login.reset', { body });
   await refusedWith(403, sluice.api.call('login.reset', { body }));
   await refusedWith(401, earlier.call('session.get', {}));
   await refusedWith(401, attempt(root.password));
+  await refusedWith(403, sluice.api.call('login.reset', { body: { ...body, secret: secretOf(older) } }));
   await attempt(body.password);
+
+  const beforeChange = secretOf(newLink());
+  await sluice
+    .apiWith({ authorization })
+    .call('user.update', { user: 'root', body: { password: root.password } });
+  await refusedWith(403, sluice.api.call('login.reset', { body: { ...body, secret: beforeChange } }));
 
   // A running Sluice renames files as it saves them.
   await sluice.kill();

@@ -38,6 +38,18 @@ test('entries outlive a crash that tore the last line, and can be searched and p
   await second.close();
 });
 
+test('a search finds the words that the table shows, in any order, and not the names of fields', async () => {
+  const log = await AuditLog.open(temporaryDirectory());
+  await log.record(entry('topic.empty', { user: 'olga', cluster: 'eu', target: { topic: 'shop.cart' } }));
+  await log.record(entry('user.create', { target: { user: 'olga' } }));
+  const clusterNames = new Map([['eu', 'Kafka Europe']]);
+  for (const search of ['topic shop.cart', 'olga empty', 'EMPTY,  olga', 'europe olga'])
+    expect(await found(log, { search, clusterNames }), search).toEqual(['1 topic.empty']);
+  expect(await found(log, { search: 'user' })).toEqual(['2 user.create']);
+  for (const search of ['outcome', 'null', 'olga delete']) expect(await found(log, { search })).toEqual([]);
+  await log.close();
+});
+
 test('many restarts, a damaged line and a removed file cost no other entry', async () => {
   const directory = temporaryDirectory();
   for (let id = 1; id <= 600; id++)

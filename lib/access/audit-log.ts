@@ -1,12 +1,13 @@
 import { type FileHandle, mkdir, open, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { AuditEntry, AuditFilter } from '@/lib/model/api/audit';
+import type { AuditEntry } from '@/lib/model/api/audit';
 import { Refusal } from '@/lib/support/refusal';
 import { takeTurns } from '@/lib/support/turns';
 import type { WireAction } from '@/lib/model/wire-action';
 import { messageOf } from '@/lib/support/words';
 import { diskSpace, usableBytes } from '@/lib/support/disk-space';
 import { flushDirectory } from '@/lib/support/flush-directory';
+import { type AuditSearch, entryTest } from './audit-search';
 
 export type NewAuditEntry = Pick<AuditEntry, 'user' | 'via' | 'action' | 'outcome'> &
   Partial<Omit<AuditEntry, 'id' | 'at'>>;
@@ -94,24 +95,14 @@ export class AuditLog {
   }
 
   /** Newest first, from just before the entry `beforeId`. */
-  async *search(
-    { search = '', cluster, outcome }: AuditFilter,
-    beforeId = Infinity,
-  ): AsyncGenerator<AuditEntry, undefined> {
+  async *search(search: AuditSearch, beforeId = Infinity): AsyncGenerator<AuditEntry, undefined> {
     const files = await this.inTurn(() => this.files.filter(({ firstId }) => firstId < beforeId));
-    const needle = JSON.stringify(search.toLowerCase()).slice(1, -1);
+    const test = entryTest(search);
     for (const { firstId } of files.reverse()) {
       const lines = await this.linesOf(firstId);
       for (const line of lines.reverse()) {
-        if (!line.toLowerCase().includes(needle)) continue;
-        const entry = parseEntry(line);
-        if (
-          entry &&
-          entry.id < beforeId &&
-          (cluster ?? entry.cluster) === entry.cluster &&
-          (outcome ?? entry.outcome) === entry.outcome
-        )
-          yield entry;
+        const entry = test.mayMatch(line) ? parseEntry(line) : undefined;
+        if (entry && entry.id < beforeId && test.matches(entry)) yield entry;
       }
     }
   }

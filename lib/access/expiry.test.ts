@@ -9,6 +9,7 @@ import { Throttle } from './throttle';
 beforeEach(() => void vi.useFakeTimers({ toFake: ['Date'] }));
 afterEach(() => void vi.useRealTimers());
 
+const root = { name: 'root', password: { salt: 'salt' } };
 const wait = (minutes) => vi.setSystemTime(Date.now() + minutes * 60_000);
 
 test('a sign-in ends with its lifetime', async () => {
@@ -22,7 +23,7 @@ test('a sign-in ends with its lifetime', async () => {
 
 test('a reset link lasts an hour', async () => {
   const directory = temporaryDirectory();
-  const secret = await issueReset(directory, 'root');
+  const secret = await issueReset(directory, root);
   wait(60);
   expect(await redeemReset(directory, secret)).toBeUndefined();
 });
@@ -31,7 +32,7 @@ test('a reset link that root makes under a strict umask can be read by the serve
   const directory = temporaryDirectory();
   const usual = process.umask(0o077);
   onTestFinished(() => void process.umask(usual));
-  await issueReset(directory, 'root');
+  await issueReset(directory, root);
   expect(statSync(join(directory, readdirSync(directory)[0])).mode & 0o004).toBe(0o004);
 });
 

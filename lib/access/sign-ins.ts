@@ -9,7 +9,7 @@ const storedSignIn = z.object({
   id: z.string(),
   secretSha256: z.string(),
   user: z.string(),
-  /** What the OIDC provider said. Null for a user with a password. */
+  /** What the OIDC provider or the directory said. Null for a user of the console. */
   groups: z.array(z.string()).nullable(),
   address: z.string().nullable(),
   browser: z.string().nullable(),

@@ -59,10 +59,16 @@ export class Users {
     });
   }
 
-  async update(name: string, { password, grants }: { password?: string; grants?: Grant[] }): Promise<void> {
+  /** `check` sees the user as they are when the change has its turn, and may refuse it. */
+  async update(
+    name: string,
+    { password, grants }: { password?: string; grants?: Grant[] },
+    check?: (user: User) => void,
+  ): Promise<void> {
     const hash = password === undefined ? undefined : await hashPassword(password);
     await this.change((users) => {
       const user = this.get(name);
+      check?.(user);
       return users.with(users.indexOf(user), {
         ...user,
         password: hash ?? user.password,
@@ -80,8 +86,12 @@ export class Users {
   }
 
   private withAdmin(users: readonly User[]): readonly User[] {
-    if (this.needsAdmin && !users.some(({ grants }) => allows(grants, 'admin')))
-      throw new Refusal('conflict', 'At least one user must be an admin of all clusters and topics.');
+    const lasting = users.flatMap(({ grants }) => grants.filter(({ expiresAt }) => expiresAt === undefined));
+    if (this.needsAdmin && !allows(lasting, 'admin'))
+      throw new Refusal(
+        'conflict',
+        'At least one user must be an admin of all clusters and topics, with no expiry.',
+      );
     return users;
   }
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Identity } from '@/lib/access/gate';
 import { requireSameOrigin } from '@/lib/access/origin';
-import type { Endpoint } from '@/lib/model/api/endpoint';
+import { type Endpoint, isIrreversible } from '@/lib/model/api/endpoint';
 import { type EndpointName, endpoints } from '@/lib/model/api/endpoints';
 import { whyReadOnly } from '@/lib/model/api/permission';
 import { Refusal } from '@/lib/support/refusal';
@@ -13,9 +13,9 @@ import { BodyRoom, type BodyShare } from './body-room';
 import { describeError } from './errors';
 import type { LiveFeed } from './live-feed';
 import { facet, findCluster } from './lookup';
-import type { Change, Download } from './operation';
+import type { Call, Change, Download } from './operation';
 import { operations } from './operations';
-import { Previews } from './previews';
+import { type Binding, Previews } from './previews';
 import { departureOf, fullQuery, readBody, readQuery } from './request';
 import type { Services } from './services';
 import { type Audience, Streams } from './streams';
@@ -26,6 +26,8 @@ export interface Arrival {
   address: string | null;
   /** A repeat for a live page, which shows the latest sample and asks for no newer one. */
   watched: boolean;
+  /** For a call that is made again, now that a second person has approved it. */
+  approved?: { by: string; body: unknown; binding: Binding };
 }
 
 /** What is known of a call so far, for its audit entry. */
@@ -103,11 +105,8 @@ export class Dispatcher {
     }
   }
 
-  private async run(
-    name: EndpointName,
-    { request, params, address, watched }: Arrival,
-    trail: Trail,
-  ): Promise<Response> {
+  private async run(name: EndpointName, arrival: Arrival, trail: Trail): Promise<Response> {
+    const { request, params, address, watched, approved } = arrival;
     const endpoint: Endpoint = endpoints[name];
     const { headers } = request;
     const signal = departureOf(request);
@@ -130,9 +129,10 @@ export class Dispatcher {
     });
     if (readOnly && !dryRun) throw new Refusal('forbidden', readOnly);
     if (managed && endpoint.facet) facet(managed, endpoint.facet);
-    const body = await readBody(endpoint, request, trail.bodyShare);
+    const body = approved ? approved.body : await readBody(endpoint, request, trail.bodyShare);
     const asked = { user: identity.user, name, params, query, body };
-    const binding = this.previews.bind(asked, dryRun ? undefined : (seen as string | undefined));
+    const binding =
+      approved?.binding ?? this.previews.bind(asked, dryRun ? undefined : (seen as string | undefined));
     // A preview states what will be lost, so it needs the figures of this moment.
     if (endpoint.preview) managed?.collector.invalidate();
     // A stream of publishes would otherwise wait for a sample each.
@@ -171,6 +171,9 @@ export class Dispatcher {
         return Response.json({ ...preview, seen: this.previews.remember(asked, kept, binding) });
       }
       if (!('before' in trail.change)) trail.change.before = binding.preview ?? plan.preview;
+      if (approved) trail.change.target = { ...trail.change.target, approvedBy: approved.by };
+      else if (managed?.requireApproval && isIrreversible(endpoint))
+        throw this.holdForApproval(name, arrival, call as unknown as Call<EndpointName>);
       answer = await plan.apply();
     }
     if (endpoint.events)
@@ -179,6 +182,36 @@ export class Dispatcher {
     if (endpoint.redirect) return seeOther(answer as string);
     return Response.json(trimAnswer(name, answer, identity.grants, params) ?? {}, {
       status: endpoint.status ?? 200,
+    });
+  }
+
+  private holdForApproval(name: EndpointName, arrival: Arrival, call: Call<EndpointName>): Refusal {
+    const { binding, body, identity, change } = call;
+    if (!binding.isBound)
+      return new Refusal(
+        'invalid_request',
+        'On this cluster a second person approves a preview of this. Make a dry run, and pass its `seen`.',
+      );
+    const { url, method, headers } = arrival.request;
+    const { cluster = '', ...named } = arrival.params;
+    return this.services.approvals.hold({
+      action: endpoints[name].audit ?? name,
+      cluster,
+      target: { ...named, ...change.target },
+      request: body ?? null,
+      preview: binding.preview as Record<string, unknown>,
+      user: identity.user,
+      reason: new URL(url).searchParams.get('reason'),
+      authorize: (other) => {
+        authorizePath(other.grants, name, arrival.params);
+        authorizeReach(name, { ...call, identity: other });
+      },
+      run: (by) =>
+        this.dispatch(name, {
+          ...arrival,
+          request: new Request(url, { method, headers }),
+          approved: { by, body, binding: binding.renewed() },
+        }),
     });
   }
 

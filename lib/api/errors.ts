@@ -15,6 +15,7 @@ const statuses: Record<RefusalCode, number> = {
   offset_out_of_range: 400,
   unauthenticated: 401,
   forbidden: 403,
+  approval_required: 403,
   not_found: 404,
   already_exists: 409,
   conflict: 409,
@@ -72,8 +73,8 @@ export function describeError(
 ): { status: number; body: ErrorBody } {
   if (isRefusal(error)) {
     const { code, message } = error;
-    const field = (error as { field?: string }).field ?? fields[code];
-    return { status: statuses[code], body: { error: { code, message, field } } };
+    const { field = fields[code], approval } = error as { field?: string; approval?: string };
+    return { status: statuses[code], body: { error: { code, message, field, approval } } };
   }
   if (!(error instanceof Error && error.name === 'AbortError')) onUnexpected(error);
   if (isOutOfSpace(error)) {

@@ -25,6 +25,11 @@ export class Binding {
     return this.shown !== undefined;
   }
 
+  /** For a later call that is bound to the same preview. */
+  renewed(): Binding {
+    return new Binding(this.shown);
+  }
+
   /** The answer that the user was shown. */
   get preview(): unknown {
     return this.shown?.preview;

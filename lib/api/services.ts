@@ -7,6 +7,7 @@ import type { Observations } from '@/lib/monitor/collecting/partial-observations
 import type { AddedClusters } from '@/lib/registry/added-clusters';
 import type { ClusterRegistry } from '@/lib/registry/cluster-registry';
 import type { ManagedCluster } from '@/lib/registry/managed-cluster';
+import type { Approvals } from './approvals';
 
 /** All that operations act on. */
 export interface Services<Source = Observations> {
@@ -14,6 +15,7 @@ export interface Services<Source = Observations> {
   registry: ClusterRegistry;
   added: AddedClusters;
   alerts: Alerts;
+  approvals: Approvals;
   audit: AuditLog;
   jobs: Jobs;
   /** Scans have threads of their own, so that a page or a tail never waits behind one. */

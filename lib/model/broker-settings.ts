@@ -26,6 +26,8 @@ export interface BrokerSettings {
   requireToken?: boolean;
   /** Tokens are taken over TLS only. */
   requireTls?: boolean;
+  /** Irreversible actions are refused, because only the console can ask a second person. */
+  requireApproval?: boolean;
   /** Those that are live at the start. */
   tokens?: TokenCredential[];
 }

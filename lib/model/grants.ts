@@ -1,3 +1,4 @@
+import { duration } from '@/lib/support/words';
 import { matchesPattern } from './names';
 
 /** Each includes those before it. A viewer sees figures but no payloads. */
@@ -9,6 +10,20 @@ export interface Grant {
   role: Role;
   clusters?: string[];
   topics?: string[];
+  /** When the role ends, in ISO 8601. `allows` does not look at this, so pass it grants from `inForce`. */
+  expiresAt?: string;
+}
+
+const endOf = ({ expiresAt }: Grant): number => (expiresAt === undefined ? Infinity : Date.parse(expiresAt));
+
+/** Those that have not expired. */
+export function inForce(grants: readonly Grant[]): Grant[] {
+  return grants.filter((grant) => endOf(grant) > Date.now());
+}
+
+/** When the first of them expires, or Infinity. */
+export function firstExpiryMs(grants: readonly Grant[]): number {
+  return Math.min(...grants.map(endOf));
 }
 
 /** Without a topic this is the whole cluster, and without a cluster the whole console. */
@@ -40,8 +55,11 @@ function includesRole(held: Role, needed: Role): boolean {
   return roles.indexOf(held) >= roles.indexOf(needed);
 }
 
-export function describeGrant({ role, clusters, topics }: Grant): string {
-  return [role, topics && `of ${topics.join(', ')}`, clusters && `on ${clusters.join(', ')}`]
+export function describeGrant(grant: Grant): string {
+  const { role, clusters, topics, expiresAt } = grant;
+  const leftMs = endOf(grant) - Date.now();
+  const lifetime = expiresAt && (leftMs > 0 ? `for another ${duration(leftMs)}` : '(expired)');
+  return [role, topics && `of ${topics.join(', ')}`, clusters && `on ${clusters.join(', ')}`, lifetime]
     .filter(Boolean)
     .join(' ');
 }

@@ -11,6 +11,8 @@ export interface ManagedCluster<Source = Observations> {
   traits: Traits;
   environment: string | null;
   readOnly: boolean;
+  /** Irreversible actions wait for a second person. */
+  requireApproval?: boolean;
   /** It comes from a flag or the configuration file, and can be changed only there. */
   fixed: boolean;
   cluster: Cluster;

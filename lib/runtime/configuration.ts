@@ -47,7 +47,7 @@ export function configure(settings: Settings): Configuration {
 }
 
 /** A rule for a misspelt cluster would never fire, and a role on one would grant nothing. */
-export function checkClusterNames({ alerts, oidc }: Settings, ids: string[]): void {
+export function checkClusterNames({ alerts, oidc, ldap }: Settings, ids: string[]): void {
   const check = (key: string, named: string[]): void => {
     const unknown = named.find((id) => !ids.includes(id));
     if (unknown !== undefined)
@@ -57,11 +57,12 @@ export function checkClusterNames({ alerts, oidc }: Settings, ids: string[]): vo
   };
   for (const [name, { cluster }] of Object.entries(alerts.rules))
     check(`alerts.rules.${name}.cluster`, cluster === undefined ? [] : [cluster]);
-  for (const [group, grants] of Object.entries(oidc?.groups ?? {}))
-    check(
-      `oidc.groups.${group}`,
-      grants.flatMap(({ clusters = [] }) => clusters),
-    );
+  for (const [key, provider] of Object.entries({ oidc, ldap }))
+    for (const [group, grants] of Object.entries(provider?.groups ?? {}))
+      check(
+        `${key}.groups.${group}`,
+        grants.flatMap(({ clusters = [] }) => clusters),
+      );
 }
 
 function brokerSettings(settings: Settings): BrokerSettings {

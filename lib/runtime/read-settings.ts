@@ -64,7 +64,7 @@ export function readSettings({ config, ...given }: Record<string, unknown>, env:
   for (const { protobuf } of [data.local, ...data.clusters]) {
     if (protobuf) protobuf.files = protobuf.files.map((path) => resolve(dirname(file ?? ''), path));
   }
-  for (const entry of [data.local, ...data.clusters]) readPemFiles(entry, dirname(file ?? ''));
+  for (const entry of [data.local, ...data.clusters, data.ldap]) readPemFiles(entry, dirname(file ?? ''));
   return data;
 }
 

@@ -4,16 +4,19 @@ import { Refusal } from '@/lib/support/refusal';
 import { few } from '@/lib/support/words';
 import { consoleUrl } from './http-server';
 import type { Settings } from './settings';
-import { stateDirectoryOf } from './state-directory';
+import { addressFile, stateDirectoryOf } from './state-directory';
 
 export async function resetPassword(settings: Settings, typedName: string): Promise<void> {
   const directory = stateDirectoryOf(settings.dataDir);
   const name = typedName.toLowerCase();
-  const names = (await openUsers(directory)).all.map((user) => user.name);
-  if (!names.includes(name)) {
+  const users = await openUsers(directory);
+  const user = users.find(name);
+  if (!user) {
+    const names = users.all.map((other) => other.name);
     const known = names.length > 0 ? `It has ${few(names)}.` : 'It has no users: check --data-dir.';
     throw new Refusal('not_found', `${settings.dataDir} has no user "${name}". ${known}`);
   }
-  const link = `${settings.publicUrl ?? consoleUrl(settings)}/reset#${await issueReset(directory, name)}`;
+  const url = settings.publicUrl ?? (await addressFile(directory).load())?.url ?? consoleUrl(settings);
+  const link = `${url}/reset#${await issueReset(directory, user)}`;
   console.log(`With this link ${name} can choose a new password, once, within an hour:\n\n  ${link}`);
 }

@@ -3,10 +3,12 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { AuditLog } from '@/lib/access/audit-log';
 import { Gate } from '@/lib/access/gate';
+import { Ldap } from '@/lib/access/ldap';
 import { isLoopback } from '@/lib/access/local';
 import { Oidc } from '@/lib/access/oidc';
 import { Tokens } from '@/lib/access/tokens';
 import { type Api, createApi } from '@/lib/api/app';
+import { Approvals } from '@/lib/api/approvals';
 import { connectCopy } from '@/lib/api/readers';
 import type { ClientAddresses } from '@/lib/clusters/cluster';
 import { Jobs } from '@/lib/messages/jobs/jobs';
@@ -23,7 +25,7 @@ import { version, workerUrl } from './installation';
 import type { Log } from '@/lib/support/log';
 import { guardPages } from './page-guard';
 import { startPages } from './pages';
-import { openStateDirectory } from './state-directory';
+import { addressFile, openStateDirectory } from './state-directory';
 
 export interface Running {
   url: string;
@@ -47,10 +49,15 @@ export async function start(
   const audit = await AuditLog.open(join(stateDirectory, 'audit'));
   const tokens = await Tokens.open(join(stateDirectory, 'tokens.json'));
   const url = consoleUrl({ ...config, port });
+  // A full disk must not stop the start.
+  await addressFile(stateDirectory)
+    .save({ url: publicUrl ?? url })
+    .catch(() => undefined);
   const gate = await Gate.open({
     directory: stateDirectory,
     tokens,
     oidc: config.oidc && new Oidc(config.oidc, publicUrl! + apiPath('login.oidc', {})),
+    ldap: config.ldap && new Ldap(config.ldap),
     exposed: !isLoopback(host) || publicUrl !== undefined || trustProxy,
     signInLifetimeMs: config.signInHours * 3_600_000,
     url: publicUrl ?? url,
@@ -93,6 +100,7 @@ export async function start(
     registry,
     added,
     alerts,
+    approvals: new Approvals(gate),
     audit,
     jobs,
     workers,

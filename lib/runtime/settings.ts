@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ldapSettings } from '@/lib/access/ldap';
 import { oidcSettings } from '@/lib/access/oidc';
 import { address } from '@/lib/clusters/settings';
 import { alertName, thresholdRule, webhookSettings } from '@/lib/model/api/alerts';
@@ -164,6 +165,7 @@ export const settingsSchema = z.strictObject({
   local: clusterPresentation.prefault({}),
   clusters: z.array(clusterEntry).default([]),
   oidc: oidcSettings.optional(),
+  ldap: ldapSettings.optional(),
   alerts: z
     .strictObject({
       webhooks: z.record(alertName, webhookSettings).default({}),

@@ -9,6 +9,10 @@ const migrations = new Migrations<string>([]);
 
 export const stateDirectoryOf = (dataDirectory: string): string => join(dataDirectory, 'console');
 
+/** Where browsers found the console when it last started, for commands that print a link. */
+export const addressFile = (directory: string): StateFile<{ url: string }> =>
+  new StateFile(join(directory, 'address.json'), { shape: z.object({ url: z.string() }) });
+
 /** The console's own part of the data directory: locked for as long as the process lives, and in the latest format. */
 export async function openStateDirectory(dataDirectory: string): Promise<string> {
   const directory = stateDirectoryOf(dataDirectory);

@@ -14,6 +14,8 @@ export const refusalCodes = [
   'unsupported',
   'unauthenticated',
   'forbidden',
+  /** Nothing has happened yet: the action waits for a second person. */
+  'approval_required',
   /** The cluster, or the node that would have to answer, cannot be reached. */
   'unavailable',
   /** The action took effect on some nodes or members only. The message names them. */

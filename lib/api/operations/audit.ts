@@ -1,7 +1,8 @@
 import { CSV_START, csvLine } from '@/lib/messages/csv';
-import { type AuditEntry, auditEntry } from '@/lib/model/api/audit';
+import { type AuditEntry, auditEntry, type AuditFilter } from '@/lib/model/api/audit';
 import { download } from '../download';
 import type { Operations } from '../operation';
+import type { Services } from '../services';
 
 const columns = auditEntry.keyof().options;
 
@@ -16,10 +17,19 @@ async function* lines(entries: AsyncIterable<AuditEntry>, format: 'jsonl' | 'csv
   }
 }
 
+function search(
+  { audit, clusters }: Services,
+  filter: AuditFilter,
+  beforeId?: number,
+): AsyncIterable<AuditEntry> {
+  const clusterNames = new Map([...clusters].map(([id, { name }]) => [id, name]));
+  return audit.search({ ...filter, clusterNames }, beforeId);
+}
+
 export const auditOperations = {
   'audit.list': async ({ services, query }) => {
     const entries: AuditEntry[] = [];
-    for await (const entry of services.audit.search(query, query.cursor)) {
+    for await (const entry of search(services, query, query.cursor)) {
       if (entries.length === query.limit) return { entries, next: entries.at(-1)!.id };
       entries.push(entry);
     }
@@ -27,5 +37,5 @@ export const auditOperations = {
   },
 
   'audit.export': ({ services, query }) =>
-    download('audit', query.format, lines(services.audit.search(query), query.format)),
+    download('audit', query.format, lines(search(services, query), query.format)),
 } satisfies Partial<Operations>;

@@ -2,6 +2,7 @@ import type { Operations } from '../operation';
 import { accountOperations } from './accounts';
 import { aclOperations } from './acls';
 import { alertOperations } from './alerts';
+import { approvalOperations } from './approvals';
 import { auditOperations } from './audit';
 import { browseOperations } from './browse';
 import { channelOperations } from './channels';
@@ -43,5 +44,6 @@ export const operations: Operations = {
   ...alertOperations,
   ...loginOperations,
   ...accountOperations,
+  ...approvalOperations,
   ...auditOperations,
 };

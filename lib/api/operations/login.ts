@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { type Gate, readCookie, SIGN_IN_COOKIE } from '@/lib/access/gate';
 import { type Oidc, oidcAttempt } from '@/lib/access/oidc';
 import { pageAfterLogin } from '@/lib/model/api/accounts';
-import { Refusal } from '@/lib/support/refusal';
-import { invalidField } from '@/lib/support/refusal';
+import { invalidField, Refusal } from '@/lib/support/refusal';
 import type { Call, Operations } from '../operation';
 
 const ATTEMPT_COOKIE = 'sluice-oidc';
@@ -18,8 +17,9 @@ async function signIn(
   groups: string[] | null = null,
 ): Promise<void> {
   const browser = headers.get('user-agent')?.slice(0, 300) ?? null;
-  setCookie(await services.gate.signIn({ user, groups, address, browser }, headers));
   change.user = user;
+  if (groups) change.after = { groups };
+  setCookie(await services.gate.signIn({ user, groups, address, browser }, headers));
 }
 
 function oidcOf({ oidc }: Gate): Oidc {
@@ -29,7 +29,7 @@ function oidcOf({ oidc }: Gate): Oidc {
 
 export const loginOperations = {
   'login.options': ({ services: { gate } }) => ({
-    passwords: gate.users.all.length > 0,
+    passwords: gate.users.all.length > 0 || gate.ldap !== undefined,
     provider: gate.oidc?.settings.name ?? null,
   }),
 
@@ -38,9 +38,9 @@ export const loginOperations = {
     const { name, password } = call.body;
     // What is not a user's name may be a password in the wrong field.
     if (gate.users.find(name)) call.change.target = { user: name };
-    if (!(await gate.isPassword(name, password, call.address)))
-      throw new Refusal('unauthenticated', 'The name or the password is wrong.');
-    await signIn(call, name);
+    const person = await gate.logIn(name, password, call.address);
+    if (!person) throw new Refusal('unauthenticated', 'The name or the password is wrong.');
+    await signIn(call, person.user, person.groups);
   },
 
   'login.firstAdmin': async (call) => {
@@ -60,7 +60,7 @@ export const loginOperations = {
   },
 
   'login.oidc': async (call) => {
-    const { services, headers, query, change, setCookie } = call;
+    const { services, headers, query, setCookie } = call;
     const oidc = oidcOf(services.gate);
     const stored = new URLSearchParams(readCookie(headers, ATTEMPT_COOKIE));
     const attempt = storedAttempt.safeParse(Object.fromEntries(stored)).data;
@@ -71,9 +71,6 @@ export const loginOperations = {
       `?${new URLSearchParams(query as Record<string, string>)}`,
       attempt,
     );
-    change.user = user;
-    if (groups.length === 0) throw new Refusal('forbidden', 'None of the groups of this user has a role.');
-    change.after = { groups };
     await signIn(call, user, groups);
     return services.basePath + pageAfterLogin(attempt.next);
   },
@@ -92,7 +89,8 @@ export const loginOperations = {
   },
 
   'session.changePassword': async ({ services: { gate }, identity, body, address }) => {
-    if (identity.via !== 'password') throw new Refusal('unsupported', 'You did not sign in with a password.');
+    if (identity.via !== 'password')
+      throw new Refusal('unsupported', 'Your password is not kept by this console.');
     if (!(await gate.isPassword(identity.user, body.current, address)))
       throw invalidField('current', 'That is not your password.');
     await gate.setPassword(identity.user, body.password, identity);

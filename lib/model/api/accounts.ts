@@ -21,7 +21,7 @@ const newPassword = typed.min(LEAST_PASSWORD_LENGTH, `Use at least ${LEAST_PASSW
 export const session = z.object({
   user: z.string(),
   via: z
-    .enum(['local', 'password', 'oidc', 'token'])
+    .enum(['local', 'password', 'oidc', 'ldap', 'token'])
     .describe('`local` is whoever is at the machine, while the console needs no login.'),
   grants: z.array(grant),
   readOnly: z.boolean(),
@@ -30,7 +30,7 @@ export const session = z.object({
 export type Session = z.infer<typeof session>;
 
 const loginOptions = z.object({
-  passwords: z.boolean().describe('Whether there are users with passwords.'),
+  passwords: z.boolean().describe('Whether there are users with passwords, here or in a directory.'),
   provider: optionalText.describe('What the OIDC provider is called.'),
 });
 export type LoginOptions = z.infer<typeof loginOptions>;

@@ -54,6 +54,7 @@ export const aclEndpoints = {
     changes: 'cluster',
     payloads: 'none',
     audit: 'acl.delete',
+    reversible: true,
     body: acl,
     preview: summaryPreview,
   },

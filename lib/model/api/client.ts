@@ -52,6 +52,7 @@ export class ApiError extends Error {
   override readonly name = 'ApiError';
   readonly code: ErrorBody['error']['code'];
   readonly field: string | undefined;
+  readonly approval: string | undefined;
 
   constructor(
     readonly status: number,
@@ -60,6 +61,7 @@ export class ApiError extends Error {
     super(error.message);
     this.code = error.code;
     this.field = error.field;
+    this.approval = error.approval;
   }
 }
 

@@ -23,6 +23,8 @@ interface Policy {
   facet: Capability | null;
   /** Whether message contents are in its answer, or in its request and so must stay out of the audit trail. */
   payloads: 'none' | 'shown' | 'taken';
+  /** Says that a change with a preview can be taken back, so that it never needs a second person's approval. */
+  reversible?: true;
 }
 
 type Effect =
@@ -63,6 +65,11 @@ interface Shape {
   status?: 201 | 202;
   /** Marks the call as destructive: with `?dryRun=true` it changes nothing and answers with this. */
   preview?: z.ZodObject;
+}
+
+/** Whether it loses something for good. Publishing and reading only add or show. */
+export function isIrreversible({ preview, changes, payloads, reversible }: Endpoint): boolean {
+  return preview !== undefined && changes === 'cluster' && payloads === 'none' && !reversible;
 }
 
 type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`

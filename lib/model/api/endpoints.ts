@@ -1,6 +1,7 @@
 import { accountEndpoints } from './accounts';
 import { aclEndpoints } from './acls';
 import { alertEndpoints } from './alerts';
+import { approvalEndpoints } from './approvals';
 import { auditEndpoints } from './audit';
 import { channelEndpoints } from './channels';
 import { clusterSettingsEndpoints } from './cluster-settings';
@@ -30,6 +31,7 @@ export const endpoints = {
   ...alertEndpoints,
   ...jobEndpoints,
   ...accountEndpoints,
+  ...approvalEndpoints,
   ...auditEndpoints,
 };
 

@@ -38,6 +38,7 @@ export const reassignmentEndpoints = {
     changes: 'cluster',
     payloads: 'none',
     audit: 'partition.reassign',
+    reversible: true,
     body: z.strictObject({
       partitions: z
         .array(

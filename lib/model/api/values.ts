@@ -62,6 +62,7 @@ export const errorBody = z.object({
       .string()
       .optional()
       .describe('The offending part of the request, such as `partitions` or `messages.0.key`.'),
+    approval: z.string().optional().describe('With `approval_required`: the id of the request for approval.'),
   }),
 });
 export type ErrorBody = z.infer<typeof errorBody>;

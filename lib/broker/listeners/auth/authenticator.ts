@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Socket } from 'node:net';
 import type { SecureContext } from 'node:tls';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
+import { firstExpiryMs, inForce } from '@/lib/model/grants';
 import { Refusal } from '@/lib/support/refusal';
 import type { TokenCredential } from '@/lib/model/token-credential';
 import type { WireAction } from '@/lib/model/wire-action';
@@ -20,6 +21,8 @@ const NOTHING = new Permissions([]);
 interface KnownToken {
   credential: TokenCredential;
   permissions: Permissions;
+  /** When the first of the roles behind `permissions` expires. */
+  permissionsEndMs: number;
   sockets: Set<Socket>;
 }
 
@@ -43,6 +46,7 @@ export class Authenticator {
   readonly requiresToken: boolean;
   readonly requiresTls: boolean;
   readonly secureContext: SecureContext | null;
+  private readonly requiresApproval: boolean;
   /** By the SHA-256 of their secrets. */
   private readonly tokens = new Map<string, KnownToken>();
   /** The deadlines of those that have yet to log in, oldest first. */
@@ -50,9 +54,10 @@ export class Authenticator {
   private readonly audit: Audit;
   private readonly sweeper: NodeJS.Timeout;
 
-  constructor({ requireToken, requireTls, tls }: BrokerSettings, audit: AuditSink) {
+  constructor({ requireToken, requireTls, requireApproval, tls }: BrokerSettings, audit: AuditSink) {
     this.requiresToken = requireToken ?? false;
     this.requiresTls = requireTls ?? false;
+    this.requiresApproval = requireApproval ?? false;
     this.secureContext = tls ? secureContextOf(tls) : null;
     this.audit = { action: audit, denial: withoutRepeats(audit) };
     this.sweeper = setInterval(() => this.sweep(), SWEEP_INTERVAL_MS).unref();
@@ -63,9 +68,8 @@ export class Authenticator {
     const kept = new Set(credentials.map(({ secretSha256 }) => secretSha256));
     this.dropTokens(({ secretSha256 }) => !kept.has(secretSha256));
     for (const credential of credentials) {
-      if (this.tokens.has(credential.secretSha256)) continue;
-      const permissions = new Permissions(credential.grants);
-      this.tokens.set(credential.secretSha256, { credential, permissions, sockets: new Set() });
+      if (!this.tokens.has(credential.secretSha256))
+        this.tokens.set(credential.secretSha256, knownToken(credential));
     }
   }
 
@@ -79,7 +83,12 @@ export class Authenticator {
 
   admit(socket: Socket, protocol: WireAction['protocol']): ConnectionAuth {
     const origin = { protocol, address: remoteAddressOf(socket) };
-    const anonymous = new Caller(origin, this.requiresToken ? NOTHING : EVERYTHING, this.audit);
+    const anonymous = new Caller(
+      origin,
+      this.requiresToken ? NOTHING : EVERYTHING,
+      this.audit,
+      this.requiresApproval,
+    );
     let receivedBytes = 0;
     if (this.requiresToken) this.awaitLogin(socket);
 
@@ -88,6 +97,7 @@ export class Authenticator {
       caller: anonymous,
       needsLogin: this.requiresToken,
       logIn: (credential) => {
+        this.dropExpiredRoles();
         const token = credential && this.tokens.get(credential.secretSha256);
         if (!token || hasExpired(token.credential) || socket.destroyed)
           throw auth.refuse('The token is wrong, revoked or expired.');
@@ -99,6 +109,7 @@ export class Authenticator {
           { ...origin, token: credential.name },
           token.permissions,
           this.audit,
+          this.requiresApproval,
         ));
       },
       refuse(reason) {
@@ -139,11 +150,32 @@ export class Authenticator {
     }
   }
 
+  /** A subscription is checked only as it starts, so the token's clients must connect again. */
+  private dropExpiredRoles(): void {
+    const nowMs = Date.now();
+    for (const [key, { credential, permissionsEndMs, sockets }] of this.tokens) {
+      if (permissionsEndMs > nowMs) continue;
+      this.tokens.set(key, knownToken(credential));
+      for (const socket of sockets) socket.destroy();
+    }
+  }
+
   private sweep(): void {
     this.dropTokens(hasExpired);
+    this.dropExpiredRoles();
     for (const [socket, deadlineMs] of this.awaitingLogin)
       if (deadlineMs <= Date.now()) this.dropUnauthenticated(socket);
   }
+}
+
+function knownToken(credential: TokenCredential): KnownToken {
+  const grants = inForce(credential.grants);
+  return {
+    credential,
+    permissions: new Permissions(grants),
+    permissionsEndMs: firstExpiryMs(grants),
+    sockets: new Set(),
+  };
 }
 
 function hasExpired({ expiresAtMs }: TokenCredential): boolean {

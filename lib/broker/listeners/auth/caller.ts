@@ -19,12 +19,25 @@ export interface Audit {
   denial: AuditSink;
 }
 
+const IRREVERSIBLE = new Set([
+  'channel.delete',
+  'channel.empty',
+  'group.delete',
+  'group.offsets.delete',
+  'topic.delete',
+  'topic.deleteRecords',
+  'topic.empty',
+  'topic.grow',
+  'topic.tombstone',
+]);
+
 /** Who is asking: what it may do, and the name under which that is audited. */
 export class Caller {
   constructor(
     readonly origin: Pick<WireAction, 'protocol' | 'address' | 'token'>,
     readonly permissions: Permissions,
     private readonly audit: Audit,
+    private readonly requiresApproval = false,
   ) {}
 
   sees(topic?: string): boolean {
@@ -59,6 +72,8 @@ export class Caller {
     work: () => Result | Promise<Result>,
   ): Promise<Result> => {
     try {
+      if (this.requiresApproval && IRREVERSIBLE.has(attempt.action))
+        throw new Refusal('approval_required', 'A second person must approve this. Ask in the console.');
       const result = await work();
       this.audit.action({ ...this.origin, ...attempt });
       return result;

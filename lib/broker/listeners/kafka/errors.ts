@@ -89,6 +89,7 @@ const byRefusal: Record<RefusalCode, ErrorName> = {
   unsupported: 'INVALID_REQUEST',
   unauthenticated: 'SASL_AUTHENTICATION_FAILED',
   forbidden: 'CLUSTER_AUTHORIZATION_FAILED',
+  approval_required: 'POLICY_VIOLATION',
   unavailable: 'LEADER_NOT_AVAILABLE',
   outcome_unknown: 'REQUEST_TIMED_OUT',
   partial_failure: 'UNKNOWN_SERVER_ERROR',

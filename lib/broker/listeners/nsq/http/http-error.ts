@@ -32,6 +32,7 @@ const outcomes: Record<RefusalCode, Outcome> = {
   unsupported: invalid,
   unauthenticated: [401, 'UNAUTHORIZED'],
   forbidden: [403, 'FORBIDDEN'],
+  approval_required: [403, 'FORBIDDEN'],
   unavailable,
   outcome_unknown: [503, 'OUTCOME_UNKNOWN'],
   partial_failure: unavailable,
