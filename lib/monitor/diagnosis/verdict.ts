@@ -106,11 +106,8 @@ function judgeTrend({ trend, cycleMs }: Evidence, backlog: number): Judgement {
   if (cycleMs === 0 && recentFloor > workOf(2000) && (growthRate ?? 0) > outRate / 5)
     return say('unknown', `The backlog has only begun to grow, with ${waiting}.`);
   // Until its next commit, nothing shows how much of the backlog a rare committer has read.
-  if (
-    cycleMs > TRIVIAL_MS &&
-    backlog > TRIVIAL_MESSAGES &&
-    (outRate === 0 || backlog <= workOf(1.5 * cycleMs))
-  )
+  const isOneCycle = floors ? backlog <= workOf(1.5 * cycleMs) : trend.lowest <= workOf(TRIVIAL_MS);
+  if (cycleMs > TRIVIAL_MS && backlog > TRIVIAL_MESSAGES && isOneCycle)
     return say('keeping_pace', `It makes progress about every ${duration(cycleMs)}, with ${waiting}.`);
   if (backlog <= workOf(Math.max(TRIVIAL_MS, 1.5 * cycleMs)))
     return say('caught_up', `It keeps pace, with ${waiting}.`);
