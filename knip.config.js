@@ -5,6 +5,7 @@ export default {
   entry: [
     ...Object.values(serverEntries),
     'bench/main.ts',
+    'e2e/drills/main.ts',
     'scripts/*.{js,cjs}',
     'e2e/**/*.{spec,test}.ts',
     'e2e/**/*.config.js',

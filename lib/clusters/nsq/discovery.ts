@@ -96,8 +96,9 @@ export class Discovery implements RosterFacet {
             const advertised = joinAddress(producer.broadcast_address, producer.http_port);
             const node = this.note(advertised, lookupd);
             node.tcpAddress = joinAddress(producer.broadcast_address, producer.tcp_port);
-            // A lookupd lists no channels here, and still lists what a frozen node had.
-            node.topics ??= new Map(producer.topics.map((topic) => [topic, []]));
+            // A lookupd still lists a frozen node, with topics that it got after its last answer.
+            const held = (node.topics ??= new Map<string, string[]>());
+            for (const topic of producer.topics) held.set(topic, held.get(topic) ?? []);
             tombstoned.set(advertised, [
               ...(tombstoned.get(advertised) ?? []),
               ...producer.topics.filter((_, index) => producer.tombstones[index]),
