@@ -8,7 +8,7 @@ test('a scan over Kafka’s protocol goes on from a start that has moved, and kn
   const sluice = await startBroker();
   const cluster = kafkaCluster({ brokers: sluice.kafka });
   onTestFinished(() => cluster.close().then(sluice.stop));
-  const topic = sluice.broker.topics.ensure('t', 'kafka');
+  const topic = await sluice.broker.topics.ensure('t', 'kafka');
   await topic.publisher.publish(['a', 'b', 'c'].map((value) => ({ value: Buffer.from(value) })));
   await topic.deleteRecords(topic.partition(0), 2);
 

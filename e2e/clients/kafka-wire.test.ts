@@ -87,9 +87,9 @@ test('a newer ApiVersions is answered in version 0, on a connection that stays o
 
 test.each([
   ['a wrong checksum', () => batchOf('value').fill('X', 68, 69), 2],
-  ['a batch cut short', () => batchOf('value').subarray(0, -1), 2],
+  ['a batch cut short', () => batchOf('value').subarray(0, -1), 87],
   ['a record count that lies', () => seal(batchOf('a', 'b').fill(3, 60, 61)), expect.toBeOneOf([2, 87])],
-  ['bytes that are not gzip', () => compressed(1, batchOf('a'), Buffer.from('not gzip')), 2],
+  ['bytes that are not gzip', () => compressed(1, batchOf('a'), Buffer.from('not gzip')), 87],
   ['an oversized batch', () => batchOf(Buffer.alloc(20 << 20)), 10],
   ['a batch that expands too far', () => compressed(4, batchOf(Buffer.alloc(80 << 20))), 10],
   ['no records', () => null, expect.toBeOneOf([2, 87])],

@@ -27,7 +27,7 @@ const createTopic = (topic, rest) => admin.createTopics({ topics: [{ topic, ...r
 const valuesOf = (...members) =>
   members.flatMap(({ seen }) => seen.map(({ value }) => Number(value))).sort((a, b) => a - b);
 const range = (count) => Array.from({ length: count }, (_, n) => n);
-const groupSnapshot = (id) => sluice.broker.groups.snapshot().find((group) => group.id === id);
+const groupSnapshot = (id) => [...sluice.broker.groups.snapshots()].find((group) => group.id === id);
 
 async function join(groupId, topic) {
   const consumer = kafka.consumer({

@@ -127,7 +127,7 @@ describe('HTTP', () => {
   test.each(routes.filter(([, route]) => route.startsWith('POST')))(
     '%s %s is for operators',
     async (port, route) => {
-      sluice.broker.topics.ensure('shop.admin', 'nsq').channels.ensure('c');
+      await (await sluice.broker.topics.ensure('shop.admin', 'nsq')).channels.ensure('c');
       const query = 'topic=shop.admin&channel=c&node=other';
       expect((await call(tokens.reader, port, route, query)).status).toBe(403);
       expect((await call(tokens.operator, port, route, query)).status).toBe(200);

@@ -54,7 +54,7 @@ describe('kcat', () => {
     await sluice.broker.topics.create({ name: 'static', partitions: 4 }, 'kafka');
     const member = (id) =>
       background(kcat(), `-b ${sluice.kafka[0]} -G static -X group.instance.id=${id} static`.split(' '));
-    const group = () => sluice.broker.groups.snapshot().find(({ id }) => id === 'static');
+    const group = () => [...sluice.broker.groups.snapshots()].find(({ id }) => id === 'static');
     const share = (running) => running.stderr.match(/assigned: .*/g)?.at(-1);
     const [first, second] = ['a', 'b'].map(member);
     await eventually(() =>

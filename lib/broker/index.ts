@@ -16,7 +16,7 @@ export { discardHeld, fateOf, listHeld, requeueHeld } from './engine/channels/he
 export { systemClock } from './engine/clock';
 export type { Partition } from './engine/replication/partition';
 export { FileDisk } from './engine/storage/file-disk';
-export { firstAtTime } from './engine/topics/log-search';
+export { firstAtTime } from '@/lib/broker/engine/reading/log-search';
 export type { Broker, BrokerLog };
 
 export interface BrokerSurroundings {
@@ -30,7 +30,7 @@ export interface BrokerSurroundings {
 export interface RunningBroker {
   broker: Broker;
   addresses: Listening['addresses'];
-  snapshot(): ClusterSnapshot;
+  snapshot(): Promise<ClusterSnapshot>;
   /** Replaces the tokens that clients may log in with. */
   setTokens(tokens: TokenCredential[]): void;
   stop(): Promise<void>;

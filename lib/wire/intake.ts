@@ -9,6 +9,11 @@ export class Intake {
   private length = 0;
   private needed = 0;
 
+  /** The size that the incomplete command was last said to have, or 0. */
+  get neededBytes(): number {
+    return this.needed;
+  }
+
   add(chunk: Buffer): void {
     const total = this.length + chunk.length;
     if (this.length === 0) {

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { systemClock } from '@/lib/broker';
+import { TimeSlices } from '@/lib/broker/engine/time-slices';
 import { admitBatch } from '@/lib/broker/engine/topics/produced-batch';
 import { parseSettings } from '@/lib/broker/engine/topics/topic-config';
 import { isRefusal } from '@/lib/support/refusal';
@@ -28,30 +30,37 @@ function packed(batch, codec) {
   return whole;
 }
 
-test('a damaged batch with a good checksum is refused, or reads to its end, in every codec', () => {
+test('a damaged batch with a good checksum is refused, or reads to its end, in every codec', async () => {
   const settings = parseSettings({});
+  const slices = new TimeSlices(systemClock);
   const outcomes = { admitted: 0, refused: 0 };
   const records = fc.array(record, { minLength: 1, maxLength: 4 });
-  const property = fc.property(records, fc.nat(4), fc.boolean(), edits, (given, codec, inside, changes) => {
-    const builder = new BatchBuilder();
-    for (const each of given) builder.add(each);
-    const plain = builder.finish();
-    const batch = seal(
-      inside ? packed(damage(plain, changes), codec) : damage(packed(plain, codec), changes),
-    );
-    try {
-      admitBatch(batch, settings, NOW_MS);
-    } catch (error) {
-      if (!isRefusal(error)) throw error;
-      return void outcomes.refused++;
-    }
-    outcomes.admitted++;
-    const messages = readMessages(0, batch);
-    expect(isIntact(batch)).toBe(true);
-    expect(messages.map(({ offset }) => offset)).toEqual([...Array(nextOffset(batch)).keys()]);
-    expect(Math.max(...messages.map(({ timestampMs }) => timestampMs))).toBe(maxTimestamp(batch));
-  });
+  const property = fc.asyncProperty(
+    records,
+    fc.nat(4),
+    fc.boolean(),
+    edits,
+    async (given, codec, inside, changes) => {
+      const builder = new BatchBuilder();
+      for (const each of given) builder.add(each);
+      const plain = builder.finish();
+      const batch = seal(
+        inside ? packed(damage(plain, changes), codec) : damage(packed(plain, codec), changes),
+      );
+      try {
+        await admitBatch(batch, settings, NOW_MS, slices);
+      } catch (error) {
+        if (!isRefusal(error)) throw error;
+        return void outcomes.refused++;
+      }
+      outcomes.admitted++;
+      const messages = readMessages(0, batch);
+      expect(isIntact(batch)).toBe(true);
+      expect(messages.map(({ offset }) => offset)).toEqual([...Array(nextOffset(batch)).keys()]);
+      expect(Math.max(...messages.map(({ timestampMs }) => timestampMs))).toBe(maxTimestamp(batch));
+    },
+  );
   const { numRuns, seed } = fuzzing(2000);
-  fc.assert(property, { numRuns, seed });
+  await fc.assert(property, { numRuns, seed });
   expect(Math.min(outcomes.admitted, outcomes.refused)).toBeGreaterThan(numRuns / 10);
 });

@@ -37,8 +37,8 @@ export async function startBroker(overrides = {}) {
     audited: [],
     logged: [],
     setTokens: (tokens) => running.setTokens(tokens),
-    createChannel: (topic, channel, options) =>
-      sluice.broker.topics.ensure(topic, 'console').channels.create(channel, options),
+    createChannel: async (topic, channel, options) =>
+      (await sluice.broker.topics.ensure(topic, 'console')).channels.create(channel, options),
     stopNode: (id) => sluice.broker.controller.stop(id),
     /** Waits until the node is back in every ISR. */
     async startNode(id) {

@@ -37,10 +37,10 @@ interface KafkaNode {
 }
 
 /**
- * Three real Kafka brokers on loopback, the first of which are also controllers. With `secured`, each also has a SASL_SSL and a mutual TLS port,
+ * Up to three real Kafka brokers on loopback, the first of which are also controllers. With `secured`, each also has a SASL_SSL and a mutual TLS port,
  * and an authorizer that allows whatever has no rule.
  */
-export async function startKafka({ secured = false, controllers = 1, jvm = QUICK_JVM } = {}) {
+export async function startKafka({ secured = false, size = 3, controllers = 1, jvm = QUICK_JVM } = {}) {
   const directory = mkdtempSync(join(tmpdir(), 'sluice-kafka-'));
   const file = (name: string, content: string | Buffer) => (
     writeFileSync(join(directory, name), content),
@@ -49,7 +49,7 @@ export async function startKafka({ secured = false, controllers = 1, jvm = QUICK
   const { certificate, key } = selfSignedCertificate();
   const tls = { ca: file('ca.pem', certificate), cert: join(directory, 'ca.pem'), key: file('key.pem', key) };
   const ports = await sparePorts(12);
-  const nodes = [1, 2, 3].map((id): KafkaNode => {
+  const nodes = [1, 2, 3].slice(0, size).map((id): KafkaNode => {
     const [plain = 0, controller = 0, sasl = 0, mutual = 0] = ports.splice(0, 4);
     return { id, plain, controller, sasl, mutual };
   });
@@ -75,8 +75,11 @@ export async function startKafka({ secured = false, controllers = 1, jvm = QUICK
       'controller.listener.names': 'CONTROLLER',
       'listener.security.protocol.map': 'CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,SSL:SSL',
       'log.dirs': join(directory, `node-${id}`),
-      'default.replication.factor': 3,
-      'min.insync.replicas': 2,
+      'default.replication.factor': size,
+      'offsets.topic.replication.factor': size,
+      'transaction.state.log.replication.factor': size,
+      'transaction.state.log.min.isr': Math.min(size, 2),
+      'min.insync.replicas': Math.min(size, 2),
       'offsets.topic.num.partitions': 3,
       'transaction.state.log.num.partitions': 1,
       'group.initial.rebalance.delay.ms': 0,

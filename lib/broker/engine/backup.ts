@@ -3,33 +3,42 @@ import { usableBytes } from '@/lib/support/disk-space';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
 import { nextOffset } from '@/lib/wire/records/batch';
-import type { Broker } from './broker';
 import { defaultNodeDirectory, writeManifest } from './catalog/data-directory';
 import { encodeState, statePath, tableIn } from './catalog/state-file';
+import type { StateStore } from './catalog/state-store';
+import type { Clock } from './clock';
 import { Log } from './log/log';
+import type { Controller } from './replication/controller';
 import { type Partition, partitionKey, type PartitionRecord } from './replication/partition';
 import { logDirectory } from './replication/replica';
 import { totalBytes } from '@/lib/support/bytes';
 import { type Disk, replaceWhole } from './storage/disk';
 import { Volume } from './storage/volume';
+import type { Topics } from './topics/topics';
 
 const COPY_BYTES = 4 * 1024 * 1024;
+
+interface Source {
+  clock: Clock;
+  controller: Controller;
+  store: StateStore;
+  topics: Topics;
+}
 
 /**
  * Writes the broker as it is at one moment into an empty directory: every partition once, on its
  * preferred node, from which the others copy it at the first start. The catalogue comes last, so an
  * unfinished backup refuses to start. Gives the bytes of messages copied.
  */
-export async function backUp(broker: Broker, disk: Disk, target: string): Promise<number> {
+export async function backUp(broker: Source, disk: Disk, target: string): Promise<number> {
   const directory = resolve(target);
   if (disk.list(directory).length > 0)
     throw new Refusal('conflict', `${directory} is not empty. Name a new directory.`);
   const { clock, controller, store, topics } = broker;
 
-  for (const topic of topics) topic.save();
+  for (const topic of topics) topic.saveWithCursors();
   const entries = store.export();
-  entries.delete('stoppedNodes');
-  entries.delete('deletedTopics');
+  for (const table of ['stoppedNodes', 'nodeChanges', 'deletedTopics']) entries.delete(table);
   const copies = [...topics.partitionsOnDisk()].map((partition) => {
     partition.checkOnline();
     // After a crash, and until enough replicas are back, the mark may lie below what was acknowledged.

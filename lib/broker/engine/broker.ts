@@ -1,4 +1,6 @@
 import { backUp } from './backup';
+import { Capacity } from './capacity';
+import { migrateCatalog, migrations } from './catalog/formats';
 import { findState, type FoundState, type StorageSettings, writeManifest } from './catalog/data-directory';
 import { StateStore } from './catalog/state-store';
 import { type Clock, sleep } from './clock';
@@ -7,6 +9,7 @@ import { Groups } from './groups/groups';
 import { Controller } from './replication/controller';
 import type { Partition } from './replication/partition';
 import type { Disk } from './storage/disk';
+import { TimeSlices } from './time-slices';
 import { MEMORY_NODE_ID } from './topics/memory-storage';
 import { Topics } from './topics/topics';
 import { Upkeep } from './upkeep/upkeep';
@@ -17,6 +20,9 @@ const SETTLE = { limitMs: 1000, stepMs: 5 };
 export interface BrokerOptions extends StorageSettings {
   clock: Clock;
   disk: Disk;
+  /** For tests: how long a long job runs between pauses, and the size of the heap to fit into. */
+  sliceMs?: number;
+  heapLimitBytes?: number;
 }
 
 export interface Placement {
@@ -26,11 +32,12 @@ export interface Placement {
 }
 
 /**
- * The engine: everything between the sockets and the disk. Its state changes synchronously, a promise
- * says when a change is durable, and whatever a client can get wrong is a `Refusal`.
+ * The engine: everything between the sockets and the disk. An admin action is durable before it takes
+ * effect, a long job pauses for clients, and whatever a client can get wrong is a `Refusal`.
  */
 export class Broker {
   readonly clock: Clock;
+  readonly slices: TimeSlices;
   readonly store: StateStore;
   readonly events: Events;
   readonly controller: Controller;
@@ -39,7 +46,15 @@ export class Broker {
   private readonly upkeep: Upkeep;
 
   static async open(options: BrokerOptions): Promise<Broker> {
-    const broker = new Broker(options, findState(options.disk, options));
+    const found = findState(options.disk, options);
+    // The last thing in a stopped node's copy is the order to stop it.
+    if (options.trustNode) found.state.entries.delete('nodeChanges');
+    await migrateCatalog(found.state.entries, options.dataDirectory);
+    const broker = new Broker(options, found);
+    // An older version must be turned away before any node's copy is in the new format.
+    const { manifest } = found;
+    if (manifest && manifest.format < migrations.latestFormat)
+      broker.recordMembers(manifest.members, manifest.generation);
     try {
       await broker.store.commit();
     } catch (error) {
@@ -51,8 +66,9 @@ export class Broker {
         message: `No node can write to its directory. ${problems.join('. ')}.`,
       });
     }
-    const deadlineMs = options.clock.now() + SETTLE.limitMs;
-    while (broker.isCatchingUp() && options.clock.now() < deadlineMs)
+    for (const changes of broker.changeLogs) await changes.recover();
+    const deadlineMs = options.clock.steadyNow() + SETTLE.limitMs;
+    while (broker.isCatchingUp() && options.clock.steadyNow() < deadlineMs)
       await sleep(options.clock, SETTLE.stepMs);
     return broker;
   }
@@ -63,24 +79,36 @@ export class Broker {
   ) {
     const { clock, disk } = options;
     this.clock = clock;
+    const slices = (this.slices = new TimeSlices(clock, options.sliceMs));
+    const capacity = new Capacity(options.heapLimitBytes);
     const events = (this.events = new Events(clock));
     const store = (this.store = new StateStore({
       clock,
-      disk,
+      slices,
       initial: state,
-      onMembersChanged: (members, generation) => this.witness(members, generation),
+      onMembersChanged: (members, generation) => this.recordMembers(members, generation),
     }));
-    const partitions = (): Iterable<Partition> => this.topics.partitionsOnDisk();
+    const partitions = (): Iterable<Partition> => this.topics.partitionsOnNodes();
     const controller = (this.controller = new Controller({
       clock,
       disk,
+      slices,
+      capacity,
       store,
       events,
       nodeDirectories,
       partitions,
     }));
-    this.topics = new Topics({ clock, store, events, controller, groups: () => this.groups });
-    this.groups = new Groups({ clock, store, topics: this.topics });
+    this.topics = new Topics({
+      clock,
+      slices,
+      capacity,
+      store,
+      events,
+      controller,
+      groups: () => this.groups,
+    });
+    this.groups = new Groups({ clock, store, capacity, topics: this.topics });
     controller.begin(distrusted);
     for (const topic of this.topics)
       if (!topic.durable) for (const partition of topic.partitions) partition.attach();
@@ -124,14 +152,15 @@ export class Broker {
   }
 
   async close(): Promise<void> {
-    this.stopDelivering();
     this.upkeep.stop();
+    for (const changes of this.changeLogs) await changes.whenIdle();
+    this.stopDelivering();
     this.groups.close();
     for (const topic of this.topics) topic.publisher.appendOpenBatches();
     for (const partition of this.topics.partitionsOnDisk()) partition.checkpoint(true);
     this.controller.flushAll();
     for (const topic of this.topics) {
-      topic.save();
+      topic.saveWithCursors();
       for (const partition of topic.partitions) partition.checkpoint();
     }
     // Without a running node there is nowhere to save to, and nothing was acknowledged that needs it.
@@ -143,6 +172,10 @@ export class Broker {
     }
   }
 
+  private get changeLogs(): { recover(): Promise<void>; whenIdle(): Promise<void> }[] {
+    return [this.topics.changes, this.groups.changes, this.controller.changes];
+  }
+
   private isCatchingUp(): boolean {
     const isBehind = ({ leader, replicas, isDeciding }: Partition): boolean =>
       leader !== null && (isDeciding || replicas.some(({ log, inSync }) => log && !inSync));
@@ -150,8 +183,10 @@ export class Broker {
   }
 
   /** The nodes may be on other disks than the manifest, and must not stop when its disk does. */
-  private witness(members: number[], generation: number): void {
-    const { disk, dataDirectory } = this.options;
+  private recordMembers(members: number[], generation: number): void {
+    const { dataDirectory } = this.options;
+    // On a full disk, a node's ballast makes room for it.
+    const disk = this.controller.running[0]?.disk ?? this.options.disk;
     const nodes = this.controller.nodes.length;
     try {
       writeManifest(disk, dataDirectory, { clusterId: this.clusterId, nodes, members, generation });

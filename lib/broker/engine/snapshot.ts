@@ -10,13 +10,14 @@ import type {
 } from '@/lib/model/snapshot';
 import type { Broker } from './broker';
 import type { Channel } from './channels/channel';
-import type { Node } from './replication/node';
 import type { Partition } from './replication/partition';
-import { type Moment, MomentCache } from './topics/log-search';
+import { type Moment, MomentCache } from './reading/log-search';
 import type { Topic } from './topics/topic';
 
-/** The broker serves no client while it describes its topics, so many topics are sampled less often. */
+/** Describing topics takes time from clients, so many topics are sampled less often. */
 const REST_MS_PER_TOPIC = 0.5;
+/** A small topic is described in one step, so that its figures agree with one another. */
+const PARTITIONS_A_STEP = 1000;
 
 /** Describes a broker for the console. The caller knows the nodes' addresses and the version. */
 export class Snapshots {
@@ -24,33 +25,67 @@ export class Snapshots {
 
   constructor(private readonly broker: Broker) {}
 
-  take(about: (node: number) => Pick<NodeSnapshot, 'address' | 'version'>): ClusterSnapshot {
-    const { clock, topics, groups, controller, events } = this.broker;
+  /** It pauses for clients as it goes. Groups come first, so that no commit lies beyond the end that is shown. */
+  async take(about: (node: number) => Pick<NodeSnapshot, 'address' | 'version'>): Promise<ClusterSnapshot> {
+    const { clock, slices, controller, events } = this.broker;
+    const takenAtMs = clock.now();
+    const groups: GroupSnapshot[] = [];
+    await slices.each(this.broker.groups.snapshots(), (group) => groups.push(group));
+    const described = new Map<Topic, TopicSnapshot>();
+    const stored = new Map<number, number>();
+    const unfinished = new Map<Channel, ChannelSnapshot>();
+    await slices.each(this.describing(described, stored, unfinished));
+
     this.moments.age();
-    const stored = new Map<Node, number>();
-    for (const { replicas } of topics.partitionsOnDisk()) {
-      for (const { node, log } of replicas) stored.set(node, (stored.get(node) ?? 0) + (log?.sizeBytes ?? 0));
-    }
-    const described = new Map([...topics].map((topic) => [topic.name, this.topic(topic)]));
-    const logOf: LogOf = ({ topic, partition }) => described.get(topic)?.partitions[partition];
+    for (const [channel, snapshot] of unfinished) snapshot.oldest = await this.oldest(channel);
+    const byName = new Map([...described.values()].map((topic) => [topic.name, topic]));
+    const logOf: LogOf = ({ topic, partition }) => byName.get(topic)?.partitions[partition];
+    for (const group of groups) await this.addTimes(group, logOf);
+    // The partitions of a topic that was deleted meanwhile would look offline.
+    const topics = [...described].flatMap(([{ deleted }, snapshot]) => (deleted ? [] : [snapshot]));
     return {
-      takenAtMs: clock.now(),
+      takenAtMs,
       nodes: controller.nodes.map((node) => ({
         id: node.id,
         ...about(node.id),
         up: node.up,
         problem: node.problem,
         directory: node.directory,
-        storedBytes: node.up ? (stored.get(node) ?? 0) : null,
+        storedBytes: node.up ? (stored.get(node.id) ?? 0) : null,
         disk: node.up ? node.space : null,
         slowdownMs: node.slowdownMs,
       })),
-      topics: [...described.values()],
-      groups: groups.snapshot().map((group) => this.withTimes(group, logOf)),
+      topics,
+      groups,
       events: [...events.latest],
       gaps: [],
       sampling: { onDemand: true, minIntervalMs: described.size * REST_MS_PER_TOPIC },
     };
+  }
+
+  /** Fills in the three maps, in steps. `stored` is by node, and `unfinished` has the channels that hold messages. */
+  private *describing(
+    described: Map<Topic, TopicSnapshot>,
+    stored: Map<number, number>,
+    unfinished: Map<Channel, ChannelSnapshot>,
+  ): Generator<void> {
+    for (const topic of [...this.broker.topics]) {
+      const snapshot = this.topic(topic);
+      described.set(topic, snapshot);
+      for (const partition of topic.partitions) {
+        for (const { node, log } of partition.replicas)
+          stored.set(node.id, (stored.get(node.id) ?? 0) + (log?.sizeBytes ?? 0));
+        snapshot.partitions.push(this.partition(partition));
+        if (partition.id % PARTITIONS_A_STEP === PARTITIONS_A_STEP - 1) yield;
+      }
+      for (const channel of topic.channels) {
+        const ofChannel = this.channel(channel);
+        snapshot.channels.push(ofChannel);
+        if (ofChannel.depth + channel.counts.inFlight > 0) unfinished.set(channel, ofChannel);
+        if (topic.partitions.length * topic.channels.size > PARTITIONS_A_STEP) yield;
+      }
+      yield;
+    }
   }
 
   private topic(topic: Topic): TopicSnapshot {
@@ -68,8 +103,8 @@ export class Snapshots {
       minInSyncReplicas: partitions[0]!.minInSync,
       retentionMs: settings.deletes && settings.retentionMs < Infinity ? settings.retentionMs : null,
       compacted: settings.compacts,
-      partitions: partitions.map((partition) => this.partition(partition)),
-      channels: [...topic.channels].map((channel) => this.channel(channel)),
+      partitions: [],
+      channels: [],
     };
   }
 
@@ -104,13 +139,13 @@ export class Snapshots {
       requeued: counters.requeued,
       timedOut: counters.timedOut,
       skipped: counters.skipped,
-      oldest: depth + counts.inFlight > 0 ? this.oldest(channel) : null,
+      oldest: null,
       limitReached: channel.explainStall(),
       clients: [...channel.subscriptions].map((subscription) => subscription.snapshot()),
     };
   }
 
-  private oldest({ lanes, topic }: Channel): ChannelSnapshot['oldest'] {
+  private async oldest({ lanes, topic }: Channel): Promise<ChannelSnapshot['oldest']> {
     let oldest: ChannelSnapshot['oldest'] = null;
     for (const lane of lanes) {
       const { partition } = lane;
@@ -118,31 +153,34 @@ export class Snapshots {
         lane.unfinished.lowest(true),
         lane.firstUnread(topic.holdback.channelEnd(partition)),
       );
-      const moment = offset < Infinity && this.momentAt(partition, offset);
+      const moment = offset < Infinity && (await this.momentAt(partition, offset));
       if (moment && moment.timestampMs < (oldest?.timestampMs ?? Infinity))
         oldest = { partition: partition.id, ...moment };
     }
     return oldest;
   }
 
-  private withTimes(group: GroupSnapshot, logOf: LogOf): GroupSnapshot {
+  private async addTimes(group: GroupSnapshot, logOf: LogOf): Promise<void> {
     const { topics, clock } = this.broker;
-    const read = ({ place, offset }: WantedTime): Moment | null | undefined =>
-      this.momentAt(topics.require(place.topic).partition(place.partition), offset);
+    const read = ({ place, offset }: WantedTime): Promise<Moment | null | undefined> =>
+      this.momentAt(topics.get(place.topic)?.partitions[place.partition], offset);
     for (const wanted of firstUnreadRecords(group, logOf)) {
-      const moment = read(wanted);
+      const moment = await read(wanted);
       wanted.place.nextTimestampMs = moment === null ? 'none' : (moment?.timestampMs ?? null);
       wanted.place.nextOffset = moment?.offset;
     }
     for (const wanted of lastReadRecords(group, logOf, clock.now()))
-      wanted.place.lastTimestampMs = read(wanted)?.timestampMs;
-    return group;
+      wanted.place.lastTimestampMs = (await read(wanted))?.timestampMs;
   }
 
   /** Undefined when the partition cannot be read. */
-  private momentAt(partition: Partition, offset: number): Moment | null | undefined {
+  private async momentAt(
+    partition: Partition | undefined,
+    offset: number,
+  ): Promise<Moment | null | undefined> {
+    await this.broker.slices.pause();
     try {
-      return partition.leader ? this.moments.firstFrom(partition, offset) : undefined;
+      return partition?.leader ? await this.moments.firstFrom(partition, offset) : undefined;
     } catch (error) {
       if (!isRefusal(error)) throw error;
     }

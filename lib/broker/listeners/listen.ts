@@ -1,10 +1,11 @@
-import { createServer } from 'node:net';
+import { createServer, type Socket } from 'node:net';
 import type { Broker } from '@/lib/broker/engine/broker';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
 import type { TokenCredential } from '@/lib/model/token-credential';
 import type { AuditSink } from './auth/audit';
 import { Authenticator } from './auth/authenticator';
 import type { BrokerLog } from './broker-log';
+import { ConnectionBudgets } from './connection-budgets';
 import { KafkaPorts } from './kafka/ports';
 import { nsqdRoutes } from './nsq/http/nsqd-routes';
 import { httpServer } from './nsq/http/router';
@@ -31,8 +32,14 @@ export async function listen(
 ): Promise<Listening> {
   const authenticator = new Authenticator(settings, audit);
   authenticator.setTokens(settings.tokens ?? []);
-  const nsq = new NsqService(broker, settings, authenticator, log);
-  const kafka = new KafkaPorts(broker, settings, authenticator, log);
+  const shared = {
+    authenticator,
+    log,
+    budgets: new ConnectionBudgets(broker.clock),
+    sockets: new Set<Socket>(),
+  };
+  const nsq = new NsqService(broker, settings, shared);
+  const kafka = new KafkaPorts(broker, settings, shared);
   const listeners: Listener[] = [];
   const close = async (): Promise<void> => {
     broker.stopDelivering();
@@ -44,12 +51,24 @@ export async function listen(
   try {
     const { host, advertiseHost } = settings;
     const tcpServer = createServer(socketOptions, (socket) => new Client(socket, nsq));
-    listeners.push(await open(tcpServer, host, settings.nsqPort, '--nsq-port'));
+    listeners.push(await open(tcpServer, host, settings.nsqPort, '--nsq-port', shared.sockets));
     listeners.push(
-      await open(httpServer(nsqdRoutes(nsq), settings, nsq), host, settings.nsqHttpPort, '--nsq-http-port'),
+      await open(
+        httpServer(nsqdRoutes(nsq), settings, shared),
+        host,
+        settings.nsqHttpPort,
+        '--nsq-http-port',
+        shared.sockets,
+      ),
     );
     listeners.push(
-      await open(httpServer(lookupRoutes(nsq), settings, nsq), host, settings.lookupPort, '--lookup-port'),
+      await open(
+        httpServer(lookupRoutes(nsq), settings, shared),
+        host,
+        settings.lookupPort,
+        '--lookup-port',
+        shared.sockets,
+      ),
     );
     const [tcpPort, httpPort, lookupPort] = listeners.map(({ port }) => port) as [number, number, number];
     const kafkaPorts = await kafka.open();

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { AddressInfo, Server, Socket } from 'node:net';
+import { maxConnections } from '@/lib/broker/engine/storage/open-files';
 import { joinAddress } from '@/lib/support/address';
 import { Refusal } from '@/lib/support/refusal';
 
@@ -23,12 +24,20 @@ const BACKLOG = 4096;
 const MAX_CONNECTIONS = 20_000;
 
 /** `flag` is the option that sets this port, for the message when it cannot be had. */
-export async function open(server: Server, host: string, port: number, flag: string): Promise<Listener> {
+export async function open(
+  server: Server,
+  host: string,
+  port: number,
+  flag: string,
+  allSockets: Set<Socket>,
+): Promise<Listener> {
   const sockets = new Set<Socket>();
   server.maxConnections = MAX_CONNECTIONS;
   server.on('connection', (socket) => {
-    sockets.add(socket);
-    socket.once('close', () => sockets.delete(socket));
+    // The nodes need some of the process's handles for their files.
+    if (allSockets.size >= maxConnections()) return void socket.destroy();
+    for (const set of [sockets, allSockets]) set.add(socket);
+    socket.once('close', () => [sockets, allSockets].forEach((set) => set.delete(socket)));
   });
   try {
     await once(server.listen({ host, port, backlog: BACKLOG }), 'listening');

@@ -99,9 +99,9 @@ function logFacet({ topics, clock }: Broker): LocalFacets['log'] {
           endOffset: highWatermark,
         })),
 
-    offsetAt(topic, id, timestampMs) {
+    async offsetAt(topic, id, timestampMs) {
       const partition = topics.require(topic).partition(id);
-      return firstAtTime(partition, timestampMs)?.offset ?? partition.highWatermark;
+      return (await firstAtTime(partition, timestampMs))?.offset ?? partition.highWatermark;
     },
 
     read(topic, id, offset, maxBytes) {

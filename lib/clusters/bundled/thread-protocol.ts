@@ -25,7 +25,7 @@ export type BundledFacets = Required<Pick<Cluster, (typeof bundledFacetNames)[nu
 
 export interface BrokerThread {
   start(settings: BrokerSettings): Promise<ClientAddresses>;
-  snapshot(): ClusterSnapshot;
+  snapshot(): Promise<ClusterSnapshot>;
   call(facet: keyof BundledFacets, method: string, args: unknown[]): unknown;
   setTokens(tokens: TokenCredential[]): void;
   stop(): Promise<void>;

@@ -62,8 +62,9 @@ export class BatchBuilder {
     }
   }
 
-  finish(): Buffer {
+  finish(attributes = 0): Buffer {
     return writeHeader(this.bytes.subarray(0, this.sizeBytes), {
+      attributes,
       offsets: this.count,
       records: this.count,
       baseTimestampMs: this.baseTimestampMs,

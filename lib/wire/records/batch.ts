@@ -18,7 +18,14 @@ export const field = {
   recordCount: 57,
 } as const;
 
-export const attribute = { codec: 0x07, logAppendTime: 0x08, transactional: 0x10, control: 0x20 } as const;
+export const attribute = {
+  codec: 0x07,
+  logAppendTime: 0x08,
+  transactional: 0x10,
+  control: 0x20,
+  /** Sluice's own mark on what was published over NSQ. Kafka leaves this bit unused, and its clients ignore it. */
+  fromNsq: 0x4000,
+} as const;
 
 export const MAGIC = 2;
 export const HEADER_BYTES = 61;
@@ -65,6 +72,10 @@ export function codec(batch: Buffer): number {
   return attributes(batch) & attribute.codec;
 }
 
+export function isFromNsq(batch: Buffer): boolean {
+  return (attributes(batch) & attribute.fromNsq) !== 0;
+}
+
 export function maxTimestamp(batch: Buffer): number {
   return readInt64(batch, field.maxTimestamp);
 }
@@ -107,12 +118,14 @@ export interface BatchHeader {
   records: number;
   baseTimestampMs: number;
   maxTimestampMs: number;
+  attributes?: number;
 }
 
 /** Completes an uncompressed batch, of no particular producer, whose records are already in place. */
 export function writeHeader(batch: Buffer, header: BatchHeader): Buffer {
   batch.fill(0, 0, field.producerId).fill(0xff, field.producerId, field.recordCount);
   batch[field.magic] = MAGIC;
+  batch.writeInt16BE(header.attributes ?? 0, field.attributes);
   batch.writeInt32BE(header.offsets - 1, field.lastOffsetDelta);
   writeInt64(batch, header.baseTimestampMs, field.baseTimestamp);
   writeInt64(batch, header.maxTimestampMs, field.maxTimestamp);

@@ -1,9 +1,11 @@
 /** Kafka's four codecs. Decompression is bounded: it refuses before it allocates past the limit. */
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import * as zlib from 'node:zlib';
 import * as zstd from '@bokuweb/zstd-wasm';
-import { compressFrameSync, decompressFrameSync } from 'lz4-napi';
+import * as lz4 from 'lz4-napi';
 import * as snappy from 'snappy';
 import { isRefusal, Refusal } from '@/lib/support/refusal';
+import { takeTurns } from '@/lib/support/turns';
 
 await zstd.init();
 
@@ -11,12 +13,27 @@ interface Codec {
   name: string;
   compress(bytes: Buffer): Buffer;
   decompress(bytes: Buffer, maxBytes: number): Buffer;
+  /** The same on a thread of Node's pool, for the codecs that are slow enough to need it. */
+  compressAside?(bytes: Buffer): Promise<Buffer>;
+  decompressAside?(bytes: Buffer, maxBytes: number): Promise<Buffer>;
 }
 
 const codecs: Record<number, Codec> = {
-  1: { name: 'gzip', compress: gzipSync, decompress: gunzip },
+  1: {
+    name: 'gzip',
+    compress: zlib.gzipSync,
+    decompress: gunzip,
+    compressAside: promisify(zlib.gzip),
+    decompressAside: gunzipAside,
+  },
   2: { name: 'snappy', compress: snappy.compressSync, decompress: unsnappy },
-  3: { name: 'lz4', compress: compressFrameSync, decompress: unlz4 },
+  3: {
+    name: 'lz4',
+    compress: lz4.compressFrameSync,
+    decompress: unlz4,
+    compressAside: lz4.compressFrame,
+    decompressAside: unlz4Aside,
+  },
   4: { name: 'zstd', compress: (bytes) => asBuffer(zstd.compress(bytes)), decompress: unzstd },
 };
 
@@ -29,9 +46,47 @@ export function decompress(codec: number, bytes: Buffer, maxBytes: number): Buff
   try {
     return chosen.decompress(bytes, maxBytes);
   } catch (cause) {
-    if (isRefusal(cause)) throw cause;
-    throw new Refusal('corrupt_batch', `The batch is not valid ${chosen.name} data.`, { cause });
+    throw asRefusal(cause, chosen, maxBytes);
   }
+}
+
+/** Up to this size, going to another thread costs more than it spares. */
+const SMALL_BYTES = 1280 * 1024;
+/** One large batch at a time, which bounds the memory that they take, and leaves threads free for flushes. */
+const inTurn = takeTurns();
+
+/** Like `compress`, but does not hold up the thread for a large input. */
+export async function compressAsync(codec: number, bytes: Buffer): Promise<Buffer> {
+  const chosen = codecOf(codec);
+  if (bytes.length <= SMALL_BYTES / 8) return chosen.compress(bytes);
+  return inTurn(() => chosen.compressAside?.(bytes) ?? chosen.compress(bytes));
+}
+
+/** Like `decompress`, but does not hold up the thread for a large output. */
+export async function decompressAsync(codec: number, bytes: Buffer, maxBytes: number): Promise<Buffer> {
+  const chosen = codecOf(codec);
+  return (
+    decompressIfWithin(codec, bytes, Math.min(SMALL_BYTES, maxBytes)) ??
+    inTurn(() => chosen.decompressAside?.(bytes, maxBytes) ?? chosen.decompress(bytes, maxBytes)).catch(
+      (cause: unknown) => Promise.reject(asRefusal(cause, chosen, maxBytes)),
+    )
+  );
+}
+
+/** Null when the output would be larger. */
+export function decompressIfWithin(codec: number, bytes: Buffer, maxBytes: number): Buffer | null {
+  try {
+    return decompress(codec, bytes, maxBytes);
+  } catch (error) {
+    if (isRefusal(error) && error.code === 'too_large') return null;
+    throw error;
+  }
+}
+
+function asRefusal(cause: unknown, { name }: Codec, maxBytes: number): Refusal {
+  if (isRefusal(cause)) return cause;
+  if ((cause as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') return tooLarge(maxBytes);
+  return new Refusal('corrupt_batch', `The batch is not valid ${name} data.`, { cause });
 }
 
 function codecOf(number: number): Codec {
@@ -50,11 +105,14 @@ function asBuffer(bytes: Uint8Array): Buffer {
 }
 
 function gunzip(bytes: Buffer, maxBytes: number): Buffer {
-  try {
-    return gunzipSync(bytes, { maxOutputLength: maxBytes });
-  } catch (error) {
-    throw (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge(maxBytes) : error;
-  }
+  return zlib.gunzipSync(bytes, { maxOutputLength: maxBytes });
+}
+
+/** A gzip stream ends with its size. A chunk of that size spares joining many small ones on this thread. */
+function gunzipAside(bytes: Buffer, maxBytes: number): Promise<Buffer> {
+  const claimedBytes = bytes.readUInt32LE(bytes.length - 4);
+  const chunkSize = Math.min(Math.max(claimedBytes, SMALL_BYTES), maxBytes) + 1;
+  return promisify(zlib.gunzip)(bytes, { maxOutputLength: maxBytes, chunkSize });
 }
 
 const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
@@ -92,7 +150,12 @@ function snappyLength(block: Buffer): number {
 
 function unlz4(bytes: Buffer, maxBytes: number): Buffer {
   if (lz4FrameLength(bytes) > maxBytes) throw tooLarge(maxBytes);
-  return decompressFrameSync(bytes);
+  return lz4.decompressFrameSync(bytes);
+}
+
+async function unlz4Aside(bytes: Buffer, maxBytes: number): Promise<Buffer> {
+  if (lz4FrameLength(bytes) > maxBytes) throw tooLarge(maxBytes);
+  return lz4.decompressFrame(bytes);
 }
 
 /** The library takes no limit and a frame need not state its size, so this adds up its blocks. */

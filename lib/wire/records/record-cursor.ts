@@ -32,12 +32,14 @@ export class RecordCursor {
   private baseTimestampMs = 0;
   private hasLogAppendTime = false;
 
-  open(batch: Buffer): this {
+  /** `expanded` gives the batch's records, where the caller has decompressed them. */
+  open(batch: Buffer, expanded?: Buffer): this {
     const records = batch.subarray(batches.HEADER_BYTES);
     const codec = batches.codec(batch);
     this.count = batches.recordCount(batch);
     this.bytes =
-      codec === 0 || this.count === 0 ? records : decompress(codec, records, batches.MAX_BATCH_BYTES);
+      expanded ??
+      (codec === 0 || this.count === 0 ? records : decompress(codec, records, batches.MAX_BATCH_BYTES));
     this.rewind();
     this.baseOffset = batches.baseOffset(batch);
     this.hasLogAppendTime = (batches.attributes(batch) & batches.attribute.logAppendTime) !== 0;
@@ -51,6 +53,13 @@ export class RecordCursor {
   rewind(): void {
     this.remaining = this.count;
     this.recordEnd = 0;
+    this.offset = -1;
+  }
+
+  /** Goes to before the record of that index, which starts at that position. */
+  jumpTo(index: number, recordStart: number): void {
+    this.remaining = this.count - index;
+    this.recordEnd = recordStart;
     this.offset = -1;
   }
 

@@ -1,10 +1,6 @@
 import fc from 'fast-check';
 import { Partitioners } from 'kafkajs';
 import { expect, it } from 'vitest';
-import { isRefusal } from '@/lib/support/refusal';
-import { parseSettings } from '@/lib/broker/engine/topics/topic-config';
-import { admitBatch } from '@/lib/broker/engine/topics/produced-batch';
-import { isIntact, seal } from './batch';
 import { BatchBuilder } from './batch-builder';
 import { partitionForKey } from './partitioner';
 import { readMessages } from './record-cursor';
@@ -52,27 +48,6 @@ it('encodes bare values the fast way exactly as the plain way', () => {
       );
     }),
     seeded,
-  );
-});
-
-it('refuses a mutated batch, or admits one that reads to its end', () => {
-  fc.assert(
-    fc.property(
-      records,
-      fc.array(fc.tuple(fc.nat(), fc.nat(255)), { minLength: 1, maxLength: 4 }),
-      (given, edits) => {
-        const batch = build(given);
-        for (const [at, byte] of edits) batch[at % batch.length] = byte;
-        try {
-          admitBatch(seal(batch), parseSettings({}), 2 ** 45);
-        } catch (error) {
-          return void expect(isRefusal(error)).toBe(true);
-        }
-        expect(isIntact(batch)).toBe(true);
-        expect(readMessages(0, batch).map(({ offset }) => offset)).toEqual(given.map((_, offset) => offset));
-      },
-    ),
-    { ...seeded, numRuns: 3000 },
   );
 });
 

@@ -4,13 +4,13 @@ import type { BrokerSettings } from '@/lib/model/broker-settings';
 import { Refusal } from '@/lib/support/refusal';
 import { logsDirectory } from '../replication/replica';
 import { type Disk, readWhole, replaceWhole } from '../storage/disk';
+import { migrations } from './formats';
 import { readStateCopy, type StateCopy } from './state-file';
 
-const FORMAT_VERSION = 1;
 const DEFAULT_NODES = 3;
 const MAX_NODES = 16;
 
-/** `sluice.json`. It witnesses which nodes last ran, and so whose copies of the state are current. */
+/** `sluice.json`. It records which nodes last ran, and so whose copies of the state are current. */
 export interface Manifest {
   format: number;
   clusterId: string;
@@ -25,6 +25,7 @@ export type StorageSettings = Pick<
 >;
 
 export interface FoundState {
+  manifest: Manifest | null;
   nodeDirectories: string[];
   state: Omit<StateCopy, 'damaged'>;
   /** Nodes whose files are missing or older than they should be. */
@@ -36,7 +37,7 @@ export function defaultNodeDirectory(dataDirectory: string, id: number): string 
 }
 
 export function writeManifest(disk: Disk, dataDirectory: string, manifest: Omit<Manifest, 'format'>): void {
-  const text = JSON.stringify({ format: FORMAT_VERSION, ...manifest });
+  const text = JSON.stringify({ ...manifest, format: migrations.latestFormat });
   replaceWhole(disk, manifestPath(dataDirectory), Buffer.from(`${text}\n`));
 }
 
@@ -63,7 +64,7 @@ export function findState(disk: Disk, settings: StorageSettings): FoundState {
       generation: 0,
       entries: new Map(),
     };
-    return { nodeDirectories, state, distrusted: new Set() };
+    return { manifest, nodeDirectories, state, distrusted: new Set() };
   }
 
   const state = settings.trustNode ? trustedCopy(copies, settings.trustNode) : currentCopy(copies, manifest);
@@ -71,7 +72,7 @@ export function findState(disk: Disk, settings: StorageSettings): FoundState {
   const isBehind = (copy: StateCopy | null): boolean => !copy || copy.generation < state.generation - 1;
   const distrusted = new Set(copies.flatMap((copy, index) => (isBehind(copy) ? [index + 1] : [])));
   const generation = Math.max(manifest?.generation ?? 0, ...copies.map((copy) => copy?.generation ?? 0));
-  return { nodeDirectories, state: { ...state, generation }, distrusted };
+  return { manifest, nodeDirectories, state: { ...state, generation }, distrusted };
 }
 
 function currentCopy(copies: (StateCopy | null)[], manifest: Manifest | null): StateCopy | undefined {
@@ -129,11 +130,7 @@ function readManifest(disk: Disk, dataDirectory: string): Manifest | null {
   const manifest = attempt(
     () => JSON.parse(readWhole(disk, manifestPath(dataDirectory)).toString()) as Manifest,
   );
-  if (manifest && manifest.format !== FORMAT_VERSION) {
-    throw refusal(
-      `${dataDirectory} has format ${manifest.format}, which this version cannot read. Upgrade Sluice.`,
-    );
-  }
+  if (manifest) migrations.checkReadable(dataDirectory, manifest.format);
   return manifest;
 }
 

@@ -17,7 +17,7 @@ function read(...chunks) {
 }
 
 test('a large state takes several lines, and is read whole with the changes after it', () => {
-  expect(state.toString().trim().split('\n')).toHaveLength(3);
+  expect(state.toString().trim().split('\n')).toHaveLength(10);
   expect(read(state)).toEqual({ clusterId: 'cluster', generation: 7, entries, damaged: false });
   const removal = new Map([['topics', new Map([['0', null]])]]);
   const changed = read(state, encodeLine({ clusterId: 'cluster', generation: 8 }, removal));

@@ -26,8 +26,8 @@ interface Line {
 }
 
 const CRC_DIGITS = 8;
-/** A large state would not fit in one string. */
-const FULL_LINE_LENGTH = 1024 * 1024;
+/** A large state would not fit in one string, nor its encoding in one turn. */
+const FULL_LINE_LENGTH = 256 * 1024;
 
 export function statePath(nodeDirectory: string): string {
   return join(nodeDirectory, 'state.log');
@@ -37,20 +37,37 @@ export function tableIn<Value>(entries: Entries<Value>, name: string): Map<strin
   return entries.get(name) ?? entries.set(name, new Map()).get(name)!;
 }
 
+export function applyChanges(entries: Entries, changes: Entries<string | null>): void {
+  for (const [name, changed] of changes) {
+    const table = tableIn(entries, name);
+    for (const [key, json] of changed) {
+      if (json === null) table.delete(key);
+      else table.set(key, json);
+    }
+  }
+}
+
 export function encodeState(clusterId: string, generation: number, entries: Entries): Buffer {
-  const lines: Buffer[] = [];
+  return Buffer.concat([...encodeOpeningLines(clusterId, generation, entries)]);
+}
+
+export function* encodeOpeningLines(
+  clusterId: string,
+  generation: number,
+  entries: Entries,
+): Generator<Buffer> {
   let part: Entries = new Map();
   let length = 0;
   for (const [name, table] of entries) {
     for (const [key, value] of table) {
       tableIn(part, name).set(key, value);
       if ((length += key.length + value.length) < FULL_LINE_LENGTH) continue;
-      lines.push(encodeLine({ clusterId, generation, more: true }, part));
+      yield encodeLine({ clusterId, generation, more: true }, part);
       part = new Map();
       length = 0;
     }
   }
-  return Buffer.concat([...lines, encodeLine({ clusterId, generation }, part)]);
+  yield encodeLine({ clusterId, generation }, part);
 }
 
 export function encodeLine(head: Omit<Line, 'tables'>, entries: Entries<string | null>): Buffer {

@@ -1,48 +1,44 @@
 import { Refusal } from '@/lib/support/refusal';
 import { type Clock, oncePerTurn } from '../clock';
-import type { Disk } from '../storage/disk';
 import { FlushRace } from '../storage/flush-limit';
-import { encodeLine, encodeState, type Entries, type StateCopy, statePath, tableIn } from './state-file';
-import type { Store, Table } from './store';
-
-/** A file is written afresh once its changes outweigh its opening entries by this much. */
-const REWRITE_SLACK_BYTES = 4 * 1024 * 1024;
-
-/** A running node, as a place for a copy. */
-export interface Member {
-  readonly id: number;
-  readonly directory: string;
-  /** Takes the node out, which makes it leave the store. */
-  fail(error: unknown): void;
-}
-
-interface Seat {
-  member: Member;
-  /** Null until this run has written the whole file. */
-  sizeBytes: number | null;
-  rewriteAtBytes: number;
-}
+import type { TimeSlices } from '../time-slices';
+import { outcomeUnknown } from './change-log';
+import {
+  applyChanges,
+  encodeLine,
+  encodeOpeningLines,
+  type Entries,
+  type StateCopy,
+  tableIn,
+} from './state-file';
+import { StateWriter, type StoreMember } from './state-writer';
+import type { Row, Store, Table } from './store';
 
 interface Waiter {
+  /** To be set only once they are durable. */
+  rows?: Row[];
+  /** A failed attempt has left its rows in some node's file. */
+  mayBeOnDisk?: boolean;
   resolve(): void;
   reject?(refusal: Refusal): void;
 }
 
 export interface StateStoreOptions {
   clock: Clock;
-  disk: Disk;
+  slices: TimeSlices;
   initial: Omit<StateCopy, 'damaged'>;
   /** Told, before anything relies on it, that exactly these nodes hold this generation. */
   onMembersChanged: (members: number[], generation: number) => void;
 }
 
-/** The state in memory is the truth. Each round brings every running node's copy up to it. */
+/** Keeps the state in memory, and brings every running node's copy up to it, one generation at a time. */
 export class StateStore implements Store {
   readonly clusterId: string;
   private generation: number;
   private readonly entries: Entries;
+  private readonly tables = new Map<string, Table<unknown>>();
   private changes: Entries<string | null> = new Map();
-  private readonly seats = new Map<number, Seat>();
+  private readonly writers = new Map<number, StateWriter>();
   private membersChanged = false;
   private waiters: Waiter[] = [];
   private saving = false;
@@ -54,26 +50,12 @@ export class StateStore implements Store {
   }
 
   table<T>(name: string): Table<T> {
-    const values = tableIn(this.entries, name);
-    const noteChange = (key: string, json: string | null): void => {
-      tableIn(this.changes, name).set(key, json);
-      this.schedule();
-    };
-    return {
-      get: (key) => (values.has(key) ? (JSON.parse(values.get(key)!) as T) : undefined),
-      set(key, value) {
-        const json = JSON.stringify(value);
-        if (json === values.get(key)) return;
-        values.set(key, json);
-        noteChange(key, json);
-      },
-      delete(key) {
-        if (values.delete(key)) noteChange(key, null);
-      },
-      *entries() {
-        for (const [key, json] of values) yield [key, JSON.parse(json) as T];
-      },
-    };
+    if (!this.tables.has(name)) this.tables.set(name, this.openTable(name));
+    return this.tables.get(name) as Table<T>;
+  }
+
+  writeAhead(rows: Row[]): Promise<void> {
+    return new Promise((resolve, reject) => this.wait({ rows, resolve, reject }));
   }
 
   commit(): Promise<void> {
@@ -84,25 +66,50 @@ export class StateStore implements Store {
     this.wait({ resolve: task });
   }
 
-  join(member: Member): void {
-    this.seats.set(member.id, { member, sizeBytes: null, rewriteAtBytes: 0 });
+  join(member: StoreMember): void {
+    this.writers.set(member.id, new StateWriter(member, this.options.slices));
     this.membersChanged = true;
     this.schedule();
   }
 
-  leave(member: Member): void {
-    this.seats.delete(member.id);
+  leave(member: StoreMember): void {
+    this.writers.delete(member.id);
     this.membersChanged = true;
     this.schedule();
   }
 
-  hasCopyOn(member: Member): boolean {
-    return Boolean(this.seats.get(member.id)?.sizeBytes);
+  /** 0 until the node has been given a copy in this run. */
+  sizeOfCopyOn(member: StoreMember): number {
+    return this.writers.get(member.id)?.sizeBytes ?? 0;
   }
 
   /** A copy of the state as it is now. */
   export(): Entries {
-    return structuredClone(this.entries);
+    return new Map([...this.entries].map(([name, table]) => [name, new Map(table)]));
+  }
+
+  private openTable(name: string): Table<unknown> {
+    const values = tableIn(this.entries, name);
+    const noteChange = (key: string, json: string | null): void => {
+      tableIn(this.changes, name).set(key, json);
+      this.schedule();
+    };
+    return {
+      get: (key): unknown => (values.has(key) ? JSON.parse(values.get(key)!) : undefined),
+      set(key, value) {
+        const json = JSON.stringify(value);
+        if (json === values.get(key)) return;
+        values.set(key, json);
+        noteChange(key, json);
+      },
+      delete(key) {
+        if (values.delete(key)) noteChange(key, null);
+      },
+      keys: () => values.keys(),
+      *entries() {
+        for (const [key, json] of values) yield [key, JSON.parse(json)];
+      },
+    };
   }
 
   private wait(waiter: Waiter): void {
@@ -113,80 +120,94 @@ export class StateStore implements Store {
   private async save(): Promise<void> {
     if (this.saving) return;
     this.saving = true;
-    while (this.seats.size > 0 && (this.waiters.length > 0 || this.changes.size > 0 || this.membersChanged)) {
+    while (
+      this.writers.size > 0 &&
+      (this.waiters.length > 0 || this.changes.size > 0 || this.membersChanged)
+    ) {
       const waiters = this.waiters.splice(0);
-      const saved = (this.changes.size === 0 && !this.membersChanged) || (await this.writeGeneration());
-      if (saved) for (const waiter of waiters) waiter.resolve();
-      else this.waiters = waiters.concat(this.waiters);
+      const ahead = rowsOf(waiters);
+      const isSaved = ahead.size + this.changes.size === 0 && !this.membersChanged;
+      if (isSaved || (await this.writeGeneration(ahead, waiters))) {
+        this.adopt(ahead);
+        for (const waiter of waiters) waiter.resolve();
+      } else {
+        this.waiters = waiters.concat(this.waiters);
+      }
     }
     this.saving = false;
-    if (this.seats.size === 0) this.refuseWaiters();
+    if (this.writers.size === 0) this.refuseWaiters();
+  }
+
+  /** Rows that were written ahead take effect now, and so override what was set while they were flushed. */
+  private adopt(ahead: Entries<string | null>): void {
+    applyChanges(this.entries, ahead);
+    for (const [name, table] of ahead) for (const key of table.keys()) this.changes.get(name)?.delete(key);
   }
 
   /** False when a node failed meanwhile, since the next generation must first leave it out. */
-  private async writeGeneration(): Promise<boolean> {
+  private async writeGeneration(ahead: Entries<string | null>, waiters: Waiter[]): Promise<boolean> {
     const generation = ++this.generation;
-    const seats = [...this.seats.values()];
+    const writers = [...this.writers.values()];
     const { clusterId, changes, membersChanged } = this;
     this.changes = new Map();
     this.membersChanged = false;
+    for (const [name, table] of ahead) for (const [key, json] of table) tableIn(changes, name).set(key, json);
 
+    // When the members change, every copy is written afresh, so that none keeps damage that nobody has noticed.
+    const rewrites = membersChanged || writers.some(({ needsRewrite }) => needsRewrite);
+    const lines = rewrites
+      ? await this.encodeWhole(generation, ahead)
+      : [encodeLine({ clusterId, generation }, changes)];
     const race = new FlushRace(this.options.clock);
-    let whole: Buffer | undefined;
-    let changed: Buffer | undefined;
+    const isMember = (writer: StateWriter): boolean => this.writers.get(writer.member.id) === writer;
     await Promise.all(
-      seats.map(async (seat) => {
-        try {
-          // Fewer nodes must rely on their copies, so none is left with damage that nobody has noticed.
-          if (membersChanged || seat.sizeBytes === null || seat.sizeBytes > seat.rewriteAtBytes) {
-            await this.rewrite(seat, race, (whole ??= encodeState(clusterId, generation, this.entries)));
-          } else {
-            await this.append(seat, race, (changed ??= encodeLine({ clusterId, generation }, changes)));
-          }
-        } catch (error) {
-          if (this.isSeated(seat)) seat.member.fail(error);
-        }
-      }),
+      writers
+        .filter(isMember)
+        .map((writer) =>
+          (rewrites
+            ? writer.rewrite(generation, lines, race)
+            : writer.append(generation, lines[0]!, race)
+          ).catch((error: unknown) => isMember(writer) && writer.member.fail(error)),
+        ),
     );
     race.end();
-    if (!seats.every((seat) => this.isSeated(seat))) return false;
-    const members = seats.map(({ member }) => member.id);
+
+    if (!writers.every(isMember)) {
+      const wasWritten = writers.some(({ writtenGeneration }) => writtenGeneration === generation);
+      for (const waiter of waiters) waiter.mayBeOnDisk ||= wasWritten;
+      return false;
+    }
+    const members = writers.map(({ member }) => member.id);
     if (membersChanged) this.options.onMembersChanged(members, generation);
     return true;
   }
 
-  private async append(seat: Seat, race: FlushRace, line: Buffer): Promise<void> {
-    const path = statePath(seat.member.directory);
-    await race.enter(this.writeAndFlush(path, seat.sizeBytes!, line));
-    seat.sizeBytes! += line.length;
-  }
-
-  private async rewrite(seat: Seat, race: FlushRace, state: Buffer): Promise<void> {
-    const { disk } = this.options;
-    const path = statePath(seat.member.directory);
-    disk.remove(`${path}.new`);
-    await race.enter(this.writeAndFlush(`${path}.new`, 0, state));
-    disk.rename(`${path}.new`, path);
-    seat.sizeBytes = state.length;
-    seat.rewriteAtBytes = 2 * state.length + REWRITE_SLACK_BYTES;
-  }
-
-  private writeAndFlush(path: string, position: number, bytes: Buffer): Promise<void> {
-    const { disk } = this.options;
-    disk.write(path, position, [bytes]);
-    return disk.flush(path);
-  }
-
-  private isSeated(seat: Seat): boolean {
-    return this.seats.get(seat.member.id) === seat;
+  private async encodeWhole(generation: number, ahead: Entries<string | null>): Promise<Buffer[]> {
+    const entries = this.export();
+    applyChanges(entries, ahead);
+    const lines: Buffer[] = [];
+    await this.options.slices.each(encodeOpeningLines(this.clusterId, generation, entries), (line) =>
+      lines.push(line),
+    );
+    return lines;
   }
 
   private refuseWaiters(): void {
-    const refusal = new Refusal(
+    const nothingDone = new Refusal(
       'unavailable',
-      'No node is running, so the change is not saved. See the Nodes page.',
+      'No node is running, so nothing was changed. See the Nodes page.',
     );
-    for (const waiter of this.waiters) waiter.reject?.(refusal);
+    for (const waiter of this.waiters)
+      waiter.reject?.(waiter.rows && waiter.mayBeOnDisk ? outcomeUnknown() : nothingDone);
     this.waiters = this.waiters.filter((waiter) => !waiter.reject);
   }
+}
+
+function rowsOf(waiters: Waiter[]): Entries<string | null> {
+  const entries: Entries<string | null> = new Map();
+  for (const { rows = [] } of waiters) {
+    for (const [name, key, value] of rows)
+      tableIn(entries, name).set(key, value === null ? null : JSON.stringify(value));
+  }
+  return entries;
 }

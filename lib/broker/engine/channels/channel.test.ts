@@ -5,11 +5,12 @@ import { discardHeld, listHeld, requeueHeld } from './held-messages';
 let test;
 beforeEach(async () => {
   test = await new TestBroker().start();
+  await test.topic('t');
 });
 
 const values = (deliveries) => deliveries.map(({ value }) => value);
 const keyed = (key, value) => ({ key: Buffer.from(key), value: Buffer.from(value) });
-const topic = () => test.broker.topics.ensure('t', 'console');
+const topic = () => test.broker.topics.require('t');
 const create = (options = {}, name = 'c') => test.until(topic().channels.create(name, options));
 async function next(consumer, waitMs = 100) {
   await test.clock.advance(waitMs);
@@ -138,7 +139,7 @@ describe('pausing and emptying', () => {
 
   it('lets an ephemeral channel take only what it finished from the backlog', async () => {
     await test.publish('t', 'a', 'b', 'c');
-    const tail = new TestConsumer(topic().channels.ensure('tail#ephemeral'), 2);
+    const tail = new TestConsumer(await create({}, 'tail#ephemeral'), 2);
     (await next(tail))[0].finish();
     tail.subscription.close();
     expect(topic().channels.size).toBe(0);
@@ -146,12 +147,11 @@ describe('pausing and emptying', () => {
   });
 
   it('deletes an ephemeral topic with its last channel', async () => {
-    const consumer = new TestConsumer(
-      test.broker.topics.ensure('t#ephemeral', 'nsq').channels.ensure('c#ephemeral'),
-    );
+    const consumer = new TestConsumer(await (await test.topic('t#ephemeral')).channels.ensure('c#ephemeral'));
     await test.publish('t#ephemeral', 'a');
     expect(await drain(consumer)).toEqual(['a']);
     consumer.subscription.close();
+    await test.clock.advance(0);
     expect(test.broker.topics.get('t#ephemeral')).toBeUndefined();
   });
 });
@@ -169,12 +169,12 @@ describe('dead letters', () => {
     await test.start();
 
     const restored = test.channel('t', 'c');
-    const page = listHeld(restored, { which: 'dead', limit: 1 });
+    const page = await listHeld(restored, { which: 'dead', limit: 1 });
     expect(page).toMatchObject({
       total: 2,
       messages: [{ attempts: 2, lastCause: 'timedOut', valueBytes: 1 }],
     });
-    expect(listHeld(restored, { which: 'dead', limit: 1, after: page.next })).toMatchObject({
+    expect(await listHeld(restored, { which: 'dead', limit: 1, after: page.next })).toMatchObject({
       messages: [{ offset: 1 }],
       next: null,
     });
@@ -196,7 +196,7 @@ describe('order, routing and replay', () => {
     test.kill();
     await test.start();
     const channel = test.channel('t', 'c');
-    expect(listHeld(channel, { which: 'blocked', limit: 9 }).messages).toMatchObject([
+    expect((await listHeld(channel, { which: 'blocked', limit: 9 })).messages).toMatchObject([
       { offset: 0, blocking: 1 },
     ]);
     const after = new TestConsumer(channel);
@@ -283,7 +283,9 @@ describe('order, routing and replay', () => {
 
 describe('when all channels together hold too much', () => {
   it('those that hold many stop reading until there is room, and the others go on', async () => {
-    const [first, second, third, healthy] = [...'abcd'].map((name) => topic().channels.ensure(name));
+    const [first, second, third, healthy] = await test.until(
+      Promise.all([...'abcd'].map((name) => topic().channels.ensure(name))),
+    );
     for (const { counts } of [first, second, third]) counts.dead = 1_500_000;
     await test.clock.advance(1000);
     const [stopped, going] = [first, healthy].map((channel) => new TestConsumer(channel));
@@ -308,6 +310,7 @@ describe('adding partitions', () => {
   it('places no key anew until the growth is durable', async () => {
     await test.publish('t', 'before');
     void topic().grow(2);
+    while (topic().partitions.length < 2) await test.clock.advance(1);
     void topic().publisher.publish([{ value: Buffer.from('after'), partition: 0 }]);
     topic().publisher.appendOpenBatches();
     expect(test.partition('t').endOffset).toBe(1);
@@ -316,7 +319,7 @@ describe('adding partitions', () => {
   });
 
   it('is refused beyond the limit on channels times partitions', async () => {
-    for (let index = 0; index < 21; index++) topic().channels.ensure(`c${index}`);
+    for (let index = 0; index < 21; index++) await create({}, `c${index}`);
     await expect(topic().grow(10_000)).rejects.toMatchObject({ code: 'limit_reached' });
   });
 });

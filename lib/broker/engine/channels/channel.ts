@@ -1,15 +1,17 @@
 import TinyQueue from 'tinyqueue';
 import type { ChannelSettings, FailureCause, ReplayPoint } from '@/lib/model/channel';
 import { isEphemeral } from '@/lib/model/names';
+import { Refusal } from '@/lib/support/refusal';
+import { forgetfulStore, type Store } from '../catalog/store';
 import type { Cancel, Clock } from '../clock';
+import { firstAtTime } from '../reading/log-search';
+import type { ReadCache } from '../reading/read-cache';
 import type { Partition } from '../replication/partition';
-import { firstAtTime } from '../topics/log-search';
-import type { Topic } from '../topics/topic';
-import type { ChannelRecord } from '../topics/topic-record';
+import type { ChannelHost, ChannelPlan, ChannelRecord } from './channel-host';
 import { DeliveryLoop } from './delivery-loop';
 import type { Entry } from './entry';
-import { Lane, laneKey } from './lane';
-import type { SavedLanes } from './lane-store';
+import { Lane } from './lane';
+import { laneKey, type SavedLanes } from './lane-store';
 import { compileRoute, type Route } from './route';
 import { type Receiver, Subscription, type SubscriptionOptions } from './subscription';
 import type { StateCounts } from './unfinished';
@@ -17,19 +19,29 @@ import type { StateCounts } from './unfinished';
 /** Timeouts and delays are this precise, and a finish is saved this soon. */
 const TICK_MS = 50;
 const MAX_BACKOFF_MS = 3600_000;
-const MAX_WOKEN_A_TICK = 50_000;
+const MAX_WOKEN_A_TICK = 20_000;
+
+interface CursorMove {
+  partition: number;
+  before: number;
+  after: number;
+}
 
 /** Hands each of a topic's messages to one of its clients, and tracks it until it is finished. */
 export class Channel {
   readonly id: string;
   readonly name: string;
   readonly clock: Clock;
+  readonly readCache: ReadCache;
+  readonly store: Store;
   readonly ephemeral: boolean;
   readonly route: Route | null;
   settings: ChannelSettings;
   paused: boolean;
   /** It is deleted, or the broker is shutting down. */
   stopped = false;
+  /** While an admin action goes through its messages, it delivers none. */
+  isBusy = false;
 
   readonly lanes: Lane[] = [];
   readonly subscriptions = new Set<Subscription>();
@@ -43,19 +55,19 @@ export class Channel {
   private readonly unwatch: Cancel[] = [];
   private cancelTick: Cancel | null = null;
   private isWaitingAtGrowth = false;
+  private isDeleted = false;
+  private readonly wakeOnNews = (): void => this.wake();
 
   constructor(
-    readonly topic: Topic,
+    readonly topic: ChannelHost,
     record: ChannelRecord,
-    startOffsets: readonly number[],
-    savedLanes?: SavedLanes,
   ) {
     ({ id: this.id, name: this.name, settings: this.settings, paused: this.paused } = record);
-    this.clock = topic.clock;
+    ({ clock: this.clock, readCache: this.readCache } = topic.services);
     this.ephemeral = isEphemeral(record.name);
+    this.store = this.ephemeral ? forgetfulStore : topic.store;
     this.route = record.settings.route === null ? null : compileRoute(record.settings.route);
-    this.deliveryLoop = new DeliveryLoop(this);
-    this.addLanes(startOffsets, savedLanes);
+    this.deliveryLoop = new DeliveryLoop(this, topic.services.deliveryTurns);
   }
 
   /** Waiting for delivery: neither in flight, deferred nor dead. */
@@ -68,51 +80,62 @@ export class Channel {
     return this.counters.taken + this.unread;
   }
 
+  get isTurnOver(): boolean {
+    return this.topic.services.deliveryTurns.isOver;
+  }
+
   subscribe(receiver: Receiver, options: SubscriptionOptions): Subscription {
+    this.checkExists();
     const subscription = new Subscription(this, receiver, options);
     this.subscriptions.add(subscription);
     return subscription;
   }
 
+  /** Plans a change of this channel, unless it has been deleted by the time that its turn comes. */
+  change(plan: ChannelPlan): Promise<void> {
+    return this.topic.change(() => {
+      this.checkExists();
+      return plan();
+    });
+  }
+
   setPaused(paused: boolean): Promise<void> {
-    this.paused = paused;
-    this.wake();
-    return this.topic.commit();
+    return this.configure(() => ({ paused }));
   }
 
   update(changes: Partial<Pick<ChannelSettings, 'maxAttempts' | 'backoffMs'>>): Promise<void> {
-    const { maxAttempts = this.settings.maxAttempts, backoffMs = this.settings.backoffMs } = changes;
-    this.settings = { ...this.settings, maxAttempts, backoffMs };
-    return this.topic.commit();
+    return this.configure(() => {
+      const { maxAttempts = this.settings.maxAttempts, backoffMs = this.settings.backoffMs } = changes;
+      return { settings: { ...this.settings, maxAttempts, backoffMs } };
+    });
   }
 
   /** Discards what is waiting, in flight, deferred or dead. What a paused topic holds back stays. */
   empty(): Promise<void> {
-    for (const lane of this.lanes)
-      lane.discardBelow(Math.max(lane.next, this.topic.holdback.channelEnd(lane.partition)));
-    return this.topic.commit();
+    return this.change(() => ({
+      kind: 'emptyChannel',
+      channel: this.name,
+      endOffsets: this.lanes.map(({ next, partition }) =>
+        Math.max(next, this.topic.holdback.channelEnd(partition)),
+      ),
+    }));
   }
 
   /** What the channel holds from that point on is delivered afresh too, so nothing comes twice. */
-  async rewind(
-    to: ReplayPoint,
-    dryRun: boolean,
-  ): Promise<{ partition: number; before: number; after: number }[]> {
-    const moves = this.lanes.map(({ partition, next }) => {
-      const before = Math.max(next, partition.startOffset);
-      return { partition: partition.id, before, after: Math.min(before, replayOffset(partition, to)) };
+  async rewind(to: ReplayPoint, dryRun: boolean): Promise<CursorMove[]> {
+    if (dryRun) return this.planRewind(to);
+    let moves: CursorMove[] = [];
+    await this.change(async () => {
+      moves = await this.planRewind(to);
+      const offsets = moves.map(({ before, after }) => (after < before ? after : null));
+      return { kind: 'rewindChannel', channel: this.name, offsets };
     });
-    if (dryRun) return moves;
-    for (const { partition, before, after } of moves)
-      if (after < before) this.lanes[partition]!.discardFrom(after);
-    this.wake();
-    await this.topic.commit();
     return moves;
   }
 
   /** Why the channel reads no new messages, if a bound is the reason. */
   limitReached(): string | null {
-    return this.topic.host.channelLimits.reached(this.counts);
+    return this.topic.services.channelLimits.reached(this.counts);
   }
 
   explainStall(): string | null {
@@ -137,7 +160,7 @@ export class Channel {
     };
     const growth =
       this.settings.order === 'key'
-        ? this.topic.progress.growths.find((old) => old.some(isUnfinished))
+        ? this.topic.progress.endsBeforeGrowth.find((old) => old.some(isUnfinished))
         : null;
     this.isWaitingAtGrowth =
       Boolean(growth) && ends.some((end, partition) => end > (growth![partition] ?? 0));
@@ -146,13 +169,21 @@ export class Channel {
 
   /** An ordered channel must meet its messages in log order. */
   takeDeferred(partition: Partition, batch: Buffer): void {
-    if (this.settings.order !== 'none' || this.limitReached() !== null) return;
+    if (this.settings.order !== 'none' || this.isBusy || this.limitReached() !== null) return;
     this.lanes[partition.id]!.takeDeferred(batch, this.topic.holdback.channelEnd(partition));
+  }
+
+  entryAt(partition: number, offset: number): Entry | undefined {
+    return this.lanes[partition]?.unfinished.get(offset);
+  }
+
+  laneOf(entry: Entry): Lane {
+    return this.lanes[entry.partition]!;
   }
 
   finish(entry: Entry): void {
     this.counters.finished++;
-    entry.lane.retire(entry, 'gone');
+    this.laneOf(entry).retire(entry, 'gone');
   }
 
   /** Takes back a message in flight, for another attempt or as a dead letter. */
@@ -160,40 +191,40 @@ export class Channel {
     this.counters[cause === 'timedOut' ? 'timedOut' : 'requeued']++;
     entry.lastCause = cause;
     if (entry.attempts < (this.settings.maxAttempts ?? Infinity)) return this.requeue(entry, delayMs);
-    entry.atMs = this.clock.now();
-    entry.lane.retire(entry, 'dead');
+    entry.atMs = this.clock.steadyNow();
+    this.laneOf(entry).retire(entry, 'dead');
   }
 
   requeue(entry: Entry, delayMs: number): void {
     entry.holder?.release(entry);
-    entry.atMs = delayMs > 0 ? this.clock.now() + delayMs : 0;
-    if (entry.state !== 'dead') return entry.lane.activate(entry);
+    entry.atMs = delayMs > 0 ? this.clock.steadyNow() + delayMs : 0;
+    if (entry.state !== 'dead') return this.laneOf(entry).activate(entry);
     entry.attempts = 0;
-    entry.lane.admit(entry);
+    this.laneOf(entry).admit(entry);
   }
 
   unsubscribe(subscription: Subscription): void {
     if (!this.subscriptions.delete(subscription) || this.stopped) return;
     while (subscription.soonest) this.fail(subscription.soonest, 'disconnected', 0);
-    this.deliveryLoop.tidy();
+    this.deliveryLoop.dropDeparted();
     if (this.subscriptions.size > 0) return;
     for (const lane of this.lanes) lane.releaseMemory();
-    if (this.ephemeral) this.topic.channels.remove(this);
+    if (this.ephemeral) this.topic.removeEphemeralChannel(this.name);
   }
 
-  /** Adds a lane for each partition that has none. */
-  addLanes(startOffsets: readonly number[] = [], savedLanes?: SavedLanes): void {
-    for (const partition of this.topic.partitions.slice(this.lanes.length)) {
-      const saved = savedLanes?.get(laneKey(this.id, partition.id));
-      this.lanes.push(
-        new Lane(this, partition, saved ?? { next: startOffsets[partition.id] ?? 0, skips: [], entries: [] }),
-      );
-      this.unwatch.push(partition.watch(() => this.wake()));
-    }
+  /** Lanes are added in the order of their partitions. A new one starts at the offset. */
+  addLane(partition: Partition, startOffset: number, savedLanes?: SavedLanes): void {
+    const saved = savedLanes?.get(laneKey(this.id, partition.id));
+    this.lanes.push(new Lane(this, partition, saved ?? { next: startOffset, skips: [], entries: [] }));
+    this.unwatch.push(partition.watch(this.wakeOnNews));
   }
 
   wake(): void {
     this.deliveryLoop.wake();
+  }
+
+  noteRead(): void {
+    this.topic.services.deliveryTurns.noteRead();
   }
 
   /** An entry has become ready or deferred. */
@@ -207,6 +238,7 @@ export class Channel {
   }
 
   save(): void {
+    if (this.isDeleted) return;
     for (const lane of this.lanes) lane.save();
   }
 
@@ -218,10 +250,18 @@ export class Channel {
     }
   }
 
-  destroy(): void {
+  /** Ends the channel at once. `erasing` follows. */
+  markDeleted(): void {
     this.halt();
-    for (const lane of this.lanes) lane.erase();
+    this.isDeleted = true;
     for (const { receiver } of this.subscriptions) receiver.channelDeleted();
+  }
+
+  *erasing(): Generator<void> {
+    for (const [index, lane] of this.lanes.entries()) {
+      this.unwatch[index]!();
+      yield* lane.erasing();
+    }
   }
 
   toRecord(): ChannelRecord {
@@ -238,11 +278,33 @@ export class Channel {
   private halt(): void {
     this.stopped = true;
     this.cancelTick?.();
-    for (const unwatch of this.unwatch) unwatch();
+  }
+
+  private checkExists(): void {
+    if (this.isDeleted) throw new Refusal('not_found', `Channel ${this.name} of ${this.topic.name} is gone.`);
+  }
+
+  private configure(changes: () => Partial<ChannelRecord>): Promise<void> {
+    return this.change(() => ({
+      kind: 'configureChannel',
+      channel: this.name,
+      record: { ...this.toRecord(), ...changes() },
+    }));
+  }
+
+  private async planRewind(to: ReplayPoint): Promise<CursorMove[]> {
+    const moves: CursorMove[] = [];
+    for (const lane of this.lanes) {
+      const { partition } = lane;
+      const target = await replayOffset(partition, to);
+      const before = Math.max(lane.next, partition.startOffset);
+      moves.push({ partition: partition.id, before, after: Math.min(before, target) });
+    }
+    return moves;
   }
 
   private tick(): void {
-    const nowMs = this.clock.now();
+    const nowMs = this.clock.steadyNow();
     for (const subscription of this.subscriptions) {
       for (let entry; (entry = subscription.soonest) && entry.atMs <= nowMs;) {
         this.fail(
@@ -259,7 +321,7 @@ export class Channel {
       woken++
     ) {
       const { dueMs, entry } = this.deferred.pop()!;
-      if (entry.state === 'deferred' && entry.atMs === dueMs) entry.lane.activate(entry);
+      if (entry.state === 'deferred' && entry.atMs === dueMs) this.laneOf(entry).activate(entry);
     }
     // A lane may have reached the growth by passing over messages, which finishes none.
     if (this.isWaitingAtGrowth) this.wake();
@@ -270,9 +332,10 @@ export class Channel {
   }
 }
 
-export function replayOffset(partition: Partition, point: ReplayPoint): number {
+export async function replayOffset(partition: Partition, point: ReplayPoint): Promise<number> {
   if (point === 'earliest') return partition.startOffset;
-  return firstAtTime(partition, point.timestampMs)?.offset ?? partition.highWatermark;
+  await partition.topic.slices.pause();
+  return (await firstAtTime(partition, point.timestampMs))?.offset ?? partition.highWatermark;
 }
 
 function newDeferredQueue(): TinyQueue<{ dueMs: number; entry: Entry }> {

@@ -1,14 +1,30 @@
 import Denque from 'denque';
-import type { Channel } from './channel';
-import type { Dispatch } from './delivery-turns';
+import type { ChannelSettings } from '@/lib/model/channel';
+import type { Clock } from '../clock';
+import type { DeliveryTurns, Dispatch } from './delivery-turns';
 import type { Entry } from './entry';
 import type { Lane } from './lane';
 import type { Subscription } from './subscription';
+import type { StateCounts } from './unfinished';
 
 const MAX_RUN = 64;
 const MAX_IN_FLIGHT = 250_000;
 
-/** Deals a channel's messages: its lanes take turns to give one, and its clients with room to get it. */
+/** What the loop needs from its channel. */
+interface Source {
+  readonly clock: Clock;
+  readonly settings: ChannelSettings;
+  readonly paused: boolean;
+  readonly stopped: boolean;
+  readonly isBusy: boolean;
+  readonly depth: number;
+  readonly counts: StateCounts;
+  readonly lanes: readonly Lane[];
+  readonly subscriptions: ReadonlySet<Subscription>;
+  readableEnds(): number[];
+}
+
+/** Hands out a channel's messages: its lanes take turns to give one, and its clients with room to get it. */
 export class DeliveryLoop {
   private readonly line = new Denque<Subscription>();
   private isWaiting = false;
@@ -16,7 +32,10 @@ export class DeliveryLoop {
   /** How many the client at the front of the line has had in a row. */
   private run = 0;
 
-  constructor(private readonly channel: Channel) {}
+  constructor(
+    private readonly channel: Source,
+    private readonly turns: DeliveryTurns,
+  ) {}
 
   get isAtLimit(): boolean {
     return this.channel.counts.inFlight >= MAX_IN_FLIGHT;
@@ -33,11 +52,11 @@ export class DeliveryLoop {
   wake(): void {
     if (this.isWaiting || this.line.length === 0) return;
     this.isWaiting = true;
-    this.channel.topic.host.deliveryTurns.request(this.dispatch);
+    this.turns.request(this.dispatch);
   }
 
   /** Drops clients that left, which would otherwise wait in line until the next message. */
-  tidy(): void {
+  dropDeparted(): void {
     if (this.line.length <= 2 * this.channel.subscriptions.size) return;
     for (let waiting = this.line.length; waiting > 0; waiting--) {
       const subscription = this.line.shift()!;
@@ -49,8 +68,8 @@ export class DeliveryLoop {
   private readonly dispatch: Dispatch = (allowance) => {
     const { channel } = this;
     this.isWaiting = false;
-    if (channel.paused || channel.stopped) return 0;
-    const nowMs = channel.clock.now();
+    if (channel.paused || channel.stopped || channel.isBusy) return 0;
+    const nowMs = channel.clock.steadyNow();
     const ends = channel.readableEnds();
     const served: Subscription[] = [];
     const runLength = this.runLength();
@@ -58,12 +77,18 @@ export class DeliveryLoop {
 
     // Lanes drop out as they run dry, so that idle partitions cost one look a turn.
     const lanes: Lane[] = [...channel.lanes];
-    while (lanes.length > 0 && !this.isAtLimit && this.firstWithRoom() && delivered < allowance) {
+    while (
+      lanes.length > 0 &&
+      !this.isAtLimit &&
+      this.firstWithRoom() &&
+      delivered < allowance &&
+      !this.turns.isOver
+    ) {
       this.laneTurn = (this.laneTurn + 1) % lanes.length;
       const lane = lanes[this.laneTurn]!;
       const entry = lane.take(ends[lane.partition.id]!, nowMs);
       if (entry) {
-        this.deliver(entry, nowMs, served);
+        this.deliver(lane, entry, nowMs, served);
         delivered++;
         if (++this.run >= runLength) this.nextClient();
       } else {
@@ -75,7 +100,7 @@ export class DeliveryLoop {
       subscription.needsFlush = false;
       subscription.receiver.flush();
     }
-    if (delivered === allowance) this.wake();
+    if (delivered === allowance || this.turns.isOver) this.wake();
     return delivered;
   };
 
@@ -99,9 +124,8 @@ export class DeliveryLoop {
     return this.line.peekFront();
   }
 
-  private deliver(entry: Entry, nowMs: number, served: Subscription[]): void {
+  private deliver(lane: Lane, entry: Entry, nowMs: number, served: Subscription[]): void {
     const subscription = this.line.peekFront()!;
-    const { lane } = entry;
     const { samplePercent } = subscription.options;
     lane.unfinished.setState(entry, 'inFlight');
     lane.touch();

@@ -4,8 +4,8 @@ import { TestBroker, TestConsumer } from '../testing/test-broker';
 
 it('lets other work in after a few deliveries, and serves every channel before any again', async () => {
   const test = await new TestBroker().start();
-  const topic = test.broker.topics.ensure('t', 'console');
-  const channels = ['a', 'b', 'c'].map((name) => topic.channels.ensure(name));
+  const topic = await test.topic('t');
+  const channels = await test.until(Promise.all(['a', 'b', 'c'].map((name) => topic.channels.ensure(name))));
   await test.publish('t', ...Array(2000).fill('x'));
   for (const channel of channels) new TestConsumer(channel, 2000);
 

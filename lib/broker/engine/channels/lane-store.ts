@@ -26,7 +26,15 @@ export interface SavedLane extends Cursor {
 /** By the lane's key: its channel's id and its partition. */
 export type SavedLanes = ReadonlyMap<string, SavedLane>;
 
-export function readSavedLanes(store: Store): SavedLanes {
+export function laneKey(channelId: string, partition: number): string {
+  return `${channelId}/${partition}`;
+}
+
+/** Removes the rows of all other channels, which a crash in the middle of a deletion leaves behind. */
+export function readSavedLanes(store: Store, channelIds: ReadonlySet<string>): SavedLanes {
+  for (const table of [store.table('cursors'), store.table('unfinished')]) {
+    for (const key of table.keys()) if (!channelIds.has(key.slice(0, key.indexOf('/')))) table.delete(key);
+  }
   const lanes = new Map<string, SavedLane>();
   for (const [key, cursor] of store.table<Cursor>('cursors').entries())
     lanes.set(key, { ...cursor, entries: [] });
@@ -50,23 +58,30 @@ export class LaneStore {
     this.pages = store.table('unfinished');
   }
 
-  /** Without a cursor, the lane is erased. */
-  save(cursor: Cursor | null, changedPages: readonly Page[]): void {
+  /** Without a cursor, the lane is erased. Times are stored as times of day, which `wallOffsetMs` leads to. */
+  save(cursor: Cursor | null, changedPages: readonly Page[], wallOffsetMs: number): void {
     if (cursor) this.cursors.set(this.key, cursor);
     else this.cursors.delete(this.key);
     for (const page of changedPages) {
       const key = `${this.key}/${page.number}`;
-      if (page.size > 0) this.pages.set(key, page.entries.map(toRecord));
+      if (page.size > 0)
+        this.pages.set(
+          key,
+          page.entries.map((entry) => toRecord(entry, wallOffsetMs)),
+        );
       else this.pages.delete(key);
     }
   }
 }
 
-function toRecord({ offset, attempts, state, atMs, lastCause, orderKey }: Entry): EntryRecord {
+function toRecord(
+  { offset, attempts, state, atMs, lastCause, orderKey }: Entry,
+  wallOffsetMs: number,
+): EntryRecord {
   return [
     offset,
     attempts,
-    state === 'inFlight' || state === 'ready' ? 0 : atMs,
+    state === 'inFlight' || state === 'ready' || atMs === 0 ? 0 : atMs + wallOffsetMs,
     lastCause,
     orderKey,
     state === 'dead' ? 1 : 0,

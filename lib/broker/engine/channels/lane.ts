@@ -1,27 +1,42 @@
 import { crc32c } from '@node-rs/crc32';
 import Denque from 'denque';
+import type { ChannelSettings } from '@/lib/model/channel';
 import { isRefusal } from '@/lib/support/refusal';
 import { RecordCursor } from '@/lib/wire/records/record-cursor';
-import { forgetfulStore } from '../catalog/store';
+import type { Store } from '../catalog/store';
+import { type Clock, wallOffsetMs } from '../clock';
+import { type FinderOwner, RecordFinder } from '../reading/record-finder';
 import type { Partition } from '../replication/partition';
-import { dueTime } from '../topics/due-header';
-import type { Channel } from './channel';
+import { runToEnd } from '../time-slices';
+import { dueTime } from './due-header';
 import { Entry } from './entry';
-import { LaneStore, type SavedLane } from './lane-store';
-import { RecordFinder } from './record-finder';
+import { laneKey, LaneStore, type SavedLane } from './lane-store';
 import { OffsetRanges } from './offset-ranges';
 import { ReadyQueue } from './ready-queue';
-import { Unfinished } from './unfinished';
+import type { Route } from './route';
+import { type StateCounts, Unfinished } from './unfinished';
 
 /** After passing over this many messages in a row, a lane lets other work have a turn. */
 const MAX_PASSED_OVER = 4096;
 const MAX_SKIP_RANGES = 1000;
+const ERASED_AT_ONCE = 1024;
 
-export function laneKey(channelId: string, partition: number): string {
-  return `${channelId}/${partition}`;
+/** What a lane needs from its channel. */
+interface LaneOwner extends FinderOwner {
+  readonly id: string;
+  readonly clock: Clock;
+  readonly store: Store;
+  readonly settings: ChannelSettings;
+  readonly route: Route | null;
+  readonly counts: StateCounts;
+  readonly counters: { taken: number; skipped: number };
+  readonly isTurnOver: boolean;
+  limitReached(): string | null;
+  noteWaiting(entry: Entry): void;
+  keepTicking(): void;
 }
 
-/** A channel's way through one partition: a cursor, and the messages behind it that are unfinished. */
+/** One channel's progress in one partition: a cursor, and the messages behind it that are unfinished. */
 export class Lane {
   /** The first offset that has not been read. */
   next: number;
@@ -34,6 +49,7 @@ export class Lane {
   /** Offsets ahead of the cursor that it is to pass over. */
   private readonly skips: OffsetRanges;
   private readonly ready = new ReadyQueue();
+  /** One follows the cursor, and the other finds the messages that are delivered again. */
   private readonly fresh: RecordFinder;
   private readonly again: RecordFinder;
   private readonly store: LaneStore;
@@ -41,22 +57,25 @@ export class Lane {
   private changed = false;
 
   constructor(
-    private readonly channel: Channel,
+    private readonly channel: LaneOwner,
     readonly partition: Partition,
     saved: SavedLane,
   ) {
     this.next = saved.next;
     this.skips = new OffsetRanges(saved.skips);
     this.unfinished = new Unfinished(channel.counts);
-    this.fresh = new RecordFinder(partition, 256 * 1024);
-    this.again = new RecordFinder(partition, 32 * 1024);
+    this.fresh = new RecordFinder(partition, channel, 256 * 1024);
+    this.again = new RecordFinder(partition, channel, 32 * 1024);
     this.record = this.fresh.record;
-    this.store = new LaneStore(
-      channel.ephemeral ? forgetfulStore : partition.topic.store,
-      laneKey(channel.id, partition.id),
-    );
-    for (const [offset, attempts, atMs, lastCause, orderKey, isDead] of saved.entries) {
-      const entry = Object.assign(new Entry(this, offset), { attempts, atMs, lastCause, orderKey });
+    this.store = new LaneStore(channel.store, laneKey(channel.id, partition.id));
+    for (const [offset, attempts, wallMs, lastCause, orderKey, isDead] of saved.entries) {
+      const atMs = wallMs && wallMs - wallOffsetMs(channel.clock);
+      const entry = Object.assign(new Entry(this.partition.id, offset), {
+        attempts,
+        atMs,
+        lastCause,
+        orderKey,
+      });
       if (isDead) this.unfinished.setState(entry, 'dead');
       else this.admit(entry);
     }
@@ -106,11 +125,11 @@ export class Lane {
       record.next() && this.skips.ranges.length < MAX_SKIP_RANGES;
     ) {
       const { offset } = record;
-      const dueMs = dueTime(record);
+      const dueMs = dueTime(record, this.channel.clock);
       if (dueMs === 0 || offset >= endOffset || !this.isUnread(offset) || !this.wants(record)) continue;
       this.skip(offset, offset + 1);
       this.channel.counters.taken++;
-      this.admit(Object.assign(new Entry(this, offset), { atMs: dueMs }));
+      this.admit(Object.assign(new Entry(this.partition.id, offset), { atMs: dueMs }));
     }
   }
 
@@ -126,7 +145,7 @@ export class Lane {
 
   /** For an entry whose turn it is: defers it until its `atMs`, or has it delivered. */
   activate(entry: Entry): void {
-    const isDue = entry.atMs <= this.channel.clock.now();
+    const isDue = entry.atMs <= this.channel.clock.steadyNow();
     this.unfinished.setState(entry, isDue ? 'ready' : 'deferred');
     if (isDue) this.ready.push(entry);
     this.channel.noteWaiting(entry);
@@ -148,18 +167,39 @@ export class Lane {
   }
 
   discardBelow(offset: number): void {
+    runToEnd(this.discardingBelow(offset));
+  }
+
+  /** `discardBelow` in steps, between which it may pause. */
+  *discardingBelow(offset: number): Generator<void> {
     this.channel.counters.taken += this.unread(offset);
-    this.discard(0, offset);
     this.next = Math.max(this.next, offset);
+    yield* this.discarding(0, offset);
   }
 
   /** Forgets all that it knows from an offset on, so that it reads from there again. */
   discardFrom(offset: number): void {
-    this.discard(offset, Infinity);
-    this.next = Math.min(this.next, offset);
+    runToEnd(this.discarding(offset, Infinity));
+    this.moveBackTo(offset);
+    this.save();
+  }
+
+  /** Call `discarding` from that offset next, before the lane reads again. */
+  moveBackTo(offset: number): void {
+    this.moveTo(Math.min(this.next, offset));
     this.skips.removeFrom(offset);
     this.releaseMemory();
-    this.save();
+  }
+
+  /** The latest go first, so that no entry is given a turn only to be discarded next. */
+  *discarding(from: number, to: number): Generator<void> {
+    for (const entry of this.unfinished.size > 0 ? this.unfinished.backwardsBetween(from, to) : []) {
+      if (entry.state !== 'gone') this.retire(entry, 'gone');
+      yield;
+    }
+    if (this.unfinished.size === 0) this.ready.clear();
+    this.touch();
+    yield;
   }
 
   /** Marks the lane for the channel's next save. */
@@ -172,13 +212,21 @@ export class Lane {
   save(): void {
     if (!this.changed) return;
     this.changed = false;
-    this.store.save({ next: this.next, skips: this.skips.ranges }, this.unfinished.takeChanges());
+    const cursor = { next: this.next, skips: this.skips.ranges };
+    this.store.save(cursor, this.unfinished.takeChanges(), wallOffsetMs(this.channel.clock));
   }
 
-  erase(): void {
-    this.discard(0, Infinity);
-    this.changed = false;
-    this.store.save(null, this.unfinished.takeChanges());
+  /** Removes the lane from the store, in steps between which it may pause. */
+  *erasing(): Generator<void> {
+    this.releaseMemory();
+    for (const step of this.discarding(0, Infinity)) {
+      this.store.save(
+        null,
+        this.unfinished.size % ERASED_AT_ONCE === 0 ? this.unfinished.takeChanges() : [],
+        0,
+      );
+      yield step;
+    }
   }
 
   releaseMemory(): void {
@@ -186,23 +234,14 @@ export class Lane {
     this.again.reset();
   }
 
-  /** The latest go first, so that no entry is given a turn only to be discarded next. */
-  private discard(from: number, to: number): void {
-    for (const entry of [...this.unfinished.between(from, to)].reverse()) this.retire(entry, 'gone');
-    if (this.unfinished.size === 0) this.ready.clear();
-    this.touch();
-  }
-
   private takeReady(): Entry | null {
     for (let entry; (entry = this.ready.peek()); this.ready.shift()) {
       if (entry.state !== 'ready') continue;
       const { offset } = entry;
       if (offset >= this.partition.highWatermark) return null;
-      if (
-        offset >= this.partition.keptFrom &&
-        this.again.seek(offset) === null &&
-        this.again.record.offset === offset
-      ) {
+      const found = offset >= this.partition.keptFrom ? this.again.seek(offset) : Infinity;
+      if (found === null) return null;
+      if (found === offset) {
         this.record = this.again.record;
         return this.ready.shift()!;
       }
@@ -221,7 +260,9 @@ export class Lane {
       if (offset >= endOffset || channel.limitReached() !== null) return null;
       if (channel.settings.order === 'partition' && this.queues.size > 0) return null;
 
-      const found = fresh.seek(offset) ?? record.offset;
+      if (channel.isTurnOver && passedOver > 0) break;
+      const found = fresh.seek(offset);
+      if (found === null) return null;
       this.moveTo(found === offset ? offset + 1 : found);
       if (found !== offset) continue;
       if (!this.wants(record)) {
@@ -229,8 +270,8 @@ export class Lane {
         continue;
       }
       channel.counters.taken++;
-      const entry = new Entry(this, offset);
-      entry.atMs = dueTime(record);
+      const entry = new Entry(this.partition.id, offset);
+      entry.atMs = dueTime(record, channel.clock);
       entry.orderKey = this.orderKey(record);
       if (!this.joinQueue(entry)) continue;
       this.record = record;

@@ -1,7 +1,8 @@
+import type { FailureCause } from '@/lib/model/channel';
 import type { ClientSnapshot } from '@/lib/model/snapshot';
 import type { RecordCursor } from '@/lib/wire/records/record-cursor';
-import type { Channel } from './channel';
-import type { Entry } from './entry';
+import type { Clock } from '../clock';
+import type { Entry, Holder } from './entry';
 
 /** A client's connection, as its channel sees it. */
 export interface Receiver {
@@ -23,8 +24,18 @@ export interface SubscriptionOptions {
   samplePercent: number;
 }
 
+/** What a subscription needs from its channel. */
+interface Subscribed {
+  readonly clock: Clock;
+  readonly deliveryLoop: { offer(subscription: Subscription): void };
+  entryAt(partition: number, offset: number): Entry | undefined;
+  finish(entry: Entry): void;
+  fail(entry: Entry, cause: FailureCause, delayMs: number): void;
+  unsubscribe(subscription: Subscription): void;
+}
+
 /** One client of a channel, and the messages that it holds, in the order in which they time out. */
-export class Subscription {
+export class Subscription implements Holder {
   /** The most that it may hold at once. */
   ready = 0;
   inFlight = 0;
@@ -38,7 +49,7 @@ export class Subscription {
   private latest: Entry | null = null;
 
   constructor(
-    readonly channel: Channel,
+    readonly channel: Subscribed,
     readonly receiver: Receiver,
     readonly options: SubscriptionOptions,
   ) {}
@@ -78,7 +89,7 @@ export class Subscription {
     if (!entry) return false;
     const { timeoutMs, maxTimeoutMs } = this.options;
     this.unlink(entry);
-    entry.atMs = Math.min(this.channel.clock.now() + timeoutMs, entry.deliveredAtMs + maxTimeoutMs);
+    entry.atMs = Math.min(this.channel.clock.steadyNow() + timeoutMs, entry.deliveredAtMs + maxTimeoutMs);
     this.link(entry);
     return true;
   }
@@ -111,7 +122,7 @@ export class Subscription {
   }
 
   private held(partition: number, offset: number): Entry | null {
-    const entry = this.channel.lanes[partition]?.unfinished.get(offset);
+    const entry = this.channel.entryAt(partition, offset);
     return entry?.holder === this ? entry : null;
   }
 

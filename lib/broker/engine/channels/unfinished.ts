@@ -63,10 +63,15 @@ export class Unfinished {
 
   /** In log order. */
   *between(from: number, to: number): Generator<Entry> {
-    const overlaps = ({ number }: Page): boolean =>
-      (number + 1) * PAGE_SIZE > from && number * PAGE_SIZE < to;
-    for (const page of [...this.pages.values()].filter(overlaps).sort((a, b) => a.number - b.number)) {
+    for (const page of this.pagesBetween(from, to)) {
       for (const entry of page.slots) if (entry && entry.offset >= from && entry.offset < to) yield entry;
+    }
+  }
+
+  /** In reverse log order. */
+  *backwardsBetween(from: number, to: number): Generator<Entry> {
+    for (const page of this.pagesBetween(from, to).reverse()) {
+      for (const entry of page.entries.reverse()) if (entry.offset >= from && entry.offset < to) yield entry;
     }
   }
 
@@ -80,6 +85,12 @@ export class Unfinished {
       if (page.size === 0) this.pages.delete(page.number);
     }
     return pages;
+  }
+
+  private pagesBetween(from: number, to: number): Page[] {
+    const overlaps = ({ number }: Page): boolean =>
+      (number + 1) * PAGE_SIZE > from && number * PAGE_SIZE < to;
+    return [...this.pages.values()].filter(overlaps).sort((a, b) => a.number - b.number);
   }
 
   private pageOf(offset: number): Page | undefined {

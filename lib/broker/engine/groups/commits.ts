@@ -1,4 +1,5 @@
-import type { Table } from '../catalog/store';
+import type { Amounts, Capacity } from '../capacity';
+import type { Row, Store, Table } from '../catalog/store';
 import type { GroupTopics } from './group-topics';
 
 export interface Commit {
@@ -11,17 +12,21 @@ export type PartitionCommits = ReadonlyMap<number, Commit>;
 type Index = Map<string, Map<string, Map<number, Commit>>>;
 type Key = [groupId: string, topicId: string, partition: number];
 
+const TABLE = 'commits';
 const NONE = new Map<never, never>();
 
 /** Every group's committed offsets, to be looked up by group or by topic id. */
 export class Commits {
   private readonly byGroup: Index = new Map();
   private readonly byTopic: Index = new Map();
+  private readonly table: Table<Commit>;
 
   constructor(
-    private readonly table: Table<Commit>,
+    store: Store,
     private readonly topics: GroupTopics,
+    private readonly capacity: Capacity,
   ) {
+    const table = (this.table = store.table<Commit>(TABLE));
     for (const [key, commit] of table.entries()) {
       const place = JSON.parse(key) as Key;
       if (topics.byId(place[1])) this.index(place, commit);
@@ -43,6 +48,26 @@ export class Commits {
     return this.byTopic.get(topicId) ?? NONE;
   }
 
+  /** The store's row for a commit, to be written ahead of `set`. */
+  rowOf(groupId: string, topicId: string, partition: number, commit: Commit | null): Row {
+    return [TABLE, JSON.stringify([groupId, topicId, partition] satisfies Key), commit];
+  }
+
+  /** How much more memory the commit would take than the one that it replaces. */
+  growthBy(
+    groupId: string,
+    topicId: string,
+    partition: number,
+    commit: Commit | null,
+  ): Required<Pick<Amounts, 'commits' | 'characters'>> {
+    const before = this.byGroup.get(groupId)?.get(topicId)?.get(partition);
+    const characters = (each?: Commit | null): number => (each ? groupId.length + each.metadata.length : 0);
+    return {
+      commits: Number(Boolean(commit)) - Number(Boolean(before)),
+      characters: characters(commit) - characters(before),
+    };
+  }
+
   /** Null removes the commit. */
   set(groupId: string, topicId: string, partition: number, commit: Commit | null): void {
     const place: Key = [groupId, topicId, partition];
@@ -57,6 +82,7 @@ export class Commits {
   }
 
   private index([groupId, topicId, partition]: Key, commit: Commit | null): void {
+    this.capacity.add(this.growthBy(groupId, topicId, partition, commit));
     const partitions = this.byGroup.get(groupId)?.get(topicId) ?? new Map<number, Commit>();
     if (commit) partitions.set(partition, commit);
     else partitions.delete(partition);

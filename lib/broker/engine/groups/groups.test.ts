@@ -1,4 +1,5 @@
 import { beforeEach, expect, test, vi } from 'vitest';
+import { Capacity } from '../capacity';
 import { FakeClock } from '../testing/fake-clock';
 import { Groups, PAUSE_WAIT_MS } from './groups';
 import { GATHERING_MS } from './membership';
@@ -13,13 +14,17 @@ function start() {
   tables = structuredClone(saved);
   const store = {
     table: (name) => (tables[name] ??= new Map()),
+    writeAhead: async (rows) => {
+      for (const [name, key, value] of rows) store.table(name)[value === null ? 'delete' : 'set'](key, value);
+      await store.commit();
+    },
     commit: async () => void (saved = structuredClone(tables)),
   };
   const topics = {
     get: (name) => known.find((topic) => topic.name === name),
     byId: (id) => known.find((topic) => topic.id === id),
   };
-  groups = new Groups({ clock, store, topics });
+  groups = new Groups({ clock, store, topics, capacity: new Capacity() });
 }
 
 beforeEach(() => {
@@ -38,9 +43,10 @@ const commit = (groupId, topic, offset) =>
   ]);
 const committed = () =>
   Object.fromEntries(
-    groups
-      .snapshot()
-      .map(({ id, partitions }) => [id, partitions.map((row) => `${row.topic}@${row.committed}`)]),
+    [...groups.snapshots()].map(({ id, partitions }) => [
+      id,
+      partitions.map((row) => `${row.topic}@${row.committed}`),
+    ]),
   );
 
 test('an answered commit or pause survives a crash, except on a memory topic', async () => {
@@ -50,7 +56,7 @@ test('an answered commit or pause survives a crash, except on a memory topic', a
   expect(known[0].noteConsumer).toHaveBeenCalled();
   start();
   expect(committed()).toEqual({ 'a/b': ['orders@5'] });
-  expect(groups.snapshot()[0].paused).toBe(true);
+  expect([...groups.snapshots()][0].paused).toBe(true);
   await groups.delete('a/b');
   start();
   expect(committed()).toEqual({});
@@ -80,10 +86,10 @@ test('a pause is neither answered nor shown while a member reads on', async () =
   const answered = vi.fn();
   groups.setPaused('a', true).then(answered);
   await clock.advance(3000);
-  expect([answered.mock.calls.length, groups.snapshot()[0].paused]).toEqual([0, false]);
+  expect([answered.mock.calls.length, [...groups.snapshots()][0].paused]).toEqual([0, false]);
   await rebalance(memberId);
   await clock.advance(1000);
-  expect([answered.mock.calls.length, groups.snapshot()[0].paused]).toEqual([1, true]);
+  expect([answered.mock.calls.length, [...groups.snapshots()][0].paused]).toEqual([1, true]);
 });
 
 test('a pause names the member that keeps it waiting, and takes hold when that times out', async () => {
@@ -95,7 +101,7 @@ test('a pause names the member that keeps it waiting, and takes hold when that t
     message: expect.stringContaining('billing on 127.0.0.1'),
   });
   await clock.advance(45_000);
-  expect(groups.snapshot()[0].paused).toBe(true);
+  expect([...groups.snapshots()][0].paused).toBe(true);
 });
 
 test('a topic made again under the same name starts without commits', async () => {
@@ -111,7 +117,7 @@ test('gives the lowest commit, and pulls back those beyond a cut', async () => {
   expect([0, 1].map((partition) => groups.lowestCommit('id-1', partition))).toEqual([5, 0]);
   groups.pullBack('id-1', 0, 50);
   expect(committed()).toEqual({ slow: ['orders@5'], fast: ['orders@50'] });
-  groups.forgetTopic('id-1');
+  Array.from(groups.forgettingTopic('id-1'));
   expect(groups.lowestCommit('id-1', 0)).toBeNull();
 });
 

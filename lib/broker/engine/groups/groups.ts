@@ -1,5 +1,7 @@
 import { Refusal } from '@/lib/support/refusal';
 import type { GroupSnapshot } from '@/lib/model/snapshot';
+import type { Amounts, Capacity } from '../capacity';
+import { ChangeLog } from '../catalog/change-log';
 import type { Store, Table } from '../catalog/store';
 import { every, sleep, type Cancel, type Clock } from '../clock';
 import { Commits, type Commit, type PartitionCommits } from './commits';
@@ -10,7 +12,6 @@ import type { GroupTopic, GroupTopics } from './group-topics';
 import type { Joined, JoinRequest, Member } from './member';
 import { Membership, type GenerationRef } from './membership';
 
-const MAX_GROUPS = 100_000;
 const MAX_GROUP_ID_LENGTH = 1024;
 const SESSION_TIMEOUT_MS = { least: 6000, most: 30 * 60_000 };
 const MAX_PROTOCOLS = 32;
@@ -27,21 +28,40 @@ export interface CommitChange {
   commit: Commit | null;
 }
 
+type Offsets = [topicId: string, partition: number, offset: number | null][];
+
+/** An admin action on a group, as the change log keeps it. */
+type GroupChange = { group: string } & (
+  | { kind: 'setOffsets'; offsets: Offsets }
+  | { kind: 'deleteOffsets'; offsets: Offsets }
+  | { kind: 'delete' }
+  | { kind: 'pause'; paused: boolean }
+);
+
 /** The coordinator of every group. Commits and pauses are stored; members join again after a restart. */
 export class Groups {
+  readonly changes: ChangeLog<GroupChange>;
   private readonly groups = new Map<string, Membership>();
   private readonly commits: Commits;
   private readonly pauses: Table<true>;
   private readonly clock: Clock;
   private readonly store: Store;
+  private readonly capacity: Capacity;
   private readonly topics: GroupTopics;
   private readonly stopSweeping: Cancel;
 
-  constructor({ clock, store, topics }: { clock: Clock; store: Store; topics: GroupTopics }) {
+  constructor(options: { clock: Clock; store: Store; capacity: Capacity; topics: GroupTopics }) {
+    const { clock, store, capacity, topics } = options;
+    this.capacity = capacity;
     this.clock = clock;
     this.topics = topics;
     this.store = store;
-    this.commits = new Commits(store.table('commits'), topics);
+    this.commits = new Commits(store, topics, capacity);
+    this.changes = new ChangeLog('groupChanges', options, {
+      apply: (change) => this.apply(change),
+      needs: (change) =>
+        change.kind === 'setOffsets' ? this.needsOf(change.group, this.asCommits(change.offsets)) : {},
+    });
     this.pauses = store.table('pausedGroups');
     for (const groupId of this.commits.groupIds) this.ensure(groupId);
     for (const [groupId] of this.pauses.entries()) this.ensure(groupId).setPaused(true);
@@ -67,6 +87,7 @@ export class Groups {
 
   /** The group that a caller claims to be a member of. */
   membership(groupId: string): Membership {
+    checkGroupId(groupId);
     const group = this.groups.get(groupId);
     if (!group) throw new GroupError('unknown_member');
     return group;
@@ -77,62 +98,82 @@ export class Groups {
     return this.commits.ofGroup(groupId);
   }
 
-  /** A commit from outside any generation creates its group. */
+  /** It takes effect once it is durable. A commit from outside any generation creates its group. */
   async commit(groupId: string, committer: GenerationRef, changes: CommitChange[]): Promise<void> {
-    (committer.generation < 0 ? this.ensure(groupId) : this.membership(groupId)).checkCommit(committer);
-    await this.apply(groupId, changes);
+    checkGroupId(groupId);
+    const group = this.groups.get(groupId);
+    if (!group && committer.generation >= 0) throw new GroupError('illegal_generation');
+    group?.checkCommit(committer);
+    // Kafka reads a negative offset as "no commit".
+    const commits = changes.map((change) =>
+      change.commit && change.commit.offset < 0 ? { ...change, commit: null } : change,
+    );
+    const rows = commits
+      .filter(({ topic }) => topic.durable)
+      .map(({ topic, partition, commit }) => this.commits.rowOf(groupId, topic.id, partition, commit));
+    const release = this.capacity.reserve(this.needsOf(groupId, commits));
+    try {
+      if (rows.length > 0) await this.store.writeAhead(rows);
+    } finally {
+      release();
+    }
+    this.setCommits(groupId, commits);
   }
 
   /** Gives the topics whose commits stay, because the group's members are subscribed to them. */
   async deleteOffsets(groupId: string, partitions: Omit<CommitChange, 'commit'>[]): Promise<Set<GroupTopic>> {
-    const group = this.existing(groupId);
-    const topics = [...new Set(partitions.map(({ topic }) => topic))];
-    const inUse = new Set(topics.filter(({ name }) => group.mayBeSubscribedTo(name)));
-    const unused = partitions.filter(({ topic }) => !inUse.has(topic));
-    await this.apply(
-      groupId,
-      unused.map((place) => ({ ...place, commit: null })),
-    );
+    const inUse = new Set<GroupTopic>();
+    await this.changes.make(groupId, () => {
+      const group = this.existing(groupId);
+      for (const topic of new Set(partitions.map(({ topic }) => topic)))
+        if (group.mayBeSubscribedTo(topic.name)) inUse.add(topic);
+      const unused = partitions.filter(({ topic }) => !inUse.has(topic));
+      return {
+        kind: 'deleteOffsets',
+        group: groupId,
+        offsets: unused.map(({ topic, partition }) => [topic.id, partition, null]),
+      };
+    });
     return inUse;
   }
 
-  async setOffsets(
+  setOffsets(
     groupId: string,
-    offsets: { topic: string; partition: number; offset: number | null }[],
+    wanted: { topic: string; partition: number; offset: number | null }[],
   ): Promise<void> {
-    const changes = offsets.map(({ topic: name, partition, offset }) => {
-      const topic = this.topics.get(name);
-      if (!topic?.partitions[partition])
-        throw new Refusal('not_found', `Topic "${name}" has no partition ${partition}.`);
-      return { topic, partition, commit: offset === null ? null : { offset, leaderEpoch: -1, metadata: '' } };
+    return this.changes.make(groupId, () => {
+      checkGroupId(groupId);
+      const offsets: Offsets = wanted.map(({ topic: name, partition, offset }) => {
+        const topic = this.topics.get(name);
+        if (!topic?.partitions[partition])
+          throw new Refusal('not_found', `Topic "${name}" has no partition ${partition}.`);
+        return [topic.id, partition, offset];
+      });
+      this.refuseWhileActive(groupId, 'change its offsets');
+      return { kind: 'setOffsets', group: groupId, offsets };
     });
-    refuseWhileActive(groupId, this.ensure(groupId), 'change its offsets');
-    await this.apply(groupId, changes);
   }
 
-  async delete(groupId: string): Promise<void> {
-    const group = this.existing(groupId);
-    refuseWhileActive(groupId, group, 'delete it');
-    for (const topicId of this.commits.ofGroup(groupId).keys()) this.commits.clear(groupId, topicId);
-    this.pauses.delete(groupId);
-    group.close();
-    this.groups.delete(groupId);
-    await this.store.commit();
+  delete(groupId: string): Promise<void> {
+    return this.changes.make(groupId, () => {
+      this.existing(groupId);
+      this.refuseWhileActive(groupId, 'delete it');
+      return { kind: 'delete', group: groupId };
+    });
   }
 
   /** A pause is answered once every member has given up its partitions. */
   async setPaused(groupId: string, paused: boolean): Promise<void> {
-    const group = this.existing(groupId);
-    if (paused && group.protocolType !== CONSUMER_PROTOCOL_TYPE) {
+    const plan = (): GroupChange => {
+      const { protocolType } = this.existing(groupId);
+      if (!paused || protocolType === CONSUMER_PROTOCOL_TYPE)
+        return { kind: 'pause', group: groupId, paused };
       throw new Refusal(
         'unsupported',
-        `Group "${groupId}" shares out "${group.protocolType}" work, not partitions, so it cannot be paused.`,
+        `Group "${groupId}" shares out "${protocolType}" work, not partitions, so it cannot be paused.`,
       );
-    }
-    group.setPaused(paused);
-    if (paused) this.pauses.set(groupId, true);
-    else this.pauses.delete(groupId);
-    await this.store.commit();
+    };
+    const group = await this.changes.make(groupId, plan, () => this.ensure(groupId));
     for (let waitedMs = 0; group.readingPastPause.length > 0; waitedMs += PAUSE_CHECK_MS) {
       if (waitedMs >= PAUSE_WAIT_MS) {
         throw new Refusal(
@@ -153,8 +194,17 @@ export class Groups {
     return lowest === Infinity ? null : lowest;
   }
 
-  forgetTopic(topicId: string): void {
-    for (const groupId of this.commits.ofTopic(topicId).keys()) this.commits.clear(groupId, topicId);
+  /** 0 when no group has committed on the partition. */
+  highestCommit(topicId: string, partition: number): number {
+    let highest = 0;
+    for (const partitions of this.commits.ofTopic(topicId).values())
+      highest = Math.max(highest, partitions.get(partition)?.offset ?? 0);
+    return highest;
+  }
+
+  /** Removes the commits on a deleted topic, in steps between which it may pause. */
+  *forgettingTopic(topicId: string): Generator<void> {
+    for (const groupId of this.commits.ofTopic(topicId).keys()) yield this.commits.clear(groupId, topicId);
   }
 
   /** The log was cut at `endOffset`. A commit beyond it would skip the records that take those offsets next. */
@@ -167,10 +217,9 @@ export class Groups {
     }
   }
 
-  snapshot(): GroupSnapshot[] {
-    return [...this.groups].map(([id, group]) =>
-      snapshotGroup(id, group, this.commits.ofGroup(id), this.topics),
-    );
+  *snapshots(): Generator<GroupSnapshot> {
+    for (const [id, group] of this.groups)
+      yield snapshotGroup(id, group, this.commits.ofGroup(id), this.topics);
   }
 
   close(): void {
@@ -178,16 +227,61 @@ export class Groups {
     for (const group of this.groups.values()) group.close();
   }
 
-  private async apply(groupId: string, changes: CommitChange[]): Promise<void> {
-    for (const { topic, partition, commit } of changes) {
-      // Kafka reads a negative offset as "no commit".
-      this.commits.set(groupId, topic.id, partition, commit && commit.offset >= 0 ? commit : null);
-      if (commit) topic.noteConsumer();
+  /** A member may have joined while the change was saved, so the checks for one are made again. */
+  private apply(change: GroupChange): void {
+    const { group: groupId } = change;
+    switch (change.kind) {
+      case 'setOffsets':
+        this.refuseWhileActive(groupId, 'change its offsets');
+        return this.setCommits(groupId, this.asCommits(change.offsets));
+      case 'deleteOffsets':
+        return this.setCommits(groupId, this.asCommits(change.offsets));
+      case 'delete':
+        this.refuseWhileActive(groupId, 'delete it');
+        for (const topicId of this.commits.ofGroup(groupId).keys()) this.commits.clear(groupId, topicId);
+        this.pauses.delete(groupId);
+        return this.remove(groupId);
+      case 'pause':
+        this.ensure(groupId).setPaused(change.paused);
+        return change.paused ? this.pauses.set(groupId, true) : this.pauses.delete(groupId);
     }
-    if (changes.some(({ topic }) => topic.durable)) await this.store.commit();
+  }
+
+  private asCommits(offsets: Offsets): CommitChange[] {
+    return offsets.flatMap(([topicId, partition, offset]) => {
+      const topic = this.topics.byId(topicId);
+      const commit = offset === null || offset < 0 ? null : { offset, leaderEpoch: -1, metadata: '' };
+      return topic ? [{ topic, partition, commit }] : [];
+    });
+  }
+
+  private setCommits(groupId: string, changes: CommitChange[]): void {
+    this.ensure(groupId);
+    for (const { topic, partition, commit } of changes) {
+      // The topic may have been deleted while the commit was saved.
+      const exists = this.topics.byId(topic.id) !== undefined;
+      this.commits.set(groupId, topic.id, partition, exists ? commit : null);
+      if (commit && exists) topic.noteConsumer();
+    }
+  }
+
+  private needsOf(groupId: string, changes: CommitChange[]): Amounts {
+    const needs = {
+      groups: 0,
+      commits: 0,
+      characters: 0,
+      ...(!this.groups.has(groupId) && sizeOfGroup(groupId)),
+    };
+    for (const { topic, partition, commit } of changes) {
+      const { commits, characters } = this.commits.growthBy(groupId, topic.id, partition, commit);
+      needs.commits += commits;
+      needs.characters += characters;
+    }
+    return needs;
   }
 
   private toJoin(groupId: string, { memberId, sessionTimeoutMs, protocols }: JoinRequest): Membership {
+    checkGroupId(groupId);
     if (sessionTimeoutMs < SESSION_TIMEOUT_MS.least || sessionTimeoutMs > SESSION_TIMEOUT_MS.most) {
       throw new GroupError('invalid_session_timeout');
     }
@@ -195,18 +289,31 @@ export class Groups {
     if (protocols.length > MAX_PROTOCOLS || subscriptionBytes > MAX_SUBSCRIPTION_BYTES) {
       throw new Refusal('too_large', 'The member offers too many protocols, or too large a subscription.');
     }
-    return memberId === '' ? this.ensure(groupId) : this.membership(groupId);
+    if (memberId !== '') return this.membership(groupId);
+    this.capacity.check(this.needsOf(groupId, []));
+    return this.ensure(groupId);
   }
 
   private ensure(groupId: string): Membership {
-    let group = this.groups.get(groupId);
-    if (group) return group;
-    if (groupId === '' || groupId.length > MAX_GROUP_ID_LENGTH) throw new GroupError('invalid_group_id');
-    if (this.groups.size >= MAX_GROUPS)
-      throw new Refusal('limit_reached', `There are ${MAX_GROUPS} groups. Delete some.`);
-    group = new Membership(this.clock);
-    this.groups.set(groupId, group);
-    return group;
+    if (!this.groups.has(groupId)) {
+      this.groups.set(groupId, new Membership(this.clock));
+      this.capacity.add(sizeOfGroup(groupId));
+    }
+    return this.groups.get(groupId)!;
+  }
+
+  private remove(groupId: string): void {
+    this.groups.get(groupId)?.close();
+    if (this.groups.delete(groupId)) this.capacity.remove(sizeOfGroup(groupId));
+  }
+
+  private refuseWhileActive(groupId: string, action: string): void {
+    const members = [...(this.groups.get(groupId)?.members.values() ?? [])];
+    if (members.length === 0) return;
+    throw new Refusal(
+      'conflict',
+      `Group "${groupId}" has active members: ${named(members)}. Stop them, then ${action}.`,
+    );
   }
 
   private existing(groupId: string): Membership {
@@ -218,7 +325,7 @@ export class Groups {
   /** Drops the groups that hold nothing, such as those that one-off consumers leave behind. */
   private sweep(): void {
     for (const [id, group] of this.groups) {
-      if (group.isVacant && !group.paused && this.commits.ofGroup(id).size === 0) this.groups.delete(id);
+      if (group.isVacant && !group.paused && this.commits.ofGroup(id).size === 0) this.remove(id);
     }
   }
 }
@@ -233,10 +340,10 @@ function named(members: Member[]): string {
   return names.join(', ');
 }
 
-function refuseWhileActive(groupId: string, { members }: Membership, action: string): void {
-  if (members.size === 0) return;
-  throw new Refusal(
-    'conflict',
-    `Group "${groupId}" has active members: ${named([...members.values()])}. Stop them, then ${action}.`,
-  );
+function checkGroupId(groupId: string): void {
+  if (groupId === '' || groupId.length > MAX_GROUP_ID_LENGTH) throw new GroupError('invalid_group_id');
+}
+
+function sizeOfGroup(groupId: string): { groups: number; characters: number } {
+  return { groups: 1, characters: groupId.length };
 }

@@ -1,10 +1,13 @@
 import { join } from 'node:path';
 import { baseOffset, fillers, leaderEpoch, nextOffset } from '@/lib/wire/records/batch';
 import type { Volume } from '../storage/volume';
+import type { TimeSlices } from '../time-slices';
 import { lastPassing } from './search';
 import { Segment } from './segment';
 
 const SEGMENT_NAME = /^\d{20}\.log$/;
+/** What a crash left of a compaction or a repair. */
+const UNFINISHED_NAME = /\.(draft|new)$/;
 
 /** A segment with the offsets that it should hold. */
 export interface Stretch {
@@ -29,13 +32,14 @@ export class Log {
     private readonly directory: string,
     keptFrom: number,
   ) {
-    this.segments = volume.use((disk) =>
-      disk
-        .list(directory)
+    this.segments = volume.use((disk) => {
+      const names = disk.list(directory);
+      for (const name of names) if (UNFINISHED_NAME.test(name)) disk.remove(join(directory, name));
+      return names
         .filter((name) => SEGMENT_NAME.test(name))
         .sort()
-        .map((name) => new Segment(volume, directory, parseInt(name), disk.size(join(directory, name))!)),
-    );
+        .map((name) => new Segment(volume, directory, parseInt(name), disk.size(join(directory, name))!));
+    });
     const last = this.segments.at(-1);
     if (last) {
       last.secureTail();
@@ -133,24 +137,48 @@ export class Log {
 
   /** Removes the segments that lie wholly below the offset. A log that ends there starts afresh. */
   dropBelow(offset: number): void {
-    while (this.segments.length > 0 && this.stretch(0).to <= offset) {
-      this.revision++;
-      this.segments.shift()!.remove();
-    }
+    while (this.dropOldestIfBelow(offset));
     this.endOffset = Math.max(this.endOffset, offset);
   }
 
-  /** Puts batches in the place of neighbouring stretches. They cover the same offsets. */
-  replace(stretches: readonly Stretch[], batches: readonly Buffer[]): void {
+  /** Gives whether it removed a segment. */
+  dropOldestIfBelow(offset: number): boolean {
+    if (this.segments.length === 0 || this.stretch(0).to > offset) return false;
     this.revision++;
-    const [first, ...merged] = stretches.map(({ segment }) => segment);
-    const target = first ?? new Segment(this.volume, this.directory, baseOffset(batches[0]!), 0);
-    // After a crash in between, the segments that were to go still serve their own offsets.
+    this.segments.shift()!.remove();
+    return true;
+  }
+
+  /** Puts batches in the place of a stretch, at once. They cover the same offsets. */
+  replace({ segment }: Stretch, batches: readonly Buffer[]): void {
+    this.revision++;
+    const target = segment ?? new Segment(this.volume, this.directory, baseOffset(batches[0]!), 0);
     target.replaceContents(Buffer.concat(batches));
-    for (const segment of merged) segment!.remove();
-    this.segments = (first ? this.segments : [target, ...this.segments]).filter(
-      (kept) => !merged.includes(kept),
-    );
+    if (!segment) this.segments.unshift(target);
+  }
+
+  /**
+   * Puts batches in the place of neighbouring full segments, with pauses. They cover the same
+   * offsets. It gives false, and changes nothing, if by the end `isCurrent` says they are out of date.
+   */
+  async merge(
+    segments: readonly Segment[],
+    batches: readonly Buffer[],
+    slices: TimeSlices,
+    isCurrent: () => boolean,
+  ): Promise<boolean> {
+    const [target, ...merged] = segments as [Segment, ...Segment[]];
+    await this.volume.writeDraft(target.path, batches, slices);
+    if (!isCurrent()) {
+      this.volume.discardDraft(target.path);
+      return false;
+    }
+    this.revision++;
+    // After a crash in between, the segments that were to go still serve their own offsets.
+    target.adoptDraft(batches);
+    for (const segment of merged) segment.remove();
+    this.segments = this.segments.filter((kept) => !merged.includes(kept));
+    return true;
   }
 
   saveIndexes(flushedEnd: number, toEnd: boolean): void {
@@ -159,11 +187,6 @@ export class Log {
       segment.saveIndex(isFull ? Infinity : flushedEnd, toEnd || isFull);
       if (isFull) segment.rest();
     }
-  }
-
-  remove(): void {
-    if (this.segments.length > 0) this.dropBelow(Infinity);
-    this.volume.removeDirectory(this.directory);
   }
 
   /** The full segment is flushed first, so that only the last can ever end early. */

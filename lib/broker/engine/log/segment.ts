@@ -7,6 +7,7 @@ import {
   maxTimestamp,
   nextOffset,
 } from '@/lib/wire/records/batch';
+import { usableBytes } from '@/lib/support/disk-space';
 import { readWhole } from '../storage/disk';
 import type { Volume } from '../storage/volume';
 import { type FoundBatch, salvageBatches } from './salvage';
@@ -131,7 +132,7 @@ export class Segment {
     const bytes = this.volume.read(this.path, position, this.sizeBytes - position);
     // Without room for the copy, the repair matters more.
     this.volume.use((disk) => {
-      if (disk.space(this.volume.directory).freeBytes > 4 * bytes.length) {
+      if (usableBytes(disk.space(this.volume.directory)) > 4 * bytes.length) {
         disk.remove(`${this.path}.damaged`);
         disk.write(`${this.path}.damaged`, 0, [bytes]);
       }
@@ -142,6 +143,17 @@ export class Segment {
     this.dropIndex();
     this.volume.replace(this.path, bytes);
     this.sizeBytes = bytes.length;
+  }
+
+  /** For contents that `Volume.writeDraft` has written. Their index is built from them, which spares a scan. */
+  adoptDraft(batches: readonly Buffer[]): void {
+    this.dropIndex();
+    this.volume.replaceWithDraft(this.path);
+    const start = { offset: this.baseOffset, position: 0, maxTimestampMs: -1 };
+    const index = (this.loadedIndex = { boundaries: [start], saved: 0, end: start });
+    for (const batch of batches) extend(index, { batch, position: index.end.position });
+    this.sizeBytes = index.end.position;
+    this.usedRecently = true;
   }
 
   /** Saves the boundaries of flushed batches. With `toEnd`, the next start has nothing to scan. */

@@ -1,16 +1,18 @@
-import { join } from 'node:path';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
+import type { Capacity } from '../capacity';
+import { ChangeLog, commitOrDoubt } from '../catalog/change-log';
 import { statePath } from '../catalog/state-file';
 import type { StateStore } from '../catalog/state-store';
 import type { Table } from '../catalog/store';
-import { type Cancel, type Clock, every, sleep } from '../clock';
+import { type Cancel, type Clock, every, waitAtMost } from '../clock';
 import type { Events } from '../events';
 import type { Disk } from '../storage/disk';
 import { ignoringVolumeFailure } from '../storage/volume';
+import type { TimeSlices } from '../time-slices';
 import { Node } from './node';
-import type { Partition } from './partition';
-import { logsDirectory } from './replica';
+import { type Partition, partitionKey } from './partition';
+import { Purger } from './purger';
 
 const TICK_MS = 250;
 /** Counted in ticks, so that a pause of the whole process is not held against one node. */
@@ -22,6 +24,8 @@ const MAX_SLOWDOWN_MS = 60_000;
 export interface ControllerOptions {
   clock: Clock;
   disk: Disk;
+  slices: TimeSlices;
+  capacity: Capacity;
   store: StateStore;
   events: Events;
   nodeDirectories: readonly string[];
@@ -29,12 +33,15 @@ export interface ControllerOptions {
   partitions: () => Iterable<Partition>;
 }
 
+type NodeChange =
+  { kind: 'stop'; node: number } | { kind: 'forceElection'; topicId: string; partition: number };
+
 /** Starts, stops and watches the nodes, and tells every partition what became of them. */
 export class Controller {
   readonly nodes: readonly Node[];
+  readonly purger: Purger;
+  readonly changes: ChangeLog<NodeChange>;
   private readonly stopped: Table<true>;
-  /** For each deleted topic, the nodes that may still have its files. Nothing else is ever purged. */
-  private readonly deleted: Table<number[]>;
   private readonly stalls = new Map<Node, { round: number; ticks: number }>();
   private readonly watchers = new Set<(node: Node) => void>();
   private ticks = 0;
@@ -42,13 +49,13 @@ export class Controller {
   private stopTicking: Cancel = () => {};
 
   constructor(private readonly options: ControllerOptions) {
-    const { clock, disk, store, nodeDirectories } = options;
+    const { store, nodeDirectories } = options;
     this.stopped = store.table('stoppedNodes');
-    this.deleted = store.table('deletedTopics');
     this.nodes = nodeDirectories.map(
-      (directory, index) =>
-        new Node(index + 1, directory, clock, disk, (node, error) => this.fail(node, error)),
+      (directory, index) => new Node(index + 1, directory, options, (node, error) => this.fail(node, error)),
     );
+    this.purger = new Purger(store, this.nodes);
+    this.changes = new ChangeLog('nodeChanges', options, { apply: (change) => this.apply(change) });
   }
 
   get running(): Node[] {
@@ -75,31 +82,26 @@ export class Controller {
     this.stopTicking = every(this.options.clock, TICK_MS, () => this.tick());
   }
 
+  /** It cannot be written down first, since it may be the only node to write on. So its disk is tested first. */
   async start(id: number): Promise<void> {
     const node = this.node(id);
-    this.stopped.delete(String(id));
-    if (!node.up) await Promise.race([this.rejoin(node), sleep(this.options.clock, START_PATIENCE_MS)]);
-    await this.options.store.commit();
-    if (!node.up)
+    if (node.up) return;
+    const isHealthy = await waitAtMost(this.options.clock, START_PATIENCE_MS, node.probe());
+    if (!isHealthy || !this.join(node)) {
       throw new Refusal(
         'unavailable',
         `Node ${id} cannot start. ${node.problem ?? 'Its disk does not answer.'}`,
       );
+    }
+    this.stopped.delete(String(id));
+    await this.attachPartitions();
+    await commitOrDoubt(this.options.store);
+    if (!node.up)
+      throw new Refusal('partial_failure', `Node ${id} started, and went down again. ${node.problem ?? ''}`);
   }
 
-  async stop(id: number): Promise<void> {
-    const node = this.node(id);
-    if (!this.running.some((other) => other !== node)) {
-      throw new Refusal(
-        'conflict',
-        `No other node is running, so node ${id} cannot be stopped. Start another first.`,
-      );
-    }
-    this.stopped.set(String(id), true);
-    node.volume?.close();
-    if (node.up) this.takeOut(node, 'was stopped', `Node ${id} was stopped.`);
-    node.problem = null;
-    await this.options.store.commit();
+  stop(id: number): Promise<void> {
+    return this.changes.make('nodes', () => ({ kind: 'stop', node: this.stoppable(id).id }));
   }
 
   slowDown(id: number, delayMs: number): void {
@@ -111,36 +113,25 @@ export class Controller {
 
   /** Gives how many partitions changed their leader. */
   async electPreferred(partitions: Iterable<Partition> = this.options.partitions()): Promise<number> {
-    const moved = [...partitions].filter(({ leadership }) => leadership.electPreferred());
-    await this.options.store.commit();
-    return moved.length;
+    let moved = 0;
+    await this.options.slices.each(
+      partitions,
+      ({ leadership }) => (moved += Number(leadership.electPreferred())),
+    );
+    // A new leader takes no write until it is saved, so this needs no entry in the change log.
+    if (moved > 0) await commitOrDoubt(this.options.store);
+    return moved;
   }
 
   async forceElection(partition: Partition, dryRun: boolean): Promise<{ node: number; lost: number }> {
-    if (partition.leader)
-      throw new Refusal('conflict', `The partition is online, led by node ${partition.leader.node.id}.`);
-    const best = partition.leadership.bestOutOfSync();
-    if (!best)
-      throw new Refusal('unavailable', 'None of the partition’s replicas is running. Start one first.');
-    if (!dryRun) {
-      partition.leadership.force();
-      await this.options.store.commit();
-      partition.checkOnline();
-    }
-    return { node: best.replica.node.id, lost: best.lost };
-  }
-
-  /** Removes a deleted topic's files once its deletion is durable; a node that is down does so later. */
-  purge(topicId: string, partitions: readonly Partition[]): void {
-    this.deleted.set(
-      topicId,
-      this.nodes.map(({ id }) => id),
-    );
-    this.options.store.afterCommit(() => {
-      for (const { log } of partitions.flatMap(({ replicas }) => replicas))
-        ignoringVolumeFailure(() => log?.remove());
-      for (const node of this.running) this.removeDeletedFiles(node, [topicId]);
+    const { topic, id } = partition;
+    let outcome = candidateOf(partition);
+    if (dryRun) return outcome;
+    await this.changes.make(partitionKey(topic.id, id), () => {
+      outcome = candidateOf(partition);
+      return { kind: 'forceElection', topicId: topic.id, partition: id };
     });
+    return outcome;
   }
 
   /** Flushes every node. The store keeps its members, for the last commit. */
@@ -148,6 +139,32 @@ export class Controller {
     this.closed = true;
     this.stopTicking();
     for (const node of this.nodes) node.volume?.close();
+  }
+
+  private apply(change: NodeChange): void {
+    if (change.kind === 'stop') return this.stopNow(this.stoppable(change.node));
+    for (const partition of this.options.partitions()) {
+      if (partition.topic.id !== change.topicId || partition.id !== change.partition) continue;
+      candidateOf(partition);
+      partition.leadership.force();
+      partition.checkOnline();
+    }
+  }
+
+  private stoppable(id: number): Node {
+    const node = this.node(id);
+    if (this.running.some((other) => other !== node)) return node;
+    throw new Refusal(
+      'conflict',
+      `No other node is running, so node ${id} cannot be stopped. Start another first.`,
+    );
+  }
+
+  private stopNow(node: Node): void {
+    this.stopped.set(String(node.id), true);
+    node.volume?.close();
+    if (node.up) this.takeOut(node, 'was stopped', `Node ${node.id} was stopped.`);
+    node.problem = null;
   }
 
   private isStopped(node: Node): boolean {
@@ -162,18 +179,26 @@ export class Controller {
       return node.close();
     }
     this.options.store.join(node);
-    const topicIds = [...this.deleted.entries()].map(([topicId]) => topicId);
-    this.options.store.afterCommit(() => this.removeDeletedFiles(node, topicIds));
+    this.purger.catchUp(node);
+    this.options.store.afterCommit(() => this.checkDisk(node));
   }
 
-  private async rejoin(node: Node): Promise<void> {
-    const isHealthy = await node.probe();
-    if (!isHealthy || node.up || this.isStopped(node) || this.closed) return;
+  private async retry(node: Node): Promise<void> {
+    if ((await node.probe()) && !this.isStopped(node) && this.join(node)) await this.attachPartitions();
+  }
+
+  /** Gives whether the node is up. */
+  private join(node: Node): boolean {
+    if (node.up || this.closed) return node.up;
     this.open(node);
-    if (!node.up) return;
+    if (!node.up) return false;
     this.options.events.record({ kind: 'nodeUp', node: node.id, message: `Node ${node.id} started.` });
-    for (const partition of this.options.partitions()) partition.attach();
     for (const watcher of this.watchers) watcher(node);
+    return true;
+  }
+
+  private attachPartitions(): Promise<void> {
+    return this.options.slices.each(this.options.partitions(), (partition) => partition.attach());
   }
 
   private fail(node: Node, error: unknown): void {
@@ -190,40 +215,29 @@ export class Controller {
     for (const watcher of this.watchers) watcher(node);
   }
 
-  private removeDeletedFiles({ id, volume, directory }: Node, topicIds: string[]): void {
-    if (!volume || topicIds.length === 0) return;
-    const logs = logsDirectory(directory);
-    ignoringVolumeFailure(() => {
-      const names = volume.use((disk) => disk.list(logs));
-      for (const topicId of topicIds) {
-        for (const name of names) if (name.startsWith(topicId)) volume.removeDirectory(join(logs, name));
-        const remaining = this.deleted.get(topicId)?.filter((other) => other !== id) ?? [];
-        if (remaining.length > 0) this.deleted.set(topicId, remaining);
-        else this.deleted.delete(topicId);
-      }
-    });
-  }
-
   private tick(): void {
     const isRetryTick = ++this.ticks % TICKS_BETWEEN_RETRIES === 0;
     for (const node of this.nodes) {
       if (node.up) this.checkOn(node);
-      else if (isRetryTick && !this.isStopped(node) && !node.isProbing) void this.rejoin(node);
+      else if (isRetryTick && !this.isStopped(node) && !node.isProbing) void this.retry(node);
     }
+  }
+
+  private checkDisk(node: Node): void {
+    const stateBytes = this.options.store.sizeOfCopyOn(node);
+    if (stateBytes === 0) return;
+    ignoringVolumeFailure(() =>
+      node.volume!.use((disk) => {
+        // Open files take writes even after their directory is gone.
+        if (disk.size(statePath(node.directory)) === null) throw new Error('Its directory has disappeared.');
+        node.checkSpace(stateBytes);
+      }),
+    );
   }
 
   private checkOn(node: Node): void {
     const volume = node.volume!;
-    if (this.options.store.hasCopyOn(node)) {
-      ignoringVolumeFailure(() =>
-        volume.use((disk) => {
-          // Open files take writes even after their directory is gone.
-          if (disk.size(statePath(node.directory)) === null)
-            throw new Error('Its directory has disappeared.');
-          node.measureSpace();
-        }),
-      );
-    }
+    this.checkDisk(node);
     const last = this.stalls.get(node);
     const ticks = volume.flushing && last?.round === volume.roundsFlushed ? last.ticks + 1 : 0;
     this.stalls.set(node, { round: volume.roundsFlushed, ticks });
@@ -233,4 +247,13 @@ export class Controller {
       if (replica) leadership.removeIfLagging(replica);
     }
   }
+}
+
+/** The node that a forced election would choose, and how many messages that would lose. */
+function candidateOf({ leader, leadership }: Partition): { node: number; lost: number } {
+  if (leader) throw new Refusal('conflict', `The partition is online, led by node ${leader.node.id}.`);
+  const best = leadership.bestOutOfSync();
+  if (!best)
+    throw new Refusal('unavailable', 'None of the partition’s replicas is running. Start one first.');
+  return { node: best.replica.node.id, lost: best.lost };
 }

@@ -73,7 +73,7 @@ describe('with only a stale replica running', () => {
   let consumer;
   async function strand(config = {}) {
     await test.until(test.broker.topics.require('t').alterConfig({ 'min.insync.replicas': '1', ...config }));
-    consumer = new TestConsumer(test.broker.topics.require('t').channels.ensure('c'));
+    consumer = new TestConsumer(await test.until(test.broker.topics.require('t').channels.ensure('c')));
     await test.publish('t', 'kept');
     await stop(2);
     await stop(3);

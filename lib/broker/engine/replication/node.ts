@@ -2,15 +2,21 @@ import { join } from 'node:path';
 import { type DiskSpace, usableBytes } from '@/lib/support/disk-space';
 import { messageOf } from '@/lib/support/words';
 import type { Clock } from '../clock';
+import { BallastedDisk } from '../storage/ballasted-disk';
 import type { Disk } from '../storage/disk';
 import { Volume } from '../storage/volume';
+import type { TimeSlices } from '../time-slices';
 
 /** A byte published may land on one disk several times: once a node, and in their journals. */
 const WRITE_AMPLIFICATION = 8;
+/** Another program may be filling the disk, so it is asked again after this much at the latest. */
+const MAX_UNCHECKED_BYTES = 512 * 1024;
+/** Enough for what is published before a full disk is noticed, and for many deletions. */
+const BASE_BALLAST_BYTES = 3 * 1024 * 1024;
 const CATCH_UP_BYTES_A_ROUND = 8 * 1024 * 1024;
 
 /** Copies up to about `maxBytes`, and gives how much; null when there is no more to do. */
-export type CatchUpStep = (maxBytes: number) => number | null;
+export type CatchUpStep = (maxBytes: number) => number | null | 'no room';
 
 /** One of the broker's nodes: a directory, and while it runs, the volume in it. */
 export class Node {
@@ -19,6 +25,11 @@ export class Node {
   problem: string | null = null;
   slowdownMs = 0;
   space: DiskSpace | null = null;
+  readonly disk: BallastedDisk;
+  /** Some of its replicas cannot catch up until there is more room on its disk. */
+  isWaitingForRoom = false;
+  /** What could be written when the disk was last measured, and how much may be before it is measured again. */
+  private roomBytes = 0;
   private headroomBytes = 0;
   private probing: Promise<boolean> | null = null;
   private readonly catchingUp = new Set<CatchUpStep>();
@@ -26,17 +37,18 @@ export class Node {
   constructor(
     readonly id: number,
     readonly directory: string,
-    private readonly clock: Clock,
-    readonly disk: Disk,
+    private readonly context: { clock: Clock; disk: Disk; slices: TimeSlices },
     private readonly onFailure: (node: Node, error: unknown) => void,
-  ) {}
+  ) {
+    this.disk = new BallastedDisk(context.disk, directory);
+  }
 
   get up(): boolean {
     return this.volume !== null;
   }
 
   open(): void {
-    const volume: Volume = new Volume(this.clock, this.disk, this.directory, (error) => {
+    const volume: Volume = new Volume(this.context.clock, this.disk, this.directory, (error) => {
       if (this.volume === volume) this.fail(error);
     });
     this.volume = volume;
@@ -48,6 +60,7 @@ export class Node {
     this.volume?.abandon();
     this.volume = null;
     this.catchingUp.clear();
+    this.isWaitingForRoom = false;
     this.disk.release(this.directory);
   }
 
@@ -69,24 +82,34 @@ export class Node {
     this.volume?.slowDown(delayMs);
   }
 
-  measureSpace(): void {
-    this.space = this.disk.space(this.directory);
-    this.headroomBytes = usableBytes(this.space) - (this.volume?.unwrittenBytes ?? 0) * WRITE_AMPLIFICATION;
+  /** Measures the disk, tops up the ballast, and tries again any catch-up that had no room. */
+  checkSpace(stateBytes: number): void {
+    const space = this.measureSpace();
+    this.disk.keepBallast(BASE_BALLAST_BYTES + stateBytes + this.volume!.owedBytes, space);
+    if (this.isWaitingForRoom) this.runCatchUpRound();
   }
 
-  /** Asks the disk again only when what was published since might have filled it. */
+  /** Whether that much more can be written without touching the disk's reserve. */
   takeRoom(bytes: number): boolean {
     this.headroomBytes -= bytes * WRITE_AMPLIFICATION;
     if (this.headroomBytes >= 0) return true;
     this.volume?.use(() => this.measureSpace());
-    this.headroomBytes -= bytes;
-    return this.headroomBytes >= 0;
+    const fits = bytes <= this.roomBytes;
+    this.headroomBytes -= bytes * WRITE_AMPLIFICATION;
+    return fits;
   }
 
   /** All of a node's replicas share one allowance a flush, so that clients keep their turn. */
   catchUp(step: CatchUpStep): void {
     if (this.catchingUp.size === 0) this.volume?.afterFlush(() => this.runCatchUpRound());
     this.catchingUp.add(step);
+  }
+
+  private measureSpace(): DiskSpace {
+    const space = (this.space = this.disk.space(this.directory));
+    this.roomBytes = usableBytes(space) - (this.volume?.unwrittenBytes ?? 0) * WRITE_AMPLIFICATION;
+    this.headroomBytes = Math.min(this.roomBytes, MAX_UNCHECKED_BYTES * WRITE_AMPLIFICATION);
+    return space;
   }
 
   private async writeProbe(): Promise<boolean> {
@@ -108,10 +131,11 @@ export class Node {
     for (const step of this.catchingUp) {
       const copied = step(allowance);
       this.catchingUp.delete(step);
-      if (copied === null) continue;
-      this.catchingUp.add(step);
-      allowance -= copied;
-      if (allowance <= 0) break;
+      if (copied !== null) this.catchingUp.add(step);
+      this.isWaitingForRoom = copied === 'no room';
+      if (copied === 'no room') return;
+      allowance -= copied ?? 0;
+      if (allowance <= 0 || this.context.slices.isSpent) break;
     }
     if (this.catchingUp.size > 0) this.volume?.afterFlush(() => this.runCatchUpRound());
   }

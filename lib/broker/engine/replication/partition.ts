@@ -1,9 +1,10 @@
 import { Refusal, type RefusalCode } from '@/lib/support/refusal';
-import { nextOffset, place } from '@/lib/wire/records/batch';
+import { isFromNsq, nextOffset, place } from '@/lib/wire/records/batch';
 import type { Store, Table } from '../catalog/store';
 import type { Clock } from '../clock';
 import type { Events, NewEvent } from '../events';
 import { ignoringVolumeFailure, VolumeFailure } from '../storage/volume';
+import type { TimeSlices } from '../time-slices';
 import type { TopicSettings } from '../topics/topic-config';
 import { Acknowledgements } from './acknowledgements';
 import { catchUpStep } from './catch-up';
@@ -28,6 +29,8 @@ export interface PartitionRecord {
   /** A checkpoint: the true mark may have gone further. */
   highWatermark: number;
   producers: ProducerRecord[];
+  /** Set once anything has been published to it over NSQ. */
+  hasNsqMessages?: true;
 }
 
 /** What a partition needs from its topic. */
@@ -39,6 +42,7 @@ export interface PartitionHost {
   readonly store: Store;
   readonly events: Events;
   readonly recent: RecentBatches;
+  readonly slices: TimeSlices;
   node(id: number): Node;
   explainFullDisk(node: Node): string;
   /** The log may now end below what consumers have read. */
@@ -77,6 +81,7 @@ export class Partition implements ReplicatedLog {
   keptFrom: number;
   highWatermark: number;
   endOffset: number;
+  hasNsqMessages: boolean;
   closed = false;
 
   private readonly producers: Producers;
@@ -103,6 +108,7 @@ export class Partition implements ReplicatedLog {
     this.producers = new Producers(record.producers);
     this.startOffset = record.startOffset;
     this.keptFrom = record.keptFrom;
+    this.hasNsqMessages = record.hasNsqMessages ?? false;
     this.highWatermark = this.endOffset = this.checkpointedAt = record.highWatermark;
   }
 
@@ -134,6 +140,11 @@ export class Partition implements ReplicatedLog {
 
   /** Takes over the batch, gives it offsets, and resolves with the first once it is durable. */
   async append(batch: Buffer, acks: Acks): Promise<number> {
+    if (!this.hasNsqMessages && isFromNsq(batch)) {
+      // Retention looks for NSQ's messages only where this is set, so it must be durable before they are.
+      this.hasNsqMessages = true;
+      this.decided();
+    }
     if (this.isDeciding && this.leader) {
       return new Promise((resolve) => this.heldAppends.push(() => resolve(this.append(batch, acks))));
     }
@@ -212,11 +223,7 @@ export class Partition implements ReplicatedLog {
     const floor = (this.keptFrom = Math.max(this.keptFrom, keptFrom));
     this.epochs.forgetBelow(floor);
     this.save();
-    this.topic.store.afterCommit(() => {
-      for (const { log, following } of this.replicas) {
-        if (log && following) ignoringVolumeFailure(() => log.dropBelow(floor));
-      }
-    });
+    this.topic.store.afterCommit(() => this.topic.slices.addChore(this.removeSegmentsBelow(floor)));
   }
 
   rollIfBelow(offset: number): void {
@@ -225,6 +232,7 @@ export class Partition implements ReplicatedLog {
 
   /** Opens the copies on nodes that have started, and finds a leader if there is none. */
   attach(isDistrusted: (node: Node) => boolean = () => false): void {
+    if (this.closed) return;
     for (const replica of this.replicas) {
       if (isDistrusted(replica.node)) this.leadership.distrust(replica);
       if (replica.log) continue;
@@ -254,6 +262,11 @@ export class Partition implements ReplicatedLog {
     }
   }
 
+  /** Saves the high watermark, if it has moved since the last checkpoint. */
+  saveProgress(): void {
+    if (this.highWatermark !== this.checkpointedAt) this.save();
+  }
+
   toRecord(): PartitionRecord {
     const { startOffset, keptFrom, highWatermark } = this;
     return {
@@ -265,6 +278,7 @@ export class Partition implements ReplicatedLog {
       startOffset,
       keptFrom,
       highWatermark,
+      ...(this.hasNsqMessages && { hasNsqMessages: true }),
     };
   }
 
@@ -282,15 +296,20 @@ export class Partition implements ReplicatedLog {
   }
 
   decided(): void {
-    this.unsavedDecisions++;
     this.save();
+    this.holdUntilSaved();
+    this.advance();
+    this.notifyWatchers();
+  }
+
+  /** Takes and acknowledges no write until all that the store has been told so far is durable. */
+  holdUntilSaved(): void {
+    this.unsavedDecisions++;
     this.topic.store.afterCommit(() => {
       this.unsavedDecisions--;
       this.advance();
       this.startCatchingUp();
     });
-    this.advance();
-    this.notifyWatchers();
   }
 
   resumed(leader: Replica): void {
@@ -350,8 +369,23 @@ export class Partition implements ReplicatedLog {
     this.producers.note(batch, this.topic.clock.now());
     this.topic.recent.add(this, batch);
     for (const replica of this.replicas) {
-      if (replica.following) replica.append([batch], this.topic.settings.segmentBytes);
+      if (!replica.following) continue;
+      if (replica.inSync || ignoringVolumeFailure(() => replica.node.takeRoom(batch.length))) {
+        replica.append([batch], this.topic.settings.segmentBytes);
+      } else {
+        replica.following = false;
+        this.startCatchingUp();
+      }
     }
+  }
+
+  private *removeSegmentsBelow(offset: number): Generator<void> {
+    for (const replica of this.replicas) {
+      const drop = (): boolean =>
+        replica.following && replica.log!.dropOldestIfBelow(Math.min(offset, this.keptFrom));
+      while (ignoringVolumeFailure(drop)) yield;
+    }
+    yield;
   }
 
   private noteFlush(replica: Replica): void {

@@ -178,7 +178,7 @@ describe('the catalogue', () => {
 it('refuses publishes on a nearly full disk, names the holder, and recovers when it is emptied', async () => {
   const test = await new TestBroker().start();
   test.disk.capacityBytes = 24 * 1024 * 1024;
-  const topic = test.broker.topics.ensure('t', 'console');
+  const topic = await test.topic('t');
   await test.until(topic.channels.create('slow', {}));
   await test.clock.advance(300);
   let refusal;

@@ -1,3 +1,4 @@
+import { totalBytes } from '@/lib/support/bytes';
 import { baseOffset, fillers, leaderEpoch, nextOffset, place, recordCount } from '@/lib/wire/records/batch';
 import { ignoringVolumeFailure } from '../storage/volume';
 import type { ReplicatedLog } from './leadership';
@@ -7,7 +8,7 @@ const COPY_BYTES = 1024 * 1024;
 
 /**
  * Checked batches from one replica, which is repaired first where it is damaged. Null when the
- * replica has failed, or when the good copy may be on a node that is down.
+ * replica has failed, has no room for the repair, or when the good copy may be on a node that is down.
  */
 export function readRepairing(
   partition: ReplicatedLog,
@@ -41,6 +42,7 @@ function readChecked(
 function repair(partition: ReplicatedLog, replica: Replica, offset: number): boolean {
   const log = replica.log!;
   const stretch = log.stretchAt(offset);
+  if (!replica.node.takeRoom(stretch.segment?.sizeBytes ?? 0)) return false;
   const epochAt = (at: number): number => partition.epochs.epochAt(at);
   const own = (stretch.segment?.salvage() ?? [])
     .map(({ batch }) => batch)
@@ -80,8 +82,9 @@ function repair(partition: ReplicatedLog, replica: Replica, offset: number): boo
   }
   if (!fillTo(stretch.to)) return false;
 
+  if (!replica.node.takeRoom(totalBytes(batches))) return false;
   stretch.segment?.setAside(0);
-  log.replace([stretch], batches);
+  log.replace(stretch, batches);
   const node = replica.node.id;
   partition.report(
     lost.length > 0

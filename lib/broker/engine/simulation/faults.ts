@@ -37,6 +37,8 @@ export class Faults {
       [`start ${id}`]: () => void broker.controller.start(id).catch(expectRefusal),
       [`slow down ${id}`]: () => broker.controller.slowDown(id, this.pick([0, 20, 5000])),
       [`${fault} on ${id}`]: () => disk.faults.set(directory, fault),
+      [`${fault} on all`]: () =>
+        broker.controller.nodes.forEach((node) => disk.faults.set(node.directory, fault)),
       'mend all': () => this.mend(),
       'mend disks': () => disk.faults.clear(),
       kill: () => this.restart(() => this.test.kill()),
@@ -69,8 +71,8 @@ export class Faults {
     const { broker, disk } = this.test;
     const { directory } = broker.controller.node(this.rottenNode);
     // The catalogue is current on running nodes only, so its last copy is spared.
+    if (disk.faults.size === 0) await this.test.until(broker.store.commit().catch(expectRefusal));
     const hasOtherCopies = disk.faults.size === 0 && broker.controller.running.length === 3;
-    if (hasOtherCopies) await this.test.until(broker.store.commit());
     if (hasOtherCopies && this.random() < 0.2 && this.isFullyReplicated()) return disk.remove(directory);
     const paths = disk
       .paths(directory)
@@ -92,6 +94,9 @@ export class Faults {
   async heal(): Promise<void> {
     this.mend();
     await this.test.clock.advance(40_000);
+    // A start that found its node's disk still hanging was refused.
+    this.mend();
+    await this.test.clock.advance(1000);
     // When the last in-sync copy is the rotten one, an operator must choose another.
     for (const partition of this.rottenNode === null ? [] : this.partitions.filter(({ leader }) => !leader)) {
       await this.test.until(this.test.broker.controller.forceElection(partition, false));
@@ -110,6 +115,11 @@ export class Faults {
   pick<T>(choices: readonly T[]): T {
     return choices[Math.floor(this.random() * choices.length)]!;
   }
+}
+
+/** In every other run, long jobs pause wherever they can, so that faults strike in the middle of them. */
+export function slicingOf(seed: number): { sliceMs?: number } {
+  return seed % 2 === 0 ? { sliceMs: 0 } : {};
 }
 
 export function expectRefusal(error: unknown): void {

@@ -6,7 +6,7 @@ import { Snapshots } from '../snapshot';
 import { seededRandom } from '../testing/seeded-random';
 import { type Delivery, readAll, TestBroker, TestConsumer } from '../testing/test-broker';
 import type { Topic } from '../topics/topic';
-import { expectRefusal, Faults } from './faults';
+import { expectRefusal, Faults, slicingOf } from './faults';
 import { valueOf } from './ledger';
 
 const STEPS = 100;
@@ -48,7 +48,7 @@ class Operations {
 
   constructor(seed: number) {
     this.random = seededRandom(seed);
-    this.test = new TestBroker({}, -seed);
+    this.test = new TestBroker(slicingOf(seed), -seed);
     this.faults = new Faults(this.test, this.random, () => this.connect());
   }
 
@@ -69,7 +69,7 @@ class Operations {
       await test.clock.advance(random() * 20);
       if (random() < 0.15) await faults.strike();
       await test.clock.advance(random() < 0.2 ? random() * 5000 : random() * 50);
-      new Snapshots(test.broker).take(() => ({ address: '', version: null }));
+      await test.until(new Snapshots(test.broker).take(() => ({ address: '', version: null })));
     }
     await faults.heal();
     await this.drain();
@@ -102,7 +102,7 @@ class Operations {
       for (const delivery of consumer.take()) {
         count++;
         const chance = this.random();
-        if (chance < finishedShare) this.finish(consumer.subscription.channel, delivery);
+        if (chance < finishedShare) this.finish(consumer.channel, delivery);
         else if (chance < 0.95) delivery.requeue(this.random() * 300);
       }
     }
@@ -161,8 +161,8 @@ class Operations {
 
   private async churn(): Promise<void> {
     const { topics } = this.test.broker;
-    const topic = topics.ensure('other', 'nsq');
-    topic.channels.ensure('c');
+    const topic = await topics.ensure('other', 'nsq');
+    await topic.channels.ensure('c');
     await topic.publisher.publish([{ value: Buffer.from('first') }]);
     await Promise.all([topic.publisher.publish([{ value: Buffer.from('second') }]), topics.delete('other')]);
   }

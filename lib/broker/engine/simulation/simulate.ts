@@ -3,7 +3,7 @@ import { nextOffset } from '@/lib/wire/records/batch';
 import { seededRandom } from '../testing/seeded-random';
 import { readAll, TestBroker } from '../testing/test-broker';
 import { Clients, TOPICS } from './clients';
-import { Faults } from './faults';
+import { Faults, slicingOf } from './faults';
 import { Ledger } from './ledger';
 
 const STEPS = 80;
@@ -23,7 +23,7 @@ class Simulation {
 
   constructor(seed: number) {
     this.random = seededRandom(seed);
-    this.test = new TestBroker({}, -seed);
+    this.test = new TestBroker(slicingOf(seed), -seed);
     this.clients = new Clients(this.test, this.ledger, this.random);
     this.faults = new Faults(this.test, this.random, () => this.clients.connect());
   }

@@ -1,6 +1,8 @@
 import { afterEach, expect, it, vi } from 'vitest';
+import { ChangeLog } from '../catalog/change-log';
 import { Replica } from '../replication/replica';
 import { FaultyDisk } from '../testing/faulty-disk';
+import { simulateAdmin } from './admin';
 import { simulateOperations } from './operations';
 import { simulate } from './simulate';
 
@@ -24,6 +26,18 @@ it(`keeps its promises through ${count} histories of faults`, { timeout: 0 }, as
 
 it('keeps them with retention, compaction and an operator at work too', { timeout: 0 }, async () => {
   expect((await failures(count / 4, 5, simulateOperations)).join('\n\n')).toBe('');
+});
+
+it('does each admin action that it answers as done, and none that it refuses', { timeout: 0 }, async () => {
+  expect((await failures(count / 2, 5, simulateAdmin)).join('\n\n')).toBe('');
+});
+
+it('finds the refused action that happened when changes are not written ahead', async () => {
+  vi.spyOn(ChangeLog.prototype, 'saveAndApply').mockImplementation(async function (_, change) {
+    await this.rules.apply(change);
+    await this.context.store.commit();
+  });
+  expect((await failures(100, 1, simulateAdmin)).join()).toMatch(/answered as refused/);
 });
 
 it('finds the loss when messages are acknowledged without a flush', async () => {

@@ -21,6 +21,8 @@ export interface Disk {
   rename(from: string, to: string): void;
   /** Removes a file, or a directory with all that it holds, if it is there. */
   remove(path: string): void;
+  /** Removes directories that are never used again, without holding up the thread. They share a parent. */
+  removeInBackground(directories: readonly string[]): Promise<void>;
   space(directory: string): DiskSpace;
   /** Closes the files that are open under a directory. */
   release(directory: string): void;

@@ -1,4 +1,5 @@
 import * as fs from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { totalBytes } from '@/lib/support/bytes';
@@ -6,8 +7,9 @@ import { lockDirectory } from '@/lib/support/directory-lock';
 import { type DiskSpace, diskSpace } from '@/lib/support/disk-space';
 import { flushDirectory, flushDirectorySync } from '@/lib/support/flush-directory';
 import type { Disk } from './disk';
+import { isOutOfHandles, maxCachedFiles } from './open-files';
 
-const MAX_OPEN_FILES = 2048;
+const HANDLES_FREED_AT_ONCE = 4;
 const fdatasync = promisify(fs.fdatasync);
 
 interface OpenFile {
@@ -21,9 +23,12 @@ interface OpenFile {
 export class FileDisk implements Disk {
   private readonly files = new Map<string, OpenFile>();
 
+  constructor(private readonly maxOpenFiles = maxCachedFiles()) {}
+
   write(path: string, position: number, chunks: readonly Buffer[]): void {
     const written = fs.writevSync(this.open(path).descriptor, chunks, position);
-    if (written < totalBytes(chunks)) throw new Error(`Only part of a write to ${path} fitted on the disk.`);
+    if (written === totalBytes(chunks)) return;
+    throw Object.assign(new Error(`Only part of a write to ${path} fitted on the disk.`), { code: 'ENOSPC' });
   }
 
   read(path: string, position: number, length: number): Buffer {
@@ -37,7 +42,7 @@ export class FileDisk implements Disk {
   }
 
   list(directory: string): string[] {
-    return this.size(directory) === null ? [] : fs.readdirSync(directory);
+    return this.size(directory) === null ? [] : this.withHandle(() => fs.readdirSync(directory));
   }
 
   async flush(path: string): Promise<void> {
@@ -45,7 +50,8 @@ export class FileDisk implements Disk {
     file.flushes++;
     try {
       await fdatasync(file.descriptor);
-      for (const directory of file.unflushedDirectories) await flushDirectory(directory);
+      for (const directory of file.unflushedDirectories)
+        await this.withHandleAsync(() => flushDirectory(directory));
       file.unflushedDirectories = [];
     } finally {
       if (--file.flushes === 0 && this.files.get(path) !== file) fs.closeSync(file.descriptor);
@@ -55,7 +61,7 @@ export class FileDisk implements Disk {
   flushNow(path: string): void {
     const file = this.open(path);
     fs.fdatasyncSync(file.descriptor);
-    file.unflushedDirectories.forEach(flushDirectorySync);
+    for (const directory of file.unflushedDirectories) this.flushDirectoryNow(directory);
     file.unflushedDirectories = [];
   }
 
@@ -68,7 +74,7 @@ export class FileDisk implements Disk {
     this.close(from);
     this.close(to);
     fs.renameSync(from, to);
-    flushDirectorySync(dirname(to));
+    this.flushDirectoryNow(dirname(to));
   }
 
   remove(path: string): void {
@@ -76,8 +82,17 @@ export class FileDisk implements Disk {
     if (stats?.isDirectory()) this.release(path);
     else this.close(path);
     if (!stats) return;
-    fs.rmSync(path, { recursive: true });
-    flushDirectorySync(dirname(path));
+    this.withHandle(() => fs.rmSync(path, { recursive: true }));
+    this.flushDirectoryNow(dirname(path));
+  }
+
+  async removeInBackground(directories: readonly string[]): Promise<void> {
+    const doomed = new Set(directories);
+    for (const path of this.files.keys()) if (doomed.has(dirname(path))) this.close(path);
+    // One at a time, which leaves the other threads of Node's pool to flush publishes.
+    for (const directory of directories)
+      await this.withHandleAsync(() => rm(directory, { recursive: true, force: true }));
+    if (directories[0]) await this.withHandleAsync(() => flushDirectory(dirname(directories[0]!)));
   }
 
   space(directory: string): DiskSpace {
@@ -95,14 +110,48 @@ export class FileDisk implements Disk {
   private open(path: string): OpenFile {
     let file = this.files.get(path);
     if (file) return file;
-    if (this.files.size >= MAX_OPEN_FILES) this.close(this.files.keys().next().value!);
+    if (this.files.size >= this.maxOpenFiles) this.close(this.files.keys().next().value!);
     const directory = dirname(path);
     fs.mkdirSync(directory, { recursive: true, mode: 0o700 });
-    const descriptor = fs.openSync(path, fs.constants.O_RDWR | fs.constants.O_CREAT, 0o600);
+    const descriptor = this.withHandle(() =>
+      fs.openSync(path, fs.constants.O_RDWR | fs.constants.O_CREAT, 0o600),
+    );
     // Even a file that is already there may have been made by a process that never flushed its name.
     file = { descriptor, flushes: 0, unflushedDirectories: [directory, dirname(directory)] };
     this.files.set(path, file);
     return file;
+  }
+
+  private flushDirectoryNow(directory: string): void {
+    this.withHandle(() => flushDirectorySync(directory));
+  }
+
+  /** The rest of the process may have used up the handles. The open files then make way, so that no node fails. */
+  private withHandle<T>(work: () => T): T {
+    for (;;) {
+      try {
+        return work();
+      } catch (error) {
+        this.freeHandles(error);
+      }
+    }
+  }
+
+  private async withHandleAsync(work: () => Promise<void>): Promise<void> {
+    for (;;) {
+      try {
+        return await work();
+      } catch (error) {
+        this.freeHandles(error);
+      }
+    }
+  }
+
+  /** Rethrows the error if closing files cannot help. */
+  private freeHandles(error: unknown): void {
+    const idle = isOutOfHandles(error) ? [...this.files].filter(([, { flushes }]) => flushes === 0) : [];
+    if (idle.length === 0) throw error;
+    for (const [path] of idle.slice(0, HANDLES_FREED_AT_ONCE)) this.close(path);
   }
 
   /** A file that is being flushed is closed when the flush ends. */

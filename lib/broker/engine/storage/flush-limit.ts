@@ -1,11 +1,11 @@
-import type { Cancel, Clock } from '../clock';
+import { afterRunning, type Cancel, type Clock } from '../clock';
 
 const FLUSH_LIMIT_MS = 30_000;
 
 /** A disk that hangs counts as failed, so that it cannot hold up the other nodes for ever. */
 export function withinFlushLimit(clock: Clock, flush: Promise<unknown>): Promise<void> {
   return new Promise((resolve, reject) => {
-    const cancel = clock.after(FLUSH_LIMIT_MS, () =>
+    const cancel = afterRunning(clock, FLUSH_LIMIT_MS, () =>
       reject(new Error(`A flush did not finish within ${FLUSH_LIMIT_MS / 1000} s.`)),
     );
     void flush.then(() => resolve(), reject).finally(cancel);
@@ -27,7 +27,7 @@ export class FlushRace {
 
   async enter(flush: Promise<unknown>): Promise<void> {
     await withinFlushLimit(this.clock, Promise.race([flush, this.overdue]));
-    this.cancel ??= this.clock.after(STRAGGLER_LIMIT_MS, () =>
+    this.cancel ??= afterRunning(this.clock, STRAGGLER_LIMIT_MS, () =>
       this.giveUp(new Error(`A flush took ${STRAGGLER_LIMIT_MS / 1000} s longer than on another node.`)),
     );
   }

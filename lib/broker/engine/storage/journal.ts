@@ -1,4 +1,4 @@
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { crc32c } from '@node-rs/crc32';
 import { totalBytes } from '@/lib/support/bytes';
 import { type Disk, readWhole } from './disk';
@@ -49,15 +49,14 @@ export class Journal {
     this.disk.write(this.path, position, chunks);
   }
 
-  /** Call this before cutting or removing a file, or a replay would bring its bytes back. */
-  forget(path: string): void {
-    this.record([[path, { position: FORGET, chunks: [] }]]);
-    this.disk.flushNow(this.path);
-    this.files.delete(path);
+  /** Do this, and flush, before cutting or removing files, or a replay would bring their bytes back. */
+  forget(paths: readonly string[]): void {
+    this.record(paths.map((path) => [path, { position: FORGET, chunks: [] }]));
+    for (const path of paths) this.files.delete(path);
   }
 
   private header(path: string, { position, chunks }: Write): Buffer {
-    const name = this.files.get(path) ?? relative(this.directory, path);
+    const name = this.files.get(path) ?? path.slice(this.directory.length + 1);
     this.files.set(path, name);
     const header = Buffer.allocUnsafe(field.path + name.length);
     header.writeUInt32BE(header.length + totalBytes(chunks), field.size);

@@ -1,4 +1,4 @@
-import { sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { totalBytes } from '@/lib/support/bytes';
 import type { DiskSpace } from '@/lib/support/disk-space';
 import type { Disk } from './disk';
@@ -62,6 +62,12 @@ export class MemoryDisk implements Disk {
 
   remove(path: string): void {
     if (!this.files.delete(path)) for (const inner of this.pathsUnder(path)) this.files.delete(inner);
+  }
+
+  removeInBackground(directories: readonly string[]): Promise<void> {
+    const doomed = new Set(directories);
+    for (const path of this.files.keys()) if (doomed.has(dirname(path))) this.remove(path);
+    return Promise.resolve();
   }
 
   space(): DiskSpace {

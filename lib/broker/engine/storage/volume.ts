@@ -1,5 +1,7 @@
-import { join } from 'node:path';
+import { dirname } from 'node:path';
+import { totalBytes } from '@/lib/support/bytes';
 import { type Cancel, type Clock, oncePerTurn } from '../clock';
+import type { TimeSlices } from '../time-slices';
 import { type Disk, replaceWhole } from './disk';
 import { withinFlushLimit } from './flush-limit';
 import { Journal, replayJournals, type Write } from './journal';
@@ -14,6 +16,13 @@ const CHECKPOINT_BYTES = 64 * 1024 * 1024;
 const CHECKPOINT_AFTER_MS = 30_000;
 /** While a flush is slow, appends beyond this go to their files rather than wait in memory. */
 const MAX_WAITING_BYTES = 32 * 1024 * 1024;
+
+/** Each holds a handle, and a thread of the pool that all nodes share. */
+const MAX_FLUSHES_AT_ONCE = 8;
+/** What a file takes beyond its bytes: a directory, an index, and the rest of its last block. */
+const FILE_OVERHEAD_BYTES = 12 * 1024;
+
+const DRAFT_PIECE_BYTES = 1024 * 1024;
 
 interface Appends extends Write {
   bytes: number;
@@ -62,6 +71,11 @@ export class Volume {
     let total = 0;
     for (const { bytes } of this.unwritten.values()) total += bytes;
     return total;
+  }
+
+  /** The most that writing those bytes can take from the disk. */
+  get owedBytes(): number {
+    return this.unwrittenBytes + this.unwritten.size * FILE_OVERHEAD_BYTES;
   }
 
   append(path: string, position: number, chunk: Buffer): void {
@@ -128,10 +142,46 @@ export class Volume {
     });
   }
 
-  /** File by file, since any of them may be in a journal. */
-  removeDirectory(directory: string): void {
-    for (const name of this.use((disk) => disk.list(directory))) this.remove(join(directory, name));
-    this.remove(directory);
+  /** For the logs of a deleted topic, to which nothing is appended any more. */
+  async removeDirectories(directories: readonly string[]): Promise<void> {
+    await this.useAsync(async (disk) => {
+      const doomed = new Set(directories);
+      const known = [
+        this.unwritten,
+        this.round,
+        ...[...this.retiring, this.journal].map(({ files }) => files),
+      ];
+      const paths = new Set(
+        known.flatMap((files) => [...files.keys()].filter((path) => doomed.has(dirname(path)))),
+      );
+      for (const path of paths) for (const files of known) files.delete(path);
+      if (paths.size > 0) {
+        this.journal.forget([...paths]);
+        await withinFlushLimit(this.clock, disk.flush(this.journal.path));
+      }
+      await disk.removeInBackground(directories);
+    });
+  }
+
+  /** Writes the new contents of a file beside it and flushes them, with pauses. `replaceWithDraft` follows. */
+  async writeDraft(path: string, chunks: readonly Buffer[], slices: TimeSlices): Promise<void> {
+    const draft = draftOf(path);
+    this.use((disk) => disk.remove(draft));
+    let position = 0;
+    await slices.each(inPieces(chunks), (piece) => {
+      this.use((disk) => disk.write(draft, position, piece));
+      position += totalBytes(piece);
+    });
+    await this.useAsync((disk) => withinFlushLimit(this.clock, disk.flush(draft)));
+  }
+
+  replaceWithDraft(path: string): void {
+    this.settle(path);
+    this.use((disk) => disk.rename(draftOf(path), path));
+  }
+
+  discardDraft(path: string): void {
+    this.use((disk) => disk.remove(draftOf(path)));
   }
 
   /** Flushes what is waiting, so that a deliberate stop loses nothing. */
@@ -159,6 +209,11 @@ export class Volume {
     this.endSlowdown?.();
   }
 
+  private async useAsync(operation: (disk: Disk) => Promise<void>): Promise<void> {
+    await this.use(operation).catch((error: unknown) => this.fail(error));
+    if (this.closed) throw new VolumeFailure();
+  }
+
   private async flush(): Promise<void> {
     if (this.closed) return;
     if (this.flushing) return this.limitWaitingBytes();
@@ -169,10 +224,7 @@ export class Volume {
     this.round = new Map();
     this.roundBytes = 0;
 
-    await withinFlushLimit(
-      this.clock,
-      Promise.all(this.pathsBeingFlushed.map((path) => this.disk.flush(path))),
-    );
+    await this.flushFiles(this.pathsBeingFlushed);
     if (this.slowdownMs > 0 && !this.closed) await this.waitOutSlowdown();
     if (this.closed) return;
     this.flushing = false;
@@ -181,6 +233,16 @@ export class Volume {
     for (const task of this.flushingTasks.splice(0)) task();
     this.planCheckpoint();
     if (this.round.size > 0 || this.roundTasks.length > 0) this.schedule();
+  }
+
+  private async flushFiles(paths: readonly string[]): Promise<void> {
+    for (let at = 0; at < paths.length && !this.closed; at += MAX_FLUSHES_AT_ONCE) {
+      // A flush would create a file that has been removed since the round began.
+      const some = paths
+        .slice(at, at + MAX_FLUSHES_AT_ONCE)
+        .filter((path) => at === 0 || this.disk.size(path) !== null);
+      await withinFlushLimit(this.clock, Promise.all(some.map((path) => this.disk.flush(path))));
+    }
   }
 
   /** Writes a round to its files or to the journal, and gives what must then be flushed. */
@@ -255,8 +317,14 @@ export class Volume {
 
   private forget(path: string): void {
     this.round.delete(path);
-    const holders = [...this.retiring, this.journal].filter(({ files }) => files.delete(path));
-    if (holders.length > 0) this.journal.forget(path);
+    if (!this.unjournal(path)) return;
+    this.journal.forget([path]);
+    this.disk.flushNow(this.journal.path);
+  }
+
+  /** Gives whether any journal held the file. */
+  private unjournal(path: string): boolean {
+    return [...this.retiring, this.journal].filter(({ files }) => files.delete(path)).length > 0;
   }
 
   /** Reported on the next turn, so that no caller finds the node gone in the middle of its work. */
@@ -276,6 +344,23 @@ export function ignoringVolumeFailure<T>(work: () => T): T | undefined {
   } catch (error) {
     if (!(error instanceof VolumeFailure)) throw error;
   }
+}
+
+function draftOf(path: string): string {
+  return `${path}.draft`;
+}
+
+function* inPieces(chunks: readonly Buffer[]): Generator<Buffer[]> {
+  let piece: Buffer[] = [];
+  let bytes = 0;
+  for (const chunk of chunks) {
+    piece.push(chunk);
+    if ((bytes += chunk.length) < DRAFT_PIECE_BYTES) continue;
+    yield piece;
+    piece = [];
+    bytes = 0;
+  }
+  if (piece.length > 0) yield piece;
 }
 
 function addChunk(files: Map<string, Appends>, path: string, position: number, chunk: Buffer): void {

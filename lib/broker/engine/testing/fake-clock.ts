@@ -10,12 +10,18 @@ interface Timer {
 
 /** A clock that moves only when told to, and runs its timers in a fixed order. */
 export class FakeClock implements Clock {
+  /** How far the time of day has been set ahead. */
+  wallStepMs = 0;
   private sequence = 0;
   private readonly timers = new TinyQueue<Timer>([], (a, b) => a.atMs - b.atMs || a.sequence - b.sequence);
 
   constructor(private nowMs = Date.UTC(2027, 0, 1)) {}
 
   now(): number {
+    return this.nowMs + this.wallStepMs;
+  }
+
+  steadyNow(): number {
     return this.nowMs;
   }
 
@@ -55,6 +61,11 @@ export class FakeClock implements Clock {
     return promise;
   }
 
+  /** Time passes and nothing runs, as in a stopped process. Overdue timers fire at the next `advance`. */
+  suspend(durationMs: number): void {
+    this.nowMs += durationMs;
+  }
+
   /** Forgets every timer, as the end of a process does. */
   abandonTimers(): void {
     while (this.timers.pop());
@@ -63,7 +74,7 @@ export class FakeClock implements Clock {
   private async runNext(): Promise<void> {
     const { atMs, task } = this.timers.pop()!;
     if (!task) return;
-    this.nowMs = atMs;
+    this.nowMs = Math.max(this.nowMs, atMs);
     task();
     await settlePromises();
   }

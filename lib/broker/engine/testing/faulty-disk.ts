@@ -33,8 +33,8 @@ export class FaultyDisk extends MemoryDisk {
 
   override write(path: string, position: number, chunks: readonly Buffer[]): void {
     if (this.faultAt(path) === 'writeError') throw new Error('EIO: i/o error, write');
-    if (totalBytes(chunks) > this.space().freeBytes)
-      throw new Error('ENOSPC: no space left on device, write');
+    if (position + totalBytes(chunks) - (this.size(path) ?? 0) > this.space().freeBytes)
+      throw Object.assign(new Error('ENOSPC: no space left on device, write'), { code: 'ENOSPC' });
     super.write(path, position, chunks);
     const dropped = this.dropped.get(path);
     if (dropped && position <= dropped[0]) dropped[0] = Math.max(dropped[0], position + totalBytes(chunks));
@@ -92,6 +92,11 @@ export class FaultyDisk extends MemoryDisk {
     if (this.capacityBytes === Infinity) return super.space();
     const usedBytes = [...this.files.values()].reduce((sum, { size }) => sum + size, 0);
     return { freeBytes: Math.max(0, this.capacityBytes - usedBytes), totalBytes: this.capacityBytes };
+  }
+
+  /** As another program would. */
+  fillUp(): void {
+    this.capacityBytes -= this.space().freeBytes;
   }
 
   paths(directory: string): string[] {

@@ -5,6 +5,7 @@ import { Broker, type BrokerOptions } from '../broker';
 import type { Channel } from '../channels/channel';
 import type { Subscription } from '../channels/subscription';
 import type { Partition } from '../replication/partition';
+import type { Topic } from '../topics/topic';
 import { FakeClock } from './fake-clock';
 import { FaultyDisk } from './faulty-disk';
 import { seededRandom } from './seeded-random';
@@ -50,11 +51,16 @@ export class TestBroker {
     this.disk.cutPower();
   }
 
-  publish(topic: string, ...messages: (string | NewMessage)[]): Promise<unknown> {
+  /** The topic of that name, created on first use. */
+  topic(name: string): Promise<Topic> {
+    return this.until(this.broker.topics.ensure(name, 'console'));
+  }
+
+  async publish(topic: string, ...messages: (string | NewMessage)[]): Promise<unknown> {
     const whole = messages.map((message) =>
       typeof message === 'string' ? { value: Buffer.from(message) } : message,
     );
-    return this.until(this.broker.topics.ensure(topic, 'console').publisher.publish(whole));
+    return this.until((this.broker.topics.get(topic) ?? (await this.topic(topic))).publisher.publish(whole));
   }
 
   partition(topic: string, id = 0): Partition {
@@ -99,7 +105,11 @@ export class TestConsumer {
   readonly subscription: Subscription;
   deleted = false;
 
-  constructor(channel: Channel, ready = 100, timeoutMs = 60_000) {
+  constructor(
+    readonly channel: Channel,
+    ready = 100,
+    timeoutMs = 60_000,
+  ) {
     const client = { id: 'test', hostname: '', userAgent: '', address: '', connectedAtMs: 0, features: [] };
     this.subscription = channel.subscribe(
       {

@@ -1,7 +1,7 @@
 import type { Store } from '../catalog/store';
 import type { Controller } from '../replication/controller';
 import type { Node } from '../replication/node';
-import type { TopicStorage, Topic } from './topic';
+import type { TopicStorage } from './topic-host';
 
 /** Durable topics: on the nodes, with their cursors in the store. */
 export class DiskStorage implements TopicStorage {
@@ -26,7 +26,7 @@ export class DiskStorage implements TopicStorage {
 
   noteGrowth(): void {}
 
-  purge({ id, partitions }: Topic): void {
-    this.controller.purge(id, partitions);
+  purge(topicId: string): Promise<void> {
+    return this.controller.purger.purge(topicId);
   }
 }

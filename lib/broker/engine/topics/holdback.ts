@@ -1,19 +1,19 @@
+import type { Channels } from '../channels/channels';
 import type { Partition } from '../replication/partition';
-import type { Topic } from './topic';
 import type { Progress } from './topic-record';
 
 /**
- * How far a topic has let its messages go. As in nsqd, it holds them back while it is paused or has
+ * The messages that a topic has not yet given to any channel. As in nsqd, it holds them back while it is paused or has
  * no channel, and a new channel gets only what is held or comes later.
  */
 export class Holdback {
   constructor(
-    private readonly topic: Topic,
+    private readonly topic: { readonly partitions: readonly Partition[]; readonly channels: Channels },
     private readonly progress: Progress,
   ) {}
 
   get paused(): boolean {
-    return this.progress.gates !== null;
+    return this.progress.pausedAt !== null;
   }
 
   /** Where a new channel starts. Ephemeral channels alone move it only past what they finished. */
@@ -35,9 +35,9 @@ export class Holdback {
 
   /** Where Kafka fetches stop. */
   fetchEnd(partition: Partition): number {
-    const { gates } = this.progress;
-    const gate = gates ? Math.max(gates[partition.id] ?? 0, partition.startOffset) : Infinity;
-    return Math.min(gate, partition.highWatermark);
+    const { pausedAt } = this.progress;
+    const limit = pausedAt ? Math.max(pausedAt[partition.id] ?? 0, partition.startOffset) : Infinity;
+    return Math.min(limit, partition.highWatermark);
   }
 
   get held(): number {
@@ -56,23 +56,26 @@ export class Holdback {
   setPaused(paused: boolean): void {
     if (paused === this.paused) return;
     this.freeze();
-    this.progress.gates = paused ? this.topic.partitions.map(({ highWatermark }) => highWatermark) : null;
+    this.progress.pausedAt = paused ? this.topic.partitions.map(({ highWatermark }) => highWatermark) : null;
     for (const partition of this.topic.partitions) partition.notifyWatchers();
   }
 
-  /** No channel will get what is held now. Groups still can. */
-  discardHeld(): void {
-    for (const partition of this.paused ? this.topic.partitions : []) {
-      for (const { lanes } of this.topic.channels)
-        lanes[partition.id]!.skip(this.offset(partition), partition.highWatermark);
-    }
-    this.progress.released = this.topic.partitions.map(({ highWatermark }) => highWatermark);
+  /** No channel will get what is held below these offsets. Groups still can. */
+  discardBelow(endOffsets: readonly number[]): void {
+    this.progress.released = this.topic.partitions.map((partition) => {
+      const from = this.offset(partition);
+      const to = Math.min(endOffsets[partition.id] ?? 0, partition.highWatermark);
+      for (const { lanes } of this.paused ? this.topic.channels : []) lanes[partition.id]!.skip(from, to);
+      return Math.max(from, to);
+    });
   }
 
   /** Gives whether anything lay beyond the partition's end. */
   pullBack({ id, endOffset }: Partition): boolean {
-    const { released, gates, growths } = this.progress;
-    const beyond = [released, gates ?? [], ...growths].filter((offsets) => offsets[id]! > endOffset);
+    const { released, pausedAt, endsBeforeGrowth } = this.progress;
+    const beyond = [released, pausedAt ?? [], ...endsBeforeGrowth].filter(
+      (offsets) => offsets[id]! > endOffset,
+    );
     for (const offsets of beyond) offsets[id] = endOffset;
     return beyond.length > 0;
   }

@@ -2,10 +2,14 @@ import { forgetfulStore } from '../catalog/store';
 import { type Clock, oncePerTurn } from '../clock';
 import type { Groups } from '../groups/groups';
 import { Node } from '../replication/node';
-import type { Partition } from '../replication/partition';
+import { type Partition, partitionKey } from '../replication/partition';
+import { logDirectory } from '../replication/replica';
 import { MemoryDisk } from '../storage/memory-disk';
+import { runToEnd, type TimeSlices } from '../time-slices';
 import { passedByAll } from './retention';
-import type { TopicStorage, Topic } from './topic';
+import type { Topic } from './topic';
+import { deletingRecords } from './topic-changes';
+import type { TopicStorage } from './topic-host';
 
 export const MEMORY_BUDGET_BYTES = 128 * 1024 * 1024;
 const CHECK_EVERY_BYTES = MEMORY_BUDGET_BYTES / 32;
@@ -20,13 +24,18 @@ export class MemoryStorage implements TopicStorage {
   private readonly scheduleCheck: () => void;
 
   constructor(
-    clock: Clock,
+    { clock, slices }: { clock: Clock; slices: TimeSlices },
     private readonly topics: Iterable<Topic>,
     private readonly groups: () => Groups,
   ) {
-    this.memoryNode = new Node(MEMORY_NODE_ID, 'memory', clock, new MemoryDisk(), (_, error) => {
-      throw error;
-    });
+    this.memoryNode = new Node(
+      MEMORY_NODE_ID,
+      'memory',
+      { clock, slices, disk: new MemoryDisk() },
+      (_, error) => {
+        throw error;
+      },
+    );
     this.memoryNode.open();
     this.scheduleCheck = oncePerTurn(clock, () => this.keepWithinBudget());
   }
@@ -45,8 +54,11 @@ export class MemoryStorage implements TopicStorage {
     if (this.uncheckedBytes >= CHECK_EVERY_BYTES) this.scheduleCheck();
   }
 
-  purge({ partitions }: Topic): void {
-    for (const { replicas } of partitions) replicas[0]!.log?.remove();
+  purge(topicId: string, partitions: number): Promise<void> {
+    const { volume, directory } = this.memoryNode;
+    return volume!.removeDirectories(
+      Array.from({ length: partitions }, (_, id) => logDirectory(directory, partitionKey(topicId, id))),
+    );
   }
 
   /** What everyone has read goes first, then the oldest of the largest partition. */
@@ -60,7 +72,7 @@ export class MemoryStorage implements TopicStorage {
     let excess = held.reduce((sum, { log }) => sum + log.sizeBytes, -MEMORY_BUDGET_BYTES);
     const dropBelow = ({ topic, partition, log }: (typeof held)[number], offset: number): void => {
       excess -= log.sizeBytes;
-      topic.dropBelow(partition, offset);
+      runToEnd(deletingRecords(topic, [[partition.id, offset]]));
       log.dropBelow(offset);
       excess += log.sizeBytes;
     };

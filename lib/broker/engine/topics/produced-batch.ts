@@ -1,63 +1,110 @@
-import { Refusal } from '@/lib/support/refusal';
+import { isRefusal, Refusal } from '@/lib/support/refusal';
 import * as batches from '@/lib/wire/records/batch';
-import { RecordCursor } from '@/lib/wire/records/record-cursor';
+import { visitRecords } from '../reading/visit-records';
+import type { TimeSlices } from '../time-slices';
 import type { TopicSettings } from './topic-config';
 
 const { attribute, field } = batches;
+const MAX_RECORDS_NAMED = 1000;
 
-/** Checks a Kafka producer's batch down to its last byte, and sets the times that are the broker's to set. */
-export function admitBatch(batch: Buffer, settings: TopicSettings, nowMs: number): void {
+/** A batch that is refused for some of its records, which the producer is told by their places in it. */
+export class InvalidRecords extends Refusal {
+  constructor(
+    first: Refusal,
+    readonly records: { batchIndex: number; message: string }[],
+  ) {
+    super(first.code, first.message);
+  }
+}
+
+/** Checks a Kafka producer's batch down to its last byte, and sets the fields that are the broker's to set. */
+export async function admitBatch(
+  batch: Buffer,
+  settings: TopicSettings,
+  nowMs: number,
+  slices: TimeSlices,
+): Promise<void> {
+  checkHeader(batch, settings);
+  // The base offset is ours to set, and from 0 the records' offsets are their deltas.
+  const latestMs = await checkRecords(batches.place(batch, 0, 0), settings, nowMs, slices).catch(
+    (error: unknown) => {
+      // The checksum was right, so the producer built it this way, and would only send it again.
+      throw isRefusal(error) && error.code === 'corrupt_batch' ? invalid(error.message) : error;
+    },
+  );
+  const stamps = settings.stampsAppendTime || latestMs < 0;
+  if (!stamps && latestMs === batches.maxTimestamp(batch) && !batches.isFromNsq(batch)) return;
+  const flags = batches.attributes(batch) & ~attribute.fromNsq;
+  batch.writeInt16BE(stamps ? flags | attribute.logAppendTime : flags, field.attributes);
+  batches.writeInt64(batch, stamps ? nowMs : latestMs, field.maxTimestamp);
+  batches.seal(batch);
+}
+
+function checkHeader(batch: Buffer, settings: TopicSettings): void {
+  const isOneBatch = batch.length >= batches.HEADER_BYTES && batches.batchSize(batch) === batch.length;
+  if (!isOneBatch || batch[field.magic] !== batches.MAGIC)
+    throw invalid('The records are not exactly one batch of format 2.');
   if (batch.length > settings.maxMessageBytes) {
     throw new Refusal(
       'too_large',
       `The batch exceeds max.message.bytes, which is ${settings.maxMessageBytes}.`,
     );
   }
-  if (!batches.isIntact(batch))
-    throw corrupt('The records are not one batch of format 2 with a correct checksum.');
-  const flags = batches.attributes(batch);
-  if (flags & (attribute.transactional | attribute.control)) {
+  if (!batches.isIntact(batch)) throw new Refusal('corrupt_batch', 'The batch does not match its checksum.');
+  if (batches.attributes(batch) & (attribute.transactional | attribute.control)) {
     throw new Refusal(
       'unsupported',
       'Sluice has no transactions. Remove transactional.id from the producer.',
     );
   }
   if (batches.producerId(batch) >= 0 && batch.readInt32BE(field.baseSequence) < 0) {
-    throw corrupt('The batch has a producer id but no sequence.');
+    throw invalid('The batch has a producer id but no sequence.');
   }
-
-  // The base offset is ours to set, and from 0 the records' offsets are their deltas.
-  const latestMs = checkRecords(batches.place(batch, 0, 0), settings);
-  checkTimestamp(latestMs, settings, nowMs);
-  const stamps = settings.stampsAppendTime || latestMs < 0;
-  if (!stamps && latestMs === batches.maxTimestamp(batch)) return;
-  if (stamps) batch.writeInt16BE(flags | attribute.logAppendTime, field.attributes);
-  batches.writeInt64(batch, stamps ? nowMs : latestMs, field.maxTimestamp);
-  batches.seal(batch);
 }
 
 /** Gives the latest timestamp. */
-function checkRecords(batch: Buffer, settings: TopicSettings): number {
-  const record = new RecordCursor().open(batch);
+async function checkRecords(
+  batch: Buffer,
+  settings: TopicSettings,
+  nowMs: number,
+  slices: TimeSlices,
+): Promise<number> {
+  const latestAllowedMs = settings.stampsAppendTime ? Infinity : nowMs + settings.maxTimestampLeadMs;
+  const refused: { index: number; refusal: Refusal }[] = [];
   let count = 0;
   let latestMs = -1;
-  while (record.next()) {
-    if (record.offset !== count++) throw corrupt('The records of the batch are not numbered in order.');
-    if (settings.compacts && record.keyLength < 0) throw keyRequired();
-    if (record.timestampMs > latestMs) latestMs = record.timestampMs;
+  const { recordEnd, bytes } = await visitRecords(batch, slices, (record) => {
+    const { offset, timestampMs } = record;
+    if (offset !== count++) throw invalid('The records of the batch are not numbered in order.');
     record.checkHeaders();
+    if (timestampMs > latestMs) latestMs = timestampMs;
+    if (settings.compacts && record.keyLength < 0) refused.push({ index: offset, refusal: keyRequired() });
+    else if (timestampMs > latestAllowedMs)
+      refused.push({ index: offset, refusal: tooFarAhead(timestampMs) });
+    if (refused.length === MAX_RECORDS_NAMED) return 'stop';
+  });
+  if (refused[0]) {
+    const { refusal } = refused.find(({ refusal }) => refusal.code === 'invalid_timestamp') ?? refused[0];
+    throw new InvalidRecords(
+      refusal,
+      refused.map(({ index, refusal }) => ({ batchIndex: index, message: refusal.message })),
+    );
   }
-  if (count === 0 || count !== batches.nextOffset(batch) || record.recordEnd !== record.bytes.length) {
-    throw corrupt('The batch does not hold as many records as it says.');
+  if (count === 0 || count !== batches.nextOffset(batch) || recordEnd !== bytes.length) {
+    throw invalid('The batch does not hold as many records as it says.');
   }
-  if (!Number.isSafeInteger(latestMs)) throw corrupt('A timestamp in the batch is out of range.');
+  if (!Number.isSafeInteger(latestMs)) throw invalid('A timestamp in the batch is out of range.');
   return latestMs;
 }
 
 /** As in Kafka 4. One message with its time in microseconds would otherwise keep the log from ever expiring. */
 export function checkTimestamp(timestampMs: number, settings: TopicSettings, nowMs: number): void {
-  if (settings.stampsAppendTime || timestampMs - nowMs <= settings.maxTimestampLeadMs) return;
-  throw new Refusal(
+  if (!settings.stampsAppendTime && timestampMs - nowMs > settings.maxTimestampLeadMs)
+    throw tooFarAhead(timestampMs);
+}
+
+function tooFarAhead(timestampMs: number): Refusal {
+  return new Refusal(
     'invalid_timestamp',
     `The timestamp ${timestampMs} lies too far in the future. Send milliseconds, or raise message.timestamp.after.max.ms.`,
   );
@@ -67,6 +114,6 @@ export function keyRequired(): Refusal {
   return new Refusal('invalid_request', 'The topic is compacted, so every message needs a key.');
 }
 
-function corrupt(message: string): Refusal {
-  return new Refusal('corrupt_batch', message);
+function invalid(message: string): Refusal {
+  return new Refusal('invalid_request', message);
 }

@@ -1,21 +1,38 @@
 import { type MessagePosition, type NewMessage, sizeOf } from '@/lib/model/message';
 import { Refusal } from '@/lib/support/refusal';
-import { recordCount } from '@/lib/wire/records/batch';
+import type { InTurn } from '@/lib/support/turns';
+import { attribute, recordCount } from '@/lib/wire/records/batch';
 import { BatchBuilder } from '@/lib/wire/records/batch-builder';
 import { partitionForKey } from '@/lib/wire/records/partitioner';
-import { oncePerTurn } from '../clock';
+import type { Channels } from '../channels/channels';
+import { type Clock, oncePerTurn } from '../clock';
 import type { Acks, Partition } from '../replication/partition';
-import { dueHeader } from './due-header';
+import { dueHeader } from '../channels/due-header';
+import type { TimeSlices } from '../time-slices';
 import { admitBatch, checkTimestamp, keyRequired } from './produced-batch';
-import type { Topic } from './topic';
+import type { TopicSettings } from './topic-config';
 
 /** Growing a batch copies it, and a retry reads all of it, so batches stop growing here. */
 const FULL_BATCH_BYTES = 32 * 1024;
+
+/** What publishing needs from the topic. */
+interface Destination {
+  readonly clock: Clock;
+  readonly slices: TimeSlices;
+  readonly settings: TopicSettings;
+  readonly partitions: readonly Partition[];
+  readonly channels: Channels;
+  partition(id: number): Partition;
+  noteGrowth(bytes: number): void;
+}
+
+const atOnce: InTurn = async (step) => step();
 
 /** A batch that is still taking messages, with one promise for all who wait on it. */
 class OpenBatch {
   readonly builder = new BatchBuilder();
   hasDeferred = false;
+  fromNsq = false;
   payloadBytes = 0;
   settle!: (baseOffset: Promise<number>) => void;
   readonly baseOffset = new Promise<number>((resolve) => (this.settle = resolve));
@@ -30,12 +47,12 @@ export class Publisher {
   private turn = 0;
   private readonly schedule: () => void;
 
-  constructor(private readonly topic: Topic) {
+  constructor(private readonly topic: Destination) {
     this.schedule = oncePerTurn(topic.clock, () => this.appendOpenBatches());
   }
 
-  /** Checks every message before it takes any. */
-  async publish(messages: readonly NewMessage[]): Promise<MessagePosition[]> {
+  /** Checks every message before it takes any. Retention spares what came over NSQ until it has had a consumer. */
+  async publish(messages: readonly NewMessage[], { fromNsq = false } = {}): Promise<MessagePosition[]> {
     const targets = messages.map((message) => this.check(message));
     for (const partition of new Set(targets)) partition.checkWritable('all', 0);
     const { clock, settings } = this.topic;
@@ -49,6 +66,7 @@ export class Publisher {
           key,
           value,
         });
+        batch.fromNsq ||= fromNsq;
         batch.hasDeferred ||= delayMs > 0;
         batch.payloadBytes += value?.length ?? 0;
         return { batch, delta: batch.builder.count - 1 };
@@ -65,7 +83,7 @@ export class Publisher {
   }
 
   /**
-   * The fast way for bare values, which are copied at once: `spans` holds the start and end of
+   * The fast way for NSQ's bare values, which are copied at once: `spans` holds the start and end of
    * each in `source`. Calls of one turn may share their promise. It throws where it can refuse at once.
    */
   publishValues(source: Buffer, spans: readonly number[]): Promise<unknown> {
@@ -80,14 +98,22 @@ export class Publisher {
     if (spans.length === 0) return Promise.resolve();
     const batch = this.batchFor(this.nextInTurn());
     batch.builder.addValues(source, spans, clock.now());
+    batch.fromNsq = true;
     batch.payloadBytes += payloadBytes;
     return batch.baseOffset;
   }
 
-  /** Takes over a Kafka producer's batch, which must not be reused, and gives its first offset. */
-  async produce(partition: Partition, batch: Buffer, acks: Acks): Promise<number> {
-    admitBatch(batch, this.topic.settings, this.topic.clock.now());
-    const offset = await partition.append(batch, acks);
+  /**
+   * Takes over a Kafka producer's batch, which must not be reused, and gives its first offset.
+   * Checking a batch may pause, so a client that sends several keeps their order with `inTurn`.
+   */
+  async produce(partition: Partition, batch: Buffer, acks: Acks, inTurn = atOnce): Promise<number> {
+    const { settings, clock, slices } = this.topic;
+    const { durable } = await inTurn(async () => {
+      await admitBatch(batch, settings, clock.now(), slices);
+      return { durable: partition.append(batch, acks) };
+    });
+    const offset = await durable;
     this.count(recordCount(batch), batch.length);
     return offset;
   }
@@ -124,9 +150,12 @@ export class Publisher {
     return batch;
   }
 
-  private append(partition: Partition, { builder, settle, payloadBytes, hasDeferred }: OpenBatch): void {
+  private append(
+    partition: Partition,
+    { builder, settle, payloadBytes, hasDeferred, fromNsq }: OpenBatch,
+  ): void {
     this.open.delete(partition);
-    const batch = builder.finish();
+    const batch = builder.finish(fromNsq ? attribute.fromNsq : 0);
     settle(
       partition.append(batch, 'all').then((offset) => {
         this.count(builder.count, payloadBytes);

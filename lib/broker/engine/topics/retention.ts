@@ -1,7 +1,7 @@
 import type { Lane } from '../channels/lane';
 import type { Groups } from '../groups/groups';
 import type { Partition } from '../replication/partition';
-import { firstAtTime, type MomentCache } from './log-search';
+import { firstAtTime, type MomentCache } from '../reading/log-search';
 import type { Topic } from './topic';
 
 /** The lanes whose unfinished messages must stay. */
@@ -28,20 +28,39 @@ export function passedByAll(topic: Topic, partition: Partition, groups: Groups):
     : topic.holdback.offset(partition);
 }
 
-/** Moves the start past what has expired. Messages that a channel has read but not finished stay below it. */
-export function applyRetention(
+/** Where the messages end that retention would remove, if nobody needed them. */
+export async function expiredBelow(
   topic: Topic,
   partition: Partition,
   groups: Groups,
   moments: MomentCache,
-): void {
-  if (!partition.leader || partition.keptFrom >= partition.highWatermark) return;
-  const limit = unreadFrom(topic, partition);
-  const expired =
-    topic.settings.deletes && limit > partition.startOffset
-      ? expiredBelow(topic, partition, groups, moments)
-      : 0;
-  const startOffset = Math.max(partition.startOffset, Math.min(expired, limit));
+): Promise<number> {
+  const { deletes, retentionMs, retentionBytes, retentionFinishedBytes } = topic.settings;
+  const { startOffset, highWatermark } = partition;
+  if (!deletes || unreadFrom(topic, partition) <= startOffset) return 0;
+  const keeping = (bytes: number, endOffset: () => number): number =>
+    partition.searchLog((log) => (log.sizeBytes > bytes ? log.offsetKeeping(bytes, endOffset()) : 0));
+
+  const cutoffMs = topic.clock.now() - retentionMs;
+  const hasOld =
+    retentionMs < Infinity &&
+    ((await moments.firstFrom(partition, startOffset))?.timestampMs ?? 0) < cutoffMs;
+  return Math.max(
+    hasOld ? ((await firstAtTime(partition, cutoffMs))?.offset ?? highWatermark) : 0,
+    keeping(retentionBytes, () => highWatermark),
+    keeping(retentionFinishedBytes / topic.partitions.length, () => passedByAll(topic, partition, groups)),
+  );
+}
+
+/** From this offset on, a message that came over NSQ has been given to no channel, and passed by no group. */
+export function awaitsConsumerFrom(topic: Topic, partition: Partition, groups: Groups): number {
+  if (!partition.hasNsqMessages || !topic.settings.holdsNsqMessages) return Infinity;
+  return Math.max(topic.holdback.offset(partition), groups.highestCommit(topic.id, partition.id));
+}
+
+/** Moves the start up to an offset. Messages that a channel has read but not finished stay below it. */
+export function moveStartTowards(topic: Topic, partition: Partition, offset: number): void {
+  const startOffset = Math.max(partition.startOffset, Math.min(offset, unreadFrom(topic, partition)));
   if (startOffset === partition.keptFrom) return;
   const lanes = durableLanes(topic, partition);
   // The start must never be durable ahead of the record of what is unfinished below it.
@@ -49,20 +68,4 @@ export function applyRetention(
   const unfinished = lanes.map((lane) => lane.unfinished.lowest());
   partition.moveStart(startOffset, Math.min(startOffset, ...unfinished));
   partition.rollIfBelow(startOffset);
-}
-
-function expiredBelow(topic: Topic, partition: Partition, groups: Groups, moments: MomentCache): number {
-  const { retentionMs, retentionBytes, retentionFinishedBytes } = topic.settings;
-  const { startOffset, highWatermark } = partition;
-  const keeping = (bytes: number, endOffset: () => number): number =>
-    partition.searchLog((log) => (log.sizeBytes > bytes ? log.offsetKeeping(bytes, endOffset()) : 0));
-
-  const cutoffMs = topic.clock.now() - retentionMs;
-  const hasOld =
-    retentionMs < Infinity && (moments.firstFrom(partition, startOffset)?.timestampMs ?? 0) < cutoffMs;
-  return Math.max(
-    hasOld ? (firstAtTime(partition, cutoffMs)?.offset ?? highWatermark) : 0,
-    keeping(retentionBytes, () => highWatermark),
-    keeping(retentionFinishedBytes / topic.partitions.length, () => passedByAll(topic, partition, groups)),
-  );
 }

@@ -12,6 +12,7 @@ export interface TopicSettings {
   retentionBytes: number;
   retentionFinishedBytes: number;
   holdsForFirstConsumer: boolean;
+  holdsNsqMessages: boolean;
   segmentBytes: number;
   segmentMs: number;
   maxMessageBytes: number;
@@ -81,7 +82,7 @@ const settings = {
   'hold.for.first.consumer': setting(
     'true',
     flag,
-    'Keep everything until the topic has had a channel or a commit.',
+    'Keep everything until the topic has had a channel or a commit. Unless you set this to false yourself, what is published over NSQ always waits for a consumer.',
   ),
   'max.compaction.lag.ms': setting(
     KAFKA_UNLIMITED,
@@ -176,8 +177,10 @@ export function applyChanges(config: TopicConfig, changes: ConfigChanges): Topic
   return changed;
 }
 
-export function parseSettings(config: TopicConfig): TopicSettings {
-  const text = (name: keyof typeof settings): string => config[name] ?? settings[name].default;
+/** `inherited` holds the defaults that follow from who created the topic. */
+export function parseSettings(config: TopicConfig, inherited: TopicConfig = {}): TopicSettings {
+  const text = (name: keyof typeof settings): string =>
+    config[name] ?? inherited[name] ?? settings[name].default;
   const figure = (name: keyof typeof settings): number =>
     text(name) === '-1' ? Infinity : Number(text(name));
   const durable = text('durability') === 'disk';
@@ -189,6 +192,7 @@ export function parseSettings(config: TopicConfig): TopicSettings {
     retentionBytes: figure('retention.bytes'),
     retentionFinishedBytes: figure('retention.finished.bytes'),
     holdsForFirstConsumer: text('hold.for.first.consumer') === 'true',
+    holdsNsqMessages: config['hold.for.first.consumer'] !== 'false',
     segmentBytes: Math.min(figure('segment.bytes'), durable ? MAX_SEGMENT_BYTES : MEMORY_SEGMENT_BYTES),
     segmentMs: figure('segment.ms'),
     maxMessageBytes: figure('max.message.bytes'),
@@ -203,7 +207,6 @@ export function parseSettings(config: TopicConfig): TopicSettings {
   };
 }
 
-/** `inherited` holds the defaults that follow from who created the topic. */
 export function describeConfig(config: TopicConfig, inherited: TopicConfig): ConfigEntry[] {
   const known: Partial<Record<string, Setting>> = settings;
   return [...new Set([...Object.keys(settings), ...Object.keys(config)])].sort().map((name) => ({

@@ -1,4 +1,4 @@
-import type { ChannelSettings } from '@/lib/model/channel';
+import type { ChannelChange } from '../channels/channel-host';
 import type { TopicConfig } from './topic-config';
 
 /** Who created a topic, which decides some of its defaults. */
@@ -10,21 +10,14 @@ export const defaultsByOrigin: Record<Origin, TopicConfig> = {
   console: {},
 };
 
-export interface ChannelRecord {
-  id: string;
-  name: string;
-  paused: boolean;
-  settings: ChannelSettings;
-}
-
 /** What a topic knows about its messages. A memory topic starts each run without it. */
 export interface Progress {
   /** For each partition, where a new channel starts, unless that follows the end. */
   released: number[];
   /** While paused: for each partition, where Kafka fetches stop. */
-  gates: number[] | null;
+  pausedAt: number[] | null;
   /** For each time that partitions were added: where the older ones then ended. */
-  growths: number[][];
+  endsBeforeGrowth: number[][];
   hasHadConsumer: boolean;
 }
 
@@ -37,9 +30,19 @@ export interface TopicRecord {
   replicas: number;
   config: TopicConfig;
   progress: Progress;
-  channels: ChannelRecord[];
 }
 
+/** An admin action on a topic or one of its channels, as the change log keeps it. Lists of offsets go by partition. */
+export type TopicChange =
+  | ChannelChange
+  | { kind: 'configure'; config: TopicConfig }
+  | { kind: 'grow'; partitions: number }
+  | { kind: 'pause'; paused: boolean }
+  | { kind: 'discardHeld'; endOffsets: number[] }
+  | { kind: 'deleteRecords'; before: [partition: number, offset: number][] };
+
+export type TopicPlan = () => TopicChange | null | Promise<TopicChange | null>;
+
 export function noProgress(paused: boolean): Progress {
-  return { released: [], gates: paused ? [] : null, growths: [], hasHadConsumer: false };
+  return { released: [], pausedAt: paused ? [] : null, endsBeforeGrowth: [], hasHadConsumer: false };
 }

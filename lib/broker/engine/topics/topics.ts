@@ -1,28 +1,35 @@
 import { randomUUID } from 'node:crypto';
 import { isEphemeral, isTopicName, TOPIC_NAME_RULE } from '@/lib/model/names';
-import { Refusal } from '@/lib/support/refusal';
 import type { NewTopic } from '@/lib/model/topic';
+import { Refusal } from '@/lib/support/refusal';
+import type { Amounts, Capacity } from '../capacity';
+import { ChangeLog } from '../catalog/change-log';
 import type { Store, Table } from '../catalog/store';
+import type { ChannelRecord } from '../channels/channel-host';
 import { DeliveryTurns } from '../channels/delivery-turns';
 import { readSavedLanes } from '../channels/lane-store';
 import { ChannelLimits } from '../channels/limits';
-import type { Clock } from '../clock';
+import { type Clock, waitAtMost } from '../clock';
 import type { Events } from '../events';
 import type { Groups } from '../groups/groups';
+import { ReadCache } from '../reading/read-cache';
 import type { Controller } from '../replication/controller';
 import type { Node } from '../replication/node';
-import type { Partition } from '../replication/partition';
+import { type Partition, partitionKey, partitionTable } from '../replication/partition';
 import { RecentBatches } from '../replication/recent-batches';
+import type { TimeSlices } from '../time-slices';
 import { DiskStorage } from './disk-storage';
 import { explainFullDisk } from './full-disk';
 import { MemoryStorage } from './memory-storage';
-import { Topic, type TopicHost } from './topic';
+import { Topic } from './topic';
+import { addPartitions, applyToTopic, destroyTopic } from './topic-changes';
 import { applyChanges } from './topic-config';
-import { noProgress, type Origin, type TopicRecord } from './topic-record';
+import { checkPartitionCount, type TopicHost } from './topic-host';
+import { noProgress, type Origin, type TopicChange, type TopicPlan, type TopicRecord } from './topic-record';
 
-const MAX_PARTITIONS_A_TOPIC = 10_000;
-const MAX_PARTITIONS = 100_000;
 const DEFAULT_REPLICAS = 3;
+/** A deletion is answered once the space is free, unless there are too many files for that. */
+const PURGE_PATIENCE_MS = 1000;
 
 /** A topic, or one of its channels, has appeared or gone. */
 export interface TopologyChange {
@@ -31,8 +38,14 @@ export interface TopologyChange {
   exists: boolean;
 }
 
+type CatalogChange = { topic: string } & (
+  TopicChange | { kind: 'create'; record: TopicRecord } | { kind: 'delete' }
+);
+
 export interface TopicsOptions {
   clock: Clock;
+  slices: TimeSlices;
+  capacity: Capacity;
   store: Store;
   events: Events;
   controller: Controller;
@@ -42,35 +55,42 @@ export interface TopicsOptions {
 /** The catalogue of topics. */
 export class Topics implements TopicHost, Iterable<Topic> {
   readonly clock: Clock;
+  readonly slices: TimeSlices;
+  readonly capacity: Capacity;
   readonly events: Events;
   readonly recent = new RecentBatches();
+  readonly readCache: ReadCache;
   readonly deliveryTurns: DeliveryTurns;
   readonly channelLimits = new ChannelLimits();
+  readonly unpublished = new Set<Partition>();
+  readonly changes: ChangeLog<CatalogChange>;
   private readonly byName = new Map<string, Topic>();
   private readonly ids = new Map<string, Topic>();
   private readonly records: Table<TopicRecord>;
+  /** By `topic/channel`. */
+  private readonly channelRecords: Table<ChannelRecord>;
   private readonly watchers = new Set<(change: TopologyChange) => void>();
   private readonly disk: DiskStorage;
   private readonly memory: MemoryStorage;
-  private partitionCount = 0;
+  private readonly purges = new WeakMap<Topic, Promise<void>>();
   private fullDisk = { untilMs: 0, explanation: '' };
 
   constructor(private readonly options: TopicsOptions) {
-    const { clock, events, store, controller, groups } = options;
-    this.clock = clock;
-    this.events = events;
-    this.deliveryTurns = new DeliveryTurns(clock);
+    const { clock, slices, store, controller, groups } = options;
+    ({ clock: this.clock, slices: this.slices, capacity: this.capacity, events: this.events } = options);
+    this.readCache = new ReadCache(clock, slices);
+    this.deliveryTurns = new DeliveryTurns(clock, slices);
     this.records = store.table('topics');
+    this.channelRecords = store.table('channels');
     this.disk = new DiskStorage(store, controller);
-    this.memory = new MemoryStorage(clock, this, groups);
-    const savedLanes = readSavedLanes(store);
-    for (const [, record] of this.records.entries()) {
-      const isMemory = record.config.durability === 'memory';
-      const fresh = { ...record, id: newTopicId(), progress: noProgress(record.progress.gates !== null) };
-      this.register(
-        isMemory ? new Topic(this, this.memory, fresh) : new Topic(this, this.disk, record, savedLanes),
-      );
-    }
+    this.memory = new MemoryStorage(options, this, groups);
+    this.changes = new ChangeLog('topicChanges', options, {
+      apply: (change) => this.apply(change),
+      needs: (change) => this.needsOf(change),
+      isEphemeral: (change) =>
+        isEphemeral(change.topic) || ('channel' in change && isEphemeral(change.channel)),
+    });
+    this.load();
   }
 
   [Symbol.iterator](): Iterator<Topic> {
@@ -91,15 +111,20 @@ export class Topics implements TopicHost, Iterable<Topic> {
     return topic;
   }
 
-  /** The topic of that name, created on first use. Writes to it wait until it is durable. */
-  ensure(name: string, origin: Origin): Topic {
-    return this.byName.get(name) ?? this.add(this.plan({ name }, origin));
+  /** The topic of that name, created on first use. */
+  async ensure(name: string, origin: Origin): Promise<Topic> {
+    const plan = (): CatalogChange | null =>
+      this.byName.has(name) ? null : this.planCreation({ name }, origin);
+    return this.byName.get(name) ?? this.changes.make(name, plan, () => this.require(name));
   }
 
-  async create(request: NewTopic, origin: Origin): Promise<Topic> {
-    const topic = this.add(this.plan(request, origin));
-    await topic.commit();
-    return topic;
+  create(request: NewTopic, origin: Origin): Promise<Topic> {
+    const { name } = request;
+    return this.changes.make(
+      name,
+      () => this.planCreation(request, origin),
+      () => this.require(name),
+    );
   }
 
   /** Checks a new topic and gives it as it would be created. */
@@ -107,7 +132,8 @@ export class Topics implements TopicHost, Iterable<Topic> {
     if (!isTopicName(name))
       throw new Refusal('invalid_name', `The topic's name is not allowed. ${TOPIC_NAME_RULE}`);
     if (this.byName.has(name)) throw new Refusal('already_exists', `A topic named ${name} already exists.`);
-    this.checkPartitionCount(partitions, partitions);
+    checkPartitionCount(partitions);
+    this.capacity.check({ topics: 1, partitions });
     const nodes = this.options.controller.nodes.length;
     if (replicas !== undefined && !(Number.isInteger(replicas) && replicas >= 1 && replicas <= nodes)) {
       throw new Refusal('invalid_replicas', `replicas must be between 1 and ${nodes}, the number of nodes.`);
@@ -121,14 +147,16 @@ export class Topics implements TopicHost, Iterable<Topic> {
       replicas: checked.durability === 'memory' ? 1 : (replicas ?? Math.min(DEFAULT_REPLICAS, nodes)),
       config: checked,
       progress: noProgress(false),
-      channels: [],
     };
   }
 
   async delete(name: string): Promise<void> {
     const topic = this.require(name);
-    this.remove(topic);
-    if (!topic.ephemeral) await this.commit();
+    await this.changes.make(name, () => {
+      if (topic.deleted) throw new Refusal('not_found', `Topic ${name} is gone.`);
+      return { kind: 'delete', topic: name };
+    });
+    await waitAtMost(this.clock, PURGE_PATIENCE_MS, this.purges.get(topic)!);
   }
 
   watch(watcher: (change: TopologyChange) => void): () => void {
@@ -140,21 +168,15 @@ export class Topics implements TopicHost, Iterable<Topic> {
     for (const topic of this.byName.values()) if (topic.durable) yield* topic.partitions;
   }
 
-  checkPartitionCount(topicTotal: number, added: number): void {
-    if (!(Number.isInteger(topicTotal) && topicTotal >= 1 && topicTotal <= MAX_PARTITIONS_A_TOPIC)) {
-      throw new Refusal('invalid_partitions', `partitions must be between 1 and ${MAX_PARTITIONS_A_TOPIC}.`);
-    }
-    if (this.partitionCount + added > MAX_PARTITIONS) {
-      throw new Refusal(
-        'limit_reached',
-        `The broker holds at most ${MAX_PARTITIONS} partitions. Delete some topics.`,
-      );
-    }
+  /** With those that are still being set up. They come first, since they may join the others at any pause. */
+  *partitionsOnNodes(): Iterable<Partition> {
+    yield* [...this.unpublished].filter(({ topic }) => topic.settings.durable);
+    yield* this.partitionsOnDisk();
   }
 
   /** Every refused publish asks, so the answer is kept for a moment. */
   explainFullDisk(node: Node): string {
-    const nowMs = this.clock.now();
+    const nowMs = this.clock.steadyNow();
     if (nowMs >= this.fullDisk.untilMs) {
       this.fullDisk = { untilMs: nowMs + 1000, explanation: explainFullDisk(node, this) };
     }
@@ -165,44 +187,107 @@ export class Topics implements TopicHost, Iterable<Topic> {
     this.options.groups().pullBack(topic.id, id, endOffset);
   }
 
-  save(topic: Topic): void {
-    if (!topic.ephemeral && !topic.deleted) this.records.set(topic.name, topic.toRecord());
+  change<Result = void>(topic: string, plan: TopicPlan, result?: () => Result): Promise<Result> {
+    const planWithProgress = async (): Promise<CatalogChange | null> => {
+      const change = await plan();
+      if (!change) return null;
+      // A change names offsets, which a restart must find the partitions to have reached.
+      await this.slices.each(this.require(topic).partitions, (partition) => partition.saveProgress());
+      return { ...change, topic };
+    };
+    return this.changes.make(topic, planWithProgress, result);
   }
 
-  commit(): Promise<void> {
-    return this.options.store.commit();
+  save(record: TopicRecord): void {
+    if (!isEphemeral(record.name)) this.records.set(record.name, record);
   }
 
-  channelChanged(topic: Topic, channel: string, exists: boolean): void {
-    this.announce({ topic: topic.name, channel, exists });
-    if (topic.ephemeral && !topic.deleted && topic.channels.size === 0) this.remove(topic);
+  saveChannel(topic: string, channel: string, record: ChannelRecord | null): void {
+    if (isEphemeral(topic)) return;
+    if (record) this.channelRecords.set(`${topic}/${channel}`, record);
+    else this.channelRecords.delete(`${topic}/${channel}`);
   }
 
-  notePartitions(change: number): void {
-    this.partitionCount += change;
+  channelChanged(name: string, channel: string, exists: boolean): void {
+    this.announce({ topic: name, channel, exists });
+    const topic = this.byName.get(name);
+    if (exists || !topic?.ephemeral) return;
+    const isUnused = (): boolean => !topic.deleted && topic.channels.size === 0;
+    if (isUnused()) void this.changes.make(name, () => (isUnused() ? { kind: 'delete', topic: name } : null));
   }
 
-  private add(record: TopicRecord): Topic {
-    const topic = new Topic(this, record.config.durability === 'memory' ? this.memory : this.disk, record);
-    this.register(topic);
-    this.save(topic);
-    for (const partition of topic.partitions) partition.attach();
-    this.announce({ topic: topic.name, channel: null, exists: true });
-    return topic;
+  private planCreation(request: NewTopic, origin: Origin): CatalogChange {
+    return { kind: 'create', topic: request.name, record: this.plan(request, origin) };
+  }
+
+  private needsOf(change: CatalogChange): Amounts {
+    if (change.kind === 'create') return { topics: 1, partitions: change.record.partitions };
+    if (change.kind === 'grow') return this.require(change.topic).needsToGrow(change.partitions);
+    return change.kind === 'createChannel' ? { channels: 1, lanes: change.startOffsets.length } : {};
+  }
+
+  private async apply(change: CatalogChange): Promise<void> {
+    const topic = this.byName.get(change.topic);
+    if (change.kind === 'create') return topic ? undefined : this.add(structuredClone(change.record));
+    if (topic) return change.kind === 'delete' ? this.remove(topic) : applyToTopic(topic, change);
+  }
+
+  private add(record: TopicRecord): Promise<void> {
+    const topic = this.open(record);
+    return addPartitions(topic, record.partitions, (partitions) => {
+      for (const partition of partitions) topic.partitions.push(partition);
+      this.register(topic);
+      topic.save();
+      this.announce({ topic: topic.name, channel: null, exists: true });
+    });
+  }
+
+  private async remove(topic: Topic): Promise<void> {
+    const { id, name, partitions } = topic;
+    this.byName.delete(name);
+    this.ids.delete(id);
+    this.records.delete(name);
+    this.capacity.remove({ topics: 1, partitions: partitions.length });
+    const erasing = destroyTopic(topic);
+    this.purges.set(topic, topic.storage.purge(id, partitions.length));
+    await this.slices.each(this.options.groups().forgettingTopic(id));
+    await this.slices.each(erasing);
+    this.announce({ topic: name, channel: null, exists: false });
+  }
+
+  private open(record: TopicRecord): Topic {
+    return new Topic(this, record.config.durability === 'memory' ? this.memory : this.disk, record);
   }
 
   private register(topic: Topic): void {
     this.byName.set(topic.name, topic);
     this.ids.set(topic.id, topic);
+    this.capacity.add({ topics: 1, partitions: topic.partitions.length });
   }
 
-  private remove(topic: Topic): void {
-    this.byName.delete(topic.name);
-    this.ids.delete(topic.id);
-    this.records.delete(topic.name);
-    this.options.groups().forgetTopic(topic.id);
-    topic.destroy();
-    this.announce({ topic: topic.name, channel: null, exists: false });
+  /** Rows that belong to no topic are removed. A crash in the middle of a creation or a deletion leaves them. */
+  private load(): void {
+    const { store } = this.options;
+    const channelsOf = new Map<string, ChannelRecord[]>([...this.records.keys()].map((name) => [name, []]));
+    for (const [key, record] of this.channelRecords.entries()) {
+      const channels = channelsOf.get(key.slice(0, key.indexOf('/')));
+      if (channels) channels.push(record);
+      else this.channelRecords.delete(key);
+    }
+    const savedLanes = readSavedLanes(store, new Set([...channelsOf.values()].flat().map(({ id }) => id)));
+
+    for (const [name, saved] of this.records.entries()) {
+      const isMemory = saved.config.durability === 'memory';
+      const record = isMemory
+        ? { ...saved, id: newTopicId(), progress: noProgress(saved.progress.pausedAt !== null) }
+        : saved;
+      const topic = this.open(record);
+      for (let id = 0; id < record.partitions; id++) topic.partitions.push(topic.openPartition(id));
+      topic.channels.load(channelsOf.get(name)!, savedLanes);
+      this.register(topic);
+    }
+    const known = new Set([...this.partitionsOnDisk()].map(({ topic, id }) => partitionKey(topic.id, id)));
+    for (const key of partitionTable(store).keys()) if (!known.has(key)) partitionTable(store).delete(key);
   }
 
   private announce(change: TopologyChange): void {

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { maxTimestamp, nextOffset } from '@/lib/wire/records/batch';
-import { RecordCursor } from '@/lib/wire/records/record-cursor';
+import type { RecordCursor } from '@/lib/wire/records/record-cursor';
 import type { Log } from '../log/log';
+import { visitRecords } from '../reading/visit-records';
 import type { Partition } from '../replication/partition';
-import { firstFrom } from '../topics/log-search';
+import { firstFrom } from '../reading/log-search';
 import { durableLanes, unreadFrom } from '../topics/retention';
 import type { Topic } from '../topics/topic';
 import { rewritePartition, visitBatches } from './rewrite';
@@ -34,7 +35,7 @@ export class Compactor {
     this.startOverIfLogsChanged();
     const nowMs = topic.clock.now();
     const expired = this.expiredHorizon(nowMs);
-    const mapped = await this.mapKeys(this.dirtyEnd(nowMs), nowMs);
+    const mapped = await this.mapKeys(await this.dirtyEnd(nowMs), nowMs);
     if (!mapped || (mapped.to === this.cleanTo && !expired)) return;
 
     // A channel that was rewound, or created in the past, has yet to read what was clean.
@@ -88,20 +89,23 @@ export class Compactor {
   }
 
   /** How far to compact now. As in Kafka, the newest segment is left alone until it is old. */
-  private dirtyEnd(nowMs: number): number {
+  private async dirtyEnd(nowMs: number): Promise<number> {
     const { partition, topic } = this;
     const { segmentMs, maxCompactionLagMs, minDirtyRatio } = topic.settings;
     const unread = unreadFrom(topic, partition);
-    const ageFrom = (offset: number): number => {
+    const ageFrom = async (offset: number): Promise<number> => {
       const from = Math.max(offset, partition.startOffset);
-      return from < unread ? nowMs - (firstFrom(partition, from)?.timestampMs ?? nowMs) : 0;
+      return from < unread ? nowMs - ((await firstFrom(partition, from))?.timestampMs ?? nowMs) : 0;
     };
-    if (ageFrom(partition.searchLog((log) => log.activeFrom)) >= Math.min(segmentMs, maxCompactionLagMs)) {
+    if (
+      (await ageFrom(partition.searchLog((log) => log.activeFrom))) >= Math.min(segmentMs, maxCompactionLagMs)
+    ) {
       partition.rollIfBelow(unread);
     }
     const { sizeBytes, activeFrom } = partition.searchLog((log) => log);
     const isDue =
-      sizeBytes - this.cleanBytes >= sizeBytes * minDirtyRatio || ageFrom(this.cleanTo) >= maxCompactionLagMs;
+      sizeBytes - this.cleanBytes >= sizeBytes * minDirtyRatio ||
+      (await ageFrom(this.cleanTo)) >= maxCompactionLagMs;
     return isDue ? Math.min(unread, activeFrom) : 0;
   }
 
@@ -112,16 +116,22 @@ export class Compactor {
     const { partition } = this;
     const { minCompactionLagMs } = this.topic.settings;
     const latest = new Map<string, number>();
-    const record = new RecordCursor();
     let to = this.cleanTo;
-    const complete = await visitBatches(partition, partition.leader!, { from: to, to: limit }, (batch) => {
-      if (minCompactionLagMs > 0 && maxTimestamp(batch) > nowMs - minCompactionLagMs) return 'stop';
-      for (record.open(batch); record.next() && record.offset < limit;) {
-        if (record.keyLength >= 0) latest.set(keyOf(record), record.offset);
-      }
-      to = Math.min(nextOffset(batch), limit);
-      if (latest.size >= MAX_KEYS_A_PASS) return 'stop';
-    });
+    partition.checkOnline();
+    const complete = await visitBatches(
+      partition,
+      partition.leader!,
+      { from: to, to: limit },
+      async (batch) => {
+        if (minCompactionLagMs > 0 && maxTimestamp(batch) > nowMs - minCompactionLagMs) return 'stop';
+        await visitRecords(batch, this.topic.slices, (record) => {
+          if (record.offset >= limit) return 'stop';
+          if (record.keyLength >= 0) latest.set(keyOf(record), record.offset);
+        });
+        to = Math.min(nextOffset(batch), limit);
+        if (latest.size >= MAX_KEYS_A_PASS) return 'stop';
+      },
+    );
     return complete ? { latest, to } : null;
   }
 }

@@ -49,7 +49,7 @@ describe('retention', () => {
     const topic = await create({ 'retention.ms': '1' }, 'nsq');
     await fill(3);
     await test.clock.advance(10_000);
-    const channel = topic.channels.ensure('c');
+    const channel = await test.until(topic.channels.ensure('c'));
     await test.clock.advance(10_000);
     expect(channel.depth).toBe(3);
   });
@@ -137,7 +137,7 @@ describe('compaction', () => {
   });
 
   it('spares what a channel has not finished', async () => {
-    const channel = (await create(compacted)).channels.ensure('c');
+    const channel = await test.until((await create(compacted)).channels.ensure('c'));
     await test.publish('t', keyed('a', 'held'), keyed('a', 'finished'), keyed('a', 'latest'));
     await test.clock.advance(6000);
     expect(pairs()).toHaveLength(3);
@@ -162,7 +162,7 @@ describe('compaction', () => {
 
 it('keeps memory topics within their budget, counts what went unread, and starts them empty', async () => {
   const topic = await create({ durability: 'memory', 'segment.bytes': null });
-  const channel = topic.channels.ensure('c');
+  const channel = await test.until(topic.channels.ensure('c'));
   const value = Buffer.alloc(1024 * 1024);
   for (let index = 0; index < 140; index++) await test.publish('t', { value });
   await test.clock.advance(10);
@@ -176,7 +176,7 @@ it('keeps memory topics within their budget, counts what went unread, and starts
 
 it('backs up one moment of a busy broker, as a directory that starts', async () => {
   const topic = await create({});
-  const consumer = new TestConsumer(topic.channels.ensure('c'));
+  const consumer = new TestConsumer(await test.until(topic.channels.ensure('c')));
   await fill(20);
   await test.clock.advance(10);
   for (const delivery of consumer.take().slice(0, 15)) delivery.finish();
@@ -228,7 +228,7 @@ describe('what a channel has read but not finished', () => {
 describe('a log cannot grow for ever', () => {
   it('when only ephemeral channels read it', async () => {
     const topic = await create({ 'retention.finished.bytes': '0' }, 'nsq');
-    const consumer = new TestConsumer(topic.channels.ensure('c#ephemeral'));
+    const consumer = new TestConsumer(await test.until(topic.channels.ensure('c#ephemeral')));
     await fill(12);
     await test.clock.advance(10);
     for (const delivery of consumer.take().slice(0, 6)) delivery.finish();

@@ -6,10 +6,10 @@ import type { Partition } from '../replication/partition';
 import { readRepairing } from '../replication/repair';
 import { totalBytes } from '@/lib/support/bytes';
 import { VolumeFailure } from '../storage/volume';
-import { MomentCache } from '../topics/log-search';
-import { applyRetention } from '../topics/retention';
+import { MomentCache } from '../reading/log-search';
 import type { Topics } from '../topics/topics';
 import { Compactor } from './compactor';
+import { Expirer } from './expirer';
 import { Sweeper } from './sweeper';
 
 const CHECKPOINT_MS = 2000;
@@ -19,12 +19,19 @@ const RETENTION_MS = 5000;
 const SCRUB_STEP = { everyMs: 250, bytes: 1024 * 1024, leastBytesARead: 16 * 1024 };
 const SCRUB_REST_MS = 60_000;
 
+interface Cleaners {
+  expirer: Expirer;
+  sweeper: Sweeper;
+  compactor: Compactor;
+}
+
 /** The broker's background work. */
 export class Upkeep {
   private readonly timers: Cancel[];
   private readonly moments = new MomentCache();
-  private readonly cleaners = new WeakMap<Partition, { run(): Promise<void> }[]>();
-  private cleaning: Promise<void> | null = null;
+  private readonly cleaners = new WeakMap<Partition, Cleaners>();
+  /** The passes that are under way. None starts while the last of its kind is still going. */
+  private readonly passes = new Map<'checkpoint' | 'retention' | 'cleaning', Promise<void>>();
   private holds = 0;
   private scrubPass: Iterator<number> | null = null;
   private scrubRestsUntilMs = 0;
@@ -36,9 +43,10 @@ export class Upkeep {
   ) {
     this.recountChannels();
     this.timers = [
-      every(clock, CHECKPOINT_MS, () => this.checkpoint()),
+      every(clock, CHECKPOINT_MS, () => this.start('checkpoint', () => this.checkpoint())),
       every(clock, RECOUNT_MS, () => this.recountChannels()),
-      every(clock, RETENTION_MS, () => this.removeOldMessages()),
+      every(clock, RETENTION_MS, () => this.start('retention', () => this.removeOldMessages())),
+      every(clock, RETENTION_MS, () => topics.readCache.dropUnused()),
       every(clock, SCRUB_STEP.everyMs, () => this.scrub()),
     ];
   }
@@ -47,7 +55,7 @@ export class Upkeep {
   async holding<T>(job: () => Promise<T>): Promise<T> {
     this.holds++;
     try {
-      await this.cleaning;
+      await Promise.all(this.passes.values());
       return await job();
     } finally {
       this.holds--;
@@ -59,55 +67,70 @@ export class Upkeep {
     for (const cancel of this.timers) cancel();
   }
 
-  private checkpoint(): void {
-    for (const partition of this.topics.partitionsOnDisk()) {
+  private start(kind: 'checkpoint' | 'retention' | 'cleaning', pass: () => Promise<void>): void {
+    if (!this.passes.has(kind))
+      this.passes.set(
+        kind,
+        pass().finally(() => this.passes.delete(kind)),
+      );
+  }
+
+  private checkpoint(): Promise<void> {
+    return this.topics.slices.each(this.topics.partitionsOnDisk(), (partition) => {
+      if (partition.closed) return;
       partition.checkpoint();
       partition.leadership.electPreferred();
-    }
+    });
   }
 
   private recountChannels(): void {
     this.topics.channelLimits.recount([...this.topics].flatMap(({ channels }) => [...channels]));
   }
 
-  private removeOldMessages(): void {
-    if (this.holds > 0) return;
+  private async removeOldMessages(): Promise<void> {
     this.moments.age();
-    for (const topic of this.topics) {
-      for (const partition of topic.partitions) {
-        try {
-          applyRetention(topic, partition, this.groups, this.moments);
-        } catch (error) {
-          postpone(error);
-        }
-      }
+    for (const { expirer } of this.cleanersInUse()) {
+      await expirer.moveStart(this.moments).catch(postpone);
+      await this.topics.slices.pause();
     }
-    this.cleaning ??= this.clean().finally(() => (this.cleaning = null));
+    if (this.holds === 0) this.start('cleaning', () => this.clean());
   }
 
   private async clean(): Promise<void> {
+    for (const { expirer, sweeper, compactor } of this.cleanersInUse()) {
+      for (const cleaner of [expirer, sweeper, compactor])
+        if (this.holds === 0) await cleaner.run().catch(postpone);
+      await this.topics.slices.pause();
+    }
+  }
+
+  /** Those of each partition that is online and holds anything. It ends early when cleaning is held. */
+  private *cleanersInUse(): Generator<Cleaners> {
     for (const topic of this.topics) {
       for (const partition of topic.partitions) {
-        if (!topic.settings.compacts && partition.keptFrom === partition.startOffset) continue;
-        const cleaners = this.cleaners.get(partition) ?? [
-          new Sweeper(topic, partition),
-          new Compactor(topic, partition),
-        ];
-        this.cleaners.set(partition, cleaners);
-        for (const cleaner of cleaners) if (this.holds === 0) await cleaner.run().catch(postpone);
+        if (this.holds > 0) return;
+        if (!partition.leader || partition.keptFrom >= partition.highWatermark) continue;
+        if (!this.cleaners.has(partition)) {
+          this.cleaners.set(partition, {
+            expirer: new Expirer(topic, partition, this.groups),
+            sweeper: new Sweeper(topic, partition),
+            compactor: new Compactor(topic, partition),
+          });
+        }
+        yield this.cleaners.get(partition)!;
       }
     }
   }
 
   /** Finds damage in copies that nobody reads, while a good copy is still there to repair it from. */
   private scrub(): void {
-    if (this.clock.now() < this.scrubRestsUntilMs) return;
+    if (this.clock.steadyNow() < this.scrubRestsUntilMs) return;
     this.scrubPass ??= this.readEverything();
     for (let bytes = 0; bytes < SCRUB_STEP.bytes;) {
       const step = this.scrubPass.next();
       if (step.done) {
         this.scrubPass = null;
-        this.scrubRestsUntilMs = this.clock.now() + SCRUB_REST_MS;
+        this.scrubRestsUntilMs = this.clock.steadyNow() + SCRUB_REST_MS;
         return;
       }
       bytes += Math.max(step.value, SCRUB_STEP.leastBytesARead);

@@ -12,9 +12,9 @@ export function withoutRepeats(sink: AuditSink): AuditSink {
   const reported = new Map<string | undefined, Set<string>>();
   let windowEndMs = 0;
   return (denial) => {
-    if (Date.now() >= windowEndMs) {
+    if (performance.now() >= windowEndMs) {
       reported.clear();
-      windowEndMs = Date.now() + WINDOW_MS;
+      windowEndMs = performance.now() + WINDOW_MS;
     }
     const seen = reported.get(denial.token) ?? new Set();
     if (seen.size >= MAX_DENIALS_A_WINDOW) return;

@@ -2,7 +2,7 @@ import type { Topic } from '@/lib/broker/engine/topics/topic';
 import type { ConfigChanges, ConfigEntry } from '@/lib/model/topic';
 import { attemptAsync, KafkaError } from './errors';
 import type { Context } from './handler';
-import { topicNamed } from './lookups';
+import { namedTwice, repeatedIn, topicNamed } from './lookups';
 import { resourceTypes } from '@/lib/wire/kafka/schemas/topics';
 
 const sources = { topic: 1, default: 5 } as const;
@@ -17,6 +17,7 @@ export function withSource(entry: ConfigEntry): ConfigEntry & { source: number }
 }
 
 export function asChanges(configs: { name: string; value: string | null }[]): ConfigChanges {
+  if (repeatedIn(configs.map(({ name }) => name)).size > 0) throw namedTwice();
   return Object.fromEntries(configs.map(({ name, value }) => [name, value]));
 }
 

@@ -2,6 +2,8 @@ import type { Socket } from 'node:net';
 import { Intake } from '@/lib/wire/intake';
 import { MalformedMessage } from '@/lib/wire/kafka/codec/reader';
 import { Produce } from '@/lib/wire/kafka/schemas/log';
+import type { Lease } from '../byte-budget';
+import { type ConnectionBudgets, RequestRoom } from '../connection-budgets';
 
 const MAX_PRODUCE_BYTES = 100 * 1024 * 1024;
 const MAX_OTHER_BYTES = 8 * 1024 * 1024;
@@ -29,14 +31,21 @@ export class KafkaConnection {
   private readonly intake = new Intake();
   private readonly exchanges: Exchange[] = [];
   private readonly gone = new AbortController();
+  private readonly room: RequestRoom;
+  private readonly unsent: Lease;
   private outstandingBytes = 0;
   private answerScheduled = false;
 
   constructor(
     private readonly socket: Socket,
     private readonly respond: Respond,
+    private readonly budgets: ConnectionBudgets,
   ) {
+    const disconnect = (): void => void socket.destroy();
+    this.room = new RequestRoom(budgets, { resume: () => this.advance(), disconnect });
+    this.unsent = budgets.responses.lease(disconnect);
     socket.on('data', (chunk) => {
+      this.room.noteReceived(chunk.length);
       this.intake.add(chunk);
       this.advance();
     });
@@ -44,9 +53,16 @@ export class KafkaConnection {
       this.gone.abort();
       this.advance();
     });
-    socket.on('drain', () => this.advance());
+    socket.on('drain', () => {
+      this.unsent.resize(0);
+      this.advance();
+    });
     socket.on('error', () => socket.destroy());
-    socket.on('close', () => this.gone.abort());
+    socket.on('close', () => {
+      this.gone.abort();
+      this.room.release();
+      this.unsent.resize(0);
+    });
     socket.setTimeout(IDLE_TIMEOUT_MS).on('timeout', () => {
       if (this.exchanges.length === 0) socket.destroy();
     });
@@ -64,14 +80,14 @@ export class KafkaConnection {
     if (this.socket.readableEnded && this.exchanges.length === 0) this.socket.end();
   }
 
-  private startRequests(): 'waiting' | 'hungry' {
+  private startRequests(): 'waiting' | 'reading' {
     const bytes = this.intake.peek();
-    if (!bytes) return 'hungry';
+    if (!bytes) return this.awaitRest();
     for (let at = 0; ;) {
       const length = at + PREAMBLE_BYTES <= bytes.length ? requestLength(bytes, at) : PREAMBLE_BYTES;
       if (at + length > bytes.length) {
         this.intake.consume(at, length);
-        return 'hungry';
+        return this.awaitRest();
       }
       const overlaps = isProduce(bytes, at);
       if (!this.mayStart(overlaps)) {
@@ -83,12 +99,18 @@ export class KafkaConnection {
     }
   }
 
+  private awaitRest(): 'waiting' | 'reading' {
+    return this.room.admits(this.intake.neededBytes) ? 'reading' : 'waiting';
+  }
+
   private mayStart(overlaps: boolean): boolean {
     if (this.socket.writableNeedDrain) return false;
     const oldest = this.exchanges[0];
     if (!oldest) return true;
     const hasRoom =
-      this.exchanges.length < MAX_OVERLAPPING_REQUESTS && this.outstandingBytes < MAX_OVERLAPPING_BYTES;
+      this.exchanges.length < MAX_OVERLAPPING_REQUESTS &&
+      this.outstandingBytes < MAX_OVERLAPPING_BYTES &&
+      this.budgets.requests.freeBytes > 0;
     return overlaps && oldest.overlaps && hasRoom;
   }
 
@@ -96,7 +118,9 @@ export class KafkaConnection {
     const exchange: Exchange = { overlaps, sizeBytes: request.length, outcome: null };
     this.exchanges.push(exchange);
     this.outstandingBytes += exchange.sizeBytes;
+    const lease = this.room.handOver(request.length);
     const settle = (outcome: Exchange['outcome']): void => {
+      lease.resize(0);
       exchange.outcome = outcome;
       if (this.answerScheduled) return;
       this.answerScheduled = true;
@@ -116,6 +140,7 @@ export class KafkaConnection {
       for (const part of outcome) this.socket.write(part);
     }
     this.socket.uncork();
+    if (this.socket.writableNeedDrain) this.unsent.resize(this.socket.writableLength);
     this.advance();
   }
 }

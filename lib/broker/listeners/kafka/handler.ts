@@ -1,5 +1,7 @@
 import type { Broker } from '@/lib/broker/engine/broker';
+import type { InTurn } from '@/lib/support/turns';
 import type { Caller } from '../auth/caller';
+import type { ByteBudget } from '../byte-budget';
 import type { Guard } from './auth/guard';
 import type { Login } from './auth/login';
 import type { Api } from '@/lib/wire/kafka/codec/api';
@@ -21,6 +23,10 @@ export interface Session {
   endpoints: () => Endpoint[];
   clientHost: string;
   login: Login;
+  /** The memory for what clients have not yet read. */
+  responses: ByteBudget;
+  /** Keeps the client's batches in the order in which they came, while each is checked. */
+  inTurn: InTurn;
 }
 
 export interface Context extends Session {

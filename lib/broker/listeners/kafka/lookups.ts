@@ -64,6 +64,31 @@ export function distinctBy<Item>(items: Item[], identify: (item: Item) => string
   return [...new Map(items.map((item) => [identify(item), item])).values()];
 }
 
+export function repeatedIn<Name>(names: Name[]): Set<Name> {
+  const seen = new Set<Name>();
+  return new Set(names.filter((name) => seen.has(name) || !seen.add(name)));
+}
+
+export function namedTwice(): KafkaError {
+  return new KafkaError('INVALID_REQUEST', 'The request names this twice.');
+}
+
+/** Answers each item of an admin request. As in Kafka, what is named twice is refused, and answered once. */
+export function answerEachOnce<Item, Answer>(
+  items: Item[],
+  identify: (item: Item) => string,
+  answer: (item: Item, refuseRepeat: () => void) => Promise<Answer>,
+): Promise<Answer[]> {
+  const repeated = repeatedIn(items.map(identify));
+  return Promise.all(
+    distinctBy(items, identify).map((item) =>
+      answer(item, () => {
+        if (repeated.has(identify(item))) throw namedTwice();
+      }),
+    ),
+  );
+}
+
 /** The partitions that an admin request names, where null names them all. Unknown and forbidden ones have an index only. */
 export function selectPartitions(
   scope: Scope,

@@ -1,9 +1,9 @@
 import { createServer, type Socket } from 'node:net';
 import type { Broker } from '@/lib/broker/engine/broker';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
-import type { Authenticator } from '../auth/authenticator';
+import { takeTurns } from '@/lib/support/turns';
 import { secureIfAsked } from '../auth/tls';
-import type { BrokerLog } from '../broker-log';
+import type { Shared } from '../shared';
 import { open, socketOptions, type Listener } from '../tcp-server';
 import { Login } from './auth/login';
 import { KafkaConnection } from './connection';
@@ -29,8 +29,7 @@ export class KafkaPorts {
   constructor(
     private readonly broker: Broker,
     private readonly settings: BrokerSettings,
-    private readonly authenticator: Authenticator,
-    private readonly log: BrokerLog,
+    private readonly shared: Shared,
   ) {}
 
   /** Gives every node's port. A stopped node's is tried too, so that a clash shows now and not when it starts. */
@@ -78,7 +77,7 @@ export class KafkaPorts {
   }
 
   private retryLater(error: Error): null {
-    this.log.warn(error.message);
+    this.shared.log.warn(error.message);
     clearTimeout(this.retry);
     this.retry = setTimeout(() => void this.follow(), RETRY_MS);
     return null;
@@ -90,17 +89,21 @@ export class KafkaPorts {
       this.settings.host,
       port,
       '--kafka-port',
+      this.shared.sockets,
     );
   }
 
   private accept(nodeId: number, socket: Socket): void {
-    const { broker, endpoints, authenticator } = this;
+    const { broker, endpoints } = this;
+    const { authenticator, log, budgets } = this.shared;
     const auth = authenticator.admit(socket, 'kafka');
     const session = {
       broker,
       nodeId,
       endpoints,
       login: new Login(authenticator, auth),
+      responses: budgets.responses,
+      inTurn: takeTurns(),
       clientHost: socket.remoteAddress ?? '',
     };
     secureIfAsked(socket, authenticator.secureContext, (stream) => {
@@ -108,7 +111,7 @@ export class KafkaPorts {
         auth.refuse('The client did not use TLS. Set security.protocol to SASL_SSL.');
         return socket.destroy();
       }
-      new KafkaConnection(stream, responder(session, auth, this.log));
+      new KafkaConnection(stream, responder(session, auth, log), budgets);
       stream.on('data', (chunk: Buffer) => auth.received(chunk.length));
     });
   }

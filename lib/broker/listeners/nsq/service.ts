@@ -4,8 +4,7 @@ import type { Topic } from '@/lib/broker/engine/topics/topic';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
 import { isNsqName } from '@/lib/model/names';
 import type { Caller } from '../auth/caller';
-import type { Authenticator } from '../auth/authenticator';
-import type { BrokerLog } from '../broker-log';
+import type { Shared } from '../shared';
 import { NSQ_VERSION } from './limits';
 import { Registration, type Producer } from './lookup/registration';
 import type { Client } from './tcp/client';
@@ -16,15 +15,14 @@ export class NsqService {
   readonly clients = new Set<Client>();
   readonly producer: Producer;
   private registrations: Registration[] = [];
-  /** While `openTopic` creates a topic, whose channels it has already asked for. */
-  private isOpening = false;
+  /** The topics that `openTopic` is creating, whose channels it has already asked for. */
+  private readonly opening = new Map<string, Promise<Topic>>();
   private readonly unwatch: () => void;
 
   constructor(
     readonly broker: Broker,
     private readonly settings: BrokerSettings,
-    readonly authenticator: Authenticator,
-    readonly log: BrokerLog,
+    readonly shared: Shared,
   ) {
     this.producer = {
       hostname: hostname(),
@@ -37,7 +35,7 @@ export class NsqService {
       if (!isNsqName(topic)) return;
       for (const registration of this.registrations)
         registration.update(channel ? `${topic} ${channel}` : topic, exists);
-      if (exists && !channel && !this.isOpening) void this.adoptChannels(broker.topics.get(topic)!);
+      if (exists && !channel && !this.opening.has(topic)) void this.adoptChannels(broker.topics.get(topic)!);
     });
   }
 
@@ -60,7 +58,7 @@ export class NsqService {
         ...[...channels].map((channel) => `${name} ${channel.name}`),
       ]);
     this.registrations = [...new Set(addresses)].map(
-      (address) => current.get(address) ?? new Registration(address, this.producer, names, this.log),
+      (address) => current.get(address) ?? new Registration(address, this.producer, names, this.shared.log),
     );
   }
 
@@ -82,17 +80,11 @@ export class NsqService {
    * or the first consumer to arrive would take what was published for all of them.
    */
   async openTopic(name: string): Promise<Topic> {
-    const existing = this.broker.topics.get(name);
-    if (existing) return existing;
-    const known = await this.channelsElsewhere(name);
-    this.isOpening = true;
-    try {
-      const topic = this.broker.topics.ensure(name, 'nsq');
-      for (const channel of known) topic.channels.ensure(channel);
-      return topic;
-    } finally {
-      this.isOpening = false;
-    }
+    const ready = this.opening.get(name) ?? this.broker.topics.get(name);
+    if (ready) return ready;
+    const creation = this.createTopic(name).finally(() => this.opening.delete(name));
+    this.opening.set(name, creation);
+    return creation;
   }
 
   close(): void {
@@ -100,13 +92,18 @@ export class NsqService {
     this.registerWith([]);
   }
 
+  private async createTopic(name: string): Promise<Topic> {
+    const known = await this.channelsElsewhere(name);
+    const topic = await this.broker.topics.ensure(name, 'nsq');
+    await addChannels(topic, known);
+    return topic;
+  }
+
   /** The same for a topic that Kafka clients or the console made, which may have messages by now. */
   private async adoptChannels(topic: Topic): Promise<void> {
     const known = await this.channelsElsewhere(topic.name);
     const isClosed = this.registrations.length === 0;
-    if (isClosed) return;
-    // A consumer may have made a channel in the meantime, or the topic may be gone.
-    await Promise.allSettled(known.map((channel) => topic.channels.create(channel, { from: 'earliest' })));
+    if (!isClosed) await addChannels(topic, known);
   }
 
   private async channelsElsewhere(topic: string): Promise<string[]> {
@@ -114,6 +111,11 @@ export class NsqService {
       await Promise.all(this.registrations.map((registration) => registration.channelsOf(topic)))
     ).flat();
   }
+}
+
+/** A consumer may have made one of them in the meantime, or the topic may be gone. */
+async function addChannels(topic: Topic, names: string[]): Promise<void> {
+  await Promise.allSettled(names.map((name) => topic.channels.create(name, { from: 'earliest' })));
 }
 
 export function sortedByName<Named extends { name: string }>(items: Iterable<Named>): Named[] {

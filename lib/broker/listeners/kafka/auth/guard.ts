@@ -28,10 +28,13 @@ export class Guard {
     return this.caller.permissions.has(role, topic);
   }
 
+  allowsCluster(role: Role): boolean {
+    return this.caller.permissions.has(role);
+  }
+
   /** A group is as private as its topics: those that it has commits on, and those that its members ask for. */
-  allowsGroup(groupId: string, alsoOn: () => TopicNames = () => []): boolean {
+  allowsGroup(groupId: string, alsoOn: () => TopicNames = () => [], role = this.need.role): boolean {
     const { permissions } = this.caller;
-    const { role } = this.need;
     if (permissions.has(role)) return true;
     const { groups, topics } = this.broker;
     const committed = [...groups.commitsOf(groupId).keys()].flatMap((id) => topics.byId(id)?.name ?? []);

@@ -1,3 +1,5 @@
+import { InvalidRecords } from '@/lib/broker/engine/topics/produced-batch';
+import type { InTurn } from '@/lib/support/turns';
 import { attribute, attributes, maxTimestamp } from '@/lib/wire/records/batch';
 import type { RequestOf } from '@/lib/wire/kafka/codec/api';
 import { errorCodes, failure, KafkaError, type Wording } from '../errors';
@@ -24,15 +26,26 @@ const wording: Wording = { invalid_request: 'INVALID_RECORD', unsupported: 'INVA
 export const produce = handler(Produce, async (request, context) => {
   const outcomes: Outcome[] = [];
   const writes: Promise<unknown>[] = [];
+  // A request may name thousands of partitions, so all but its first are a long job.
+  const afterPause: InTurn = (step) =>
+    context.inTurn(async () => {
+      await context.broker.slices.pause();
+      return step();
+    });
   const topics = request.topics.map(({ name, partitions }) => ({
     name,
     partitions: partitions.map((data) => {
       const outcome: Outcome = { index: data.index, errorCode: errorCodes.REQUEST_TIMED_OUT };
       outcomes.push(outcome);
       writes.push(
-        write(request, name, data, context).then(
+        write(request, name, data, context, outcomes.length > 1 ? afterPause : context.inTurn).then(
           (written) => Object.assign(outcome, written),
-          (error: unknown) => Object.assign(outcome, failure(error, wording)),
+          (error: unknown) =>
+            Object.assign(
+              outcome,
+              failure(error, wording),
+              error instanceof InvalidRecords && { recordErrors: error.records },
+            ),
         ),
       );
       return outcome;
@@ -52,12 +65,13 @@ export const produce = handler(Produce, async (request, context) => {
   return null;
 });
 
-/** Appends before it first waits, which keeps overlapping requests in order. */
+/** Takes its turn before it first waits, which keeps overlapping requests in order. */
 async function write(
   { acks }: Request,
   name: string,
   data: Request['topics'][number]['partitions'][number],
   context: Context,
+  inTurn: InTurn,
 ): Promise<Omit<Outcome, 'index'>> {
   if (context.version < 3) throw new KafkaError('UNSUPPORTED_VERSION');
   if (acks !== ALL && acks !== NO_ANSWER && acks !== LEADER) throw new KafkaError('INVALID_REQUIRED_ACKS');
@@ -65,7 +79,7 @@ async function write(
   const partition = ledPartition(context, topic, data);
   const batch = data.records;
   if (!batch) throw new KafkaError('INVALID_RECORD', 'The request has no records.');
-  const baseOffset = await topic.publisher.produce(partition, batch, acks === ALL ? 'all' : 'leader');
+  const baseOffset = await topic.publisher.produce(partition, batch, acks === ALL ? 'all' : 'leader', inTurn);
   return {
     errorCode: errorCodes.NONE,
     baseOffset,

@@ -1,6 +1,8 @@
+import { sleep } from '@/lib/broker/engine/clock';
 import type { Partition } from '@/lib/broker/engine/replication/partition';
 import type { Topic } from '@/lib/broker/engine/topics/topic';
 import type { RequestOf, ResponseOf } from '@/lib/wire/kafka/codec/api';
+import { nextOffset } from '@/lib/wire/records/batch';
 import { attempt, errorCodes, KafkaError } from '../errors';
 import { handler, type Context } from '../handler';
 import { ledPartition, topicNamed, topicWithId } from '../lookups';
@@ -9,7 +11,10 @@ import { Fetch } from '@/lib/wire/kafka/schemas/log';
 type Request = RequestOf<typeof Fetch>;
 type Wanted = Request['topics'][number]['partitions'][number];
 
-const MAX_RESPONSE_BYTES = 50 * 1024 * 1024;
+const MAX_RESPONSE_BYTES = 16 * 1024 * 1024;
+/** Past this, a response goes out with what it has. Clients put the partitions that got nothing first next time. */
+const MAX_READING_MS = 20;
+const ROOM_CHECK_MS = 50;
 const CLOSING_SESSION = -1;
 
 /** Sessions are declined, by answering with session 0, so every request names all that it wants. */
@@ -17,15 +22,29 @@ export const fetch = handler(Fetch, async (request, context) => {
   if (request.sessionId !== 0 && request.sessionEpoch !== 0 && request.sessionEpoch !== CLOSING_SESSION) {
     return { errorCode: errorCodes.FETCH_SESSION_ID_NOT_FOUND };
   }
-  const { clock } = context.broker;
-  const deadlineMs = clock.now() + request.maxWaitMs;
+  const { clock, slices } = context.broker;
+  const { responses, gone } = context;
+  const deadlineMs = clock.steadyNow() + request.maxWaitMs;
   for (;;) {
-    const reading = new Reading(request, context);
-    const waitMs = deadlineMs - clock.now();
-    if (reading.isEnough || waitMs <= 0 || context.gone.aborted) return { topics: reading.topics };
-    await change(reading.partitions, waitMs, context);
+    await slices.pause();
+    // Over their budget, responses shrink to one batch. At twice the budget they wait for stalled clients to be dropped.
+    while (responses.usedBytes >= 2 * responses.totalBytes && !gone.aborted)
+      await sleep(clock, ROOM_CHECK_MS);
+    const next = readOrWait(request, context, deadlineMs - clock.steadyNow());
+    if (!(next instanceof Promise)) return next;
+    await next;
   }
 });
+
+/** What was read is let go during a wait, since it is read again afterwards. */
+function readOrWait(
+  request: Request,
+  context: Context,
+  waitMs: number,
+): ResponseOf<typeof Fetch> | Promise<void> {
+  const { isEnough, topics, partitions } = new Reading(request, context);
+  return isEnough || waitMs <= 0 || context.gone.aborted ? { topics } : change(partitions, waitMs, context);
+}
 
 /** One pass over the partitions of a request, in its order, until its byte limit is spent. */
 class Reading {
@@ -35,10 +54,13 @@ class Reading {
   private sizeBytes = 0;
   private roomBytes: number;
   private hasMore = false;
+  private readonly isOverdue: () => boolean;
 
   constructor(request: Request, context: Context) {
-    const { version } = context;
-    this.roomBytes = Math.min(request.maxBytes, MAX_RESPONSE_BYTES);
+    const { version, responses, broker } = context;
+    const deadlineMs = broker.clock.steadyNow() + MAX_READING_MS;
+    this.isOverdue = () => broker.clock.steadyNow() > deadlineMs;
+    this.roomBytes = Math.min(request.maxBytes, MAX_RESPONSE_BYTES, Math.floor(responses.freeBytes / 4));
     let failed = false;
     this.topics = request.topics.map(({ name, id, partitions }) => ({
       name,
@@ -72,7 +94,10 @@ class Reading {
     const isFirst = this.sizeBytes === 0;
     const limit = Math.min(maxBytes, this.roomBytes);
     if (offset >= endOffset) return [];
-    const batches = isFirst || limit > 0 ? partition.read(offset, Math.max(limit, 1), endOffset) : [];
+    const batches =
+      isFirst || (limit > 0 && !this.isOverdue())
+        ? partition.read(offset, Math.max(limit, 1), endOffset)
+        : [];
     const size = batches.reduce((total, batch) => total + batch.length, 0);
     // What was read counts even if it does not fit, which bounds the work for one request.
     this.roomBytes -= size;
@@ -81,6 +106,8 @@ class Reading {
       return [];
     }
     this.sizeBytes += size;
+    // Waiting for minBytes is of no use when our own limit is what cut the response short.
+    this.hasMore ||= limit < maxBytes && nextOffset(batches.at(-1)!) < endOffset;
     return batches;
   }
 }

@@ -1,37 +1,49 @@
 import type { Partition } from '@/lib/broker/engine/replication/partition';
-import { firstAtTime, latestByTime } from '@/lib/broker/engine/topics/log-search';
-import { attempt, KafkaError } from '../errors';
-import { handler } from '../handler';
-import { distinctBy, ledPartition, topicNamed } from '../lookups';
+import { firstAtTime, latestByTime } from '@/lib/broker/engine/reading/log-search';
+import type { RequestOf } from '@/lib/wire/kafka/codec/api';
+import { attemptAsync, KafkaError } from '../errors';
+import { handler, type Context } from '../handler';
+import { distinctBy, ledPartition, namedTwice, repeatedIn, topicNamed } from '../lookups';
 import { ListOffsets } from '@/lib/wire/kafka/schemas/log';
 
 const LATEST = -1;
 const EARLIEST = -2;
 const LARGEST_TIMESTAMP = -3;
 
-export const listOffsets = handler(ListOffsets, (request, context) => ({
-  topics: distinctBy(request.topics, ({ name }) => name).map(({ name, partitions }) => ({
-    name,
-    partitions: distinctBy(partitions, ({ index }) => index).map((wanted) =>
-      attempt({ index: wanted.index }, () => {
-        const partition = ledPartition(context, topicNamed(context, name), wanted);
-        const found = locate(partition, wanted.timestamp, context.version);
-        if (found)
-          return {
-            offset: found.offset,
-            timestamp: found.timestampMs,
-            leaderEpoch: partition.epochs.epochAt(found.offset),
-          };
-      }),
-    ),
-  })),
-}));
+type Wanted = RequestOf<typeof ListOffsets>['topics'][number]['partitions'][number];
 
-function locate(
+/** One partition at a time, since a search by time may have to expand a large batch. */
+export const listOffsets = handler(ListOffsets, async (request, context) => {
+  const topics = [];
+  for (const { name, partitions: wanted } of distinctBy(request.topics, ({ name }) => name)) {
+    const repeated = repeatedIn(wanted.map(({ index }) => index));
+    const partitions = [];
+    for (const each of distinctBy(wanted, ({ index }) => index)) {
+      const lookUp = () =>
+        repeated.has(each.index) ? Promise.reject(namedTwice()) : answer(context, name, each);
+      partitions.push(await attemptAsync({ index: each.index }, lookUp));
+    }
+    topics.push({ name, partitions });
+  }
+  return { topics };
+});
+
+async function answer(context: Context, topic: string, wanted: Wanted) {
+  const partition = ledPartition(context, topicNamed(context, topic), wanted);
+  const found = await locate(partition, wanted.timestamp, context.version);
+  if (found)
+    return {
+      offset: found.offset,
+      timestamp: found.timestampMs,
+      leaderEpoch: partition.epochs.epochAt(found.offset),
+    };
+}
+
+async function locate(
   partition: Partition,
   timestamp: number,
   version: number,
-): { offset: number; timestampMs?: number } | null {
+): Promise<{ offset: number; timestampMs?: number } | null> {
   switch (timestamp) {
     case EARLIEST:
       return { offset: partition.startOffset };
@@ -44,6 +56,7 @@ function locate(
     case LARGEST_TIMESTAMP:
       return latestByTime(partition);
     default:
+      if (timestamp < 0) throw new KafkaError('UNSUPPORTED_VERSION');
       return firstAtTime(partition, timestamp);
   }
 }

@@ -1,6 +1,7 @@
 import type { Broker } from '@/lib/broker/engine/broker';
 import type { Topic } from '@/lib/broker/engine/topics/topic';
 import type { RequestOf, ResponseOf } from '@/lib/wire/kafka/codec/api';
+import { authorizedOperations } from '../auth/operations';
 import { attemptAsync, errorCodes } from '../errors';
 import { handler, type Context } from '../handler';
 import { allowedTopics, checkTopicName, distinctBy, topicNamed, topicWithId } from '../lookups';
@@ -10,17 +11,31 @@ type Wanted = NonNullable<RequestOf<typeof Metadata>['topics']>[number];
 type Described = NonNullable<ResponseOf<typeof Metadata>['topics']>[number];
 
 export const metadata = handler(Metadata, async (request, context) => {
-  const { broker, endpoints, version } = context;
+  const { broker, guard, endpoints, version } = context;
   const named = version === 0 && request.topics?.length === 0 ? null : request.topics;
+  const describeTopic = (topic: Topic): Described => ({
+    ...describe(broker, topic),
+    ...(request.includeTopicAuthorizedOperations && {
+      authorizedOperations: authorizedOperations('topic', (role) => guard.allowsTopic(topic.name, role)),
+    }),
+  });
   const lookUp = (wanted: Wanted): Promise<Described> =>
     attemptAsync({ ...wanted }, async () =>
-      describe(broker, await find(context, wanted, request.allowAutoTopicCreation)),
+      describeTopic(await find(context, wanted, request.allowAutoTopicCreation)),
     );
   const topics = named
     ? await Promise.all(distinctBy(named, ({ name, id }) => name ?? id).map(lookUp))
-    : allowedTopics(context).map((topic) => describe(broker, topic));
+    : allowedTopics(context).map(describeTopic);
   const brokers = endpoints();
-  return { brokers, clusterId: broker.clusterId, controllerId: brokers[0]?.nodeId, topics };
+  return {
+    brokers,
+    clusterId: broker.clusterId,
+    controllerId: brokers[0]?.nodeId,
+    topics,
+    ...(request.includeClusterAuthorizedOperations && {
+      authorizedOperations: authorizedOperations('cluster', (role) => guard.allowsCluster(role)),
+    }),
+  };
 });
 
 async function find(context: Context, { name, id }: Wanted, mayCreate: boolean): Promise<Topic> {
@@ -29,7 +44,7 @@ async function find(context: Context, { name, id }: Wanted, mayCreate: boolean):
   const valid = checkTopicName(name ?? '');
   const { broker, guard } = context;
   if (mayCreate && guard.allowsTopic(valid, 'operator') && !broker.topics.get(valid))
-    await broker.topics.create({ name: valid }, 'kafka');
+    await broker.topics.ensure(valid, 'kafka');
   return topicNamed(context, valid);
 }
 

@@ -3,15 +3,18 @@ import type { RequestOf } from '@/lib/wire/kafka/codec/api';
 import { withSource } from '../configs';
 import { attemptAsync, KafkaError } from '../errors';
 import { handler } from '../handler';
-import { checkTopicName } from '../lookups';
+import { answerEachOnce, checkTopicName } from '../lookups';
 import { CreateTopics } from '@/lib/wire/kafka/schemas/topics';
 
 const DEFAULT = -1;
 
 export const createTopics = handler(CreateTopics, async (request, { broker, guard, audited }) => ({
-  topics: await Promise.all(
-    request.topics.map((wanted) =>
+  topics: await answerEachOnce(
+    request.topics,
+    ({ name }) => name,
+    (wanted, refuseRepeat) =>
       attemptAsync({ name: wanted.name }, async () => {
+        refuseRepeat();
         guard.requireTopic(wanted.name);
         if (request.validateOnly) {
           const { partitions, replicas } = broker.topics.plan(asNewTopic(wanted), 'kafka');
@@ -27,7 +30,6 @@ export const createTopics = handler(CreateTopics, async (request, { broker, guar
           configs: topic.describeConfig().map(withSource),
         };
       }),
-    ),
   ),
 }));
 

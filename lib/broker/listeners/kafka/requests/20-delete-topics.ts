@@ -1,7 +1,7 @@
 import { uuid } from '@/lib/wire/kafka/codec/fields';
 import { attemptAsync } from '../errors';
 import { handler } from '../handler';
-import { topicNamed, topicWithId } from '../lookups';
+import { answerEachOnce, topicNamed, topicWithId } from '../lookups';
 import { DeleteTopics } from '@/lib/wire/kafka/schemas/topics';
 
 export const deleteTopics = handler(DeleteTopics, async (request, context) => {
@@ -15,5 +15,15 @@ export const deleteTopics = handler(DeleteTopics, async (request, context) => {
       return { name: target, id: topic.id };
     });
   };
-  return { topics: await Promise.all(wanted.map((each) => attemptAsync({ ...each }, () => remove(each)))) };
+  return {
+    topics: await answerEachOnce(
+      wanted,
+      ({ name, id }) => name ?? id,
+      (each, refuseRepeat) =>
+        attemptAsync({ ...each }, () => {
+          refuseRepeat();
+          return remove(each);
+        }),
+    ),
+  };
 });

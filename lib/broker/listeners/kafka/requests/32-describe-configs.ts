@@ -3,7 +3,7 @@ import type { ConfigEntry } from '@/lib/model/topic';
 import { withSource } from '../configs';
 import { attempt, KafkaError } from '../errors';
 import { handler, type Context } from '../handler';
-import { distinctBy, topicNamed } from '../lookups';
+import { checkTopicName, distinctBy, topicNamed } from '../lookups';
 import { DescribeConfigs, resourceTypes } from '@/lib/wire/kafka/schemas/topics';
 
 export const describeConfigs = handler(DescribeConfigs, (request, context) => ({
@@ -23,7 +23,7 @@ export const describeConfigs = handler(DescribeConfigs, (request, context) => ({
 }));
 
 function entriesOf(context: Context, type: number, name: string): ConfigEntry[] {
-  if (type === resourceTypes.topic) return topicNamed(context, name).describeConfig();
+  if (type === resourceTypes.topic) return topicNamed(context, checkTopicName(name)).describeConfig();
   if (type !== resourceTypes.broker)
     throw new KafkaError('INVALID_REQUEST', 'Only topics and brokers have settings.');
   context.guard.requireSomeTopic();

@@ -1,12 +1,15 @@
 import { attemptAsync, KafkaError } from '../errors';
 import { handler } from '../handler';
-import { topicNamed } from '../lookups';
+import { answerEachOnce, topicNamed } from '../lookups';
 import { CreatePartitions } from '@/lib/wire/kafka/schemas/topics';
 
 export const createPartitions = handler(CreatePartitions, async ({ topics, validateOnly }, context) => ({
-  topics: await Promise.all(
-    topics.map(({ name, count, assignments }) => {
+  topics: await answerEachOnce(
+    topics,
+    ({ name }) => name,
+    ({ name, count, assignments }, refuseRepeat) => {
       const grow = async (): Promise<void> => {
+        refuseRepeat();
         if (assignments?.length)
           throw new KafkaError(
             'INVALID_REPLICA_ASSIGNMENT',
@@ -17,6 +20,6 @@ export const createPartitions = handler(CreatePartitions, async ({ topics, valid
       return attemptAsync({ name }, () =>
         validateOnly ? grow() : context.audited({ action: 'topic.grow', topic: name }, grow),
       );
-    }),
+    },
   ),
 }));

@@ -34,7 +34,9 @@ export function adminRoutes(service: NsqService): Routes {
     'POST /topic/pause': onTopic('topic.pause', (topic) => topic.setPaused(true)),
     'POST /topic/unpause': onTopic('topic.resume', (topic) => topic.setPaused(false)),
     'POST /channel/create': ({ query, caller }) => createChannel(service, caller, topicAndChannel(query)),
-    'POST /channel/delete': onChannel('channel.delete', ({ topic, name }) => topic.channels.delete(name)),
+    'POST /channel/delete': onChannel('channel.delete', ({ topic, name }) =>
+      existingTopic(service, topic.name).channels.delete(name),
+    ),
     'POST /channel/empty': onChannel('channel.empty', (channel) => channel.empty()),
     'POST /channel/pause': onChannel('channel.pause', (channel) => channel.setPaused(true)),
     'POST /channel/unpause': onChannel('channel.resume', (channel) => channel.setPaused(false)),
@@ -42,9 +44,7 @@ export function adminRoutes(service: NsqService): Routes {
 }
 
 export function createTopic(service: NsqService, caller: Caller, topic: string): Promise<void> {
-  return caller.audited({ action: 'topic.create', topic }, async () =>
-    (await service.openTopic(topic)).commit(),
-  );
+  return caller.audited({ action: 'topic.create', topic }, async () => void (await service.openTopic(topic)));
 }
 
 export function createChannel(
@@ -52,8 +52,9 @@ export function createChannel(
   caller: Caller,
   names: { topic: string; channel: string },
 ): Promise<void> {
-  return caller.audited({ action: 'channel.create', ...names }, () =>
-    existingTopic(service, names.topic).channels.ensure(names.channel).topic.commit(),
+  return caller.audited(
+    { action: 'channel.create', ...names },
+    async () => void (await existingTopic(service, names.topic).channels.ensure(names.channel)),
   );
 }
 

@@ -18,7 +18,7 @@ export function publishRoutes(service: NsqService): Routes {
       if (value.length === 0) throw new HttpError(400, 'MSG_EMPTY');
       const name = validName(call.query, 'topic', 'INVALID_TOPIC');
       const message = { value, key: keyOf(call.query), delayMs: delayOf(call.query) };
-      await (await service.openTopic(name)).publisher.publish([message]);
+      await (await service.openTopic(name)).publisher.publish([message], { fromNsq: true });
       return 'OK';
     },
     'POST /mpub': async (call) => {
@@ -35,7 +35,10 @@ export function publishRoutes(service: NsqService): Routes {
       }
       const { publisher } = await service.openTopic(name);
       await (key
-        ? publisher.publish(valuesIn(body, spans).map((value) => ({ key, value })))
+        ? publisher.publish(
+            valuesIn(body, spans).map((value) => ({ key, value })),
+            { fromNsq: true },
+          )
         : publisher.publishValues(body, spans));
       return 'OK';
     },

@@ -9,7 +9,8 @@ import type { Caller } from '../../auth/caller';
 import type { ConnectionAuth } from '../../auth/authenticator';
 import { secureIfAsked } from '../../auth/tls';
 import type { BrokerLog } from '../../broker-log';
-import type { NsqService } from '../service';
+import { type ConnectionBudgets, RequestRoom } from '../../connection-budgets';
+import type { Shared } from '../../shared';
 import { httpErrorFor, HttpError } from './http-error';
 import { authorize, isOpenToAll } from './needs';
 
@@ -32,7 +33,7 @@ const KEEP_ALIVE_MS = 120_000;
 export function httpServer(
   routes: Routes,
   settings: BrokerSettings,
-  { authenticator, log }: NsqService,
+  { authenticator, log, budgets }: Shared,
 ): Server {
   const handlers = new Map(Object.entries(routes));
   const paths = new Set(Object.keys(routes).map((route) => route.split(' ')[1]));
@@ -77,7 +78,7 @@ export function httpServer(
       path: path!,
       query,
       caller,
-      body: (maxBytes, tooBig) => readBody(request, maxBytes, tooBig),
+      body: (maxBytes, tooBig) => readBody(request, maxBytes, tooBig, budgets),
     });
   }
 
@@ -128,13 +129,24 @@ function send(response: ServerResponse, status: number, answer: Answer): void {
   response.end(body);
 }
 
-function readBody(request: IncomingMessage, maxBytes: number, tooBig: string): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    if (Number(request.headers['content-length']) > maxBytes) throw new HttpError(413, tooBig);
+async function readBody(
+  request: IncomingMessage,
+  maxBytes: number,
+  tooBig: string,
+  budgets: ConnectionBudgets,
+): Promise<Buffer> {
+  const claimedBytes = Number(request.headers['content-length'] ?? maxBytes);
+  if (claimedBytes > maxBytes) throw new HttpError(413, tooBig);
+  const room = new RequestRoom(budgets, {
+    resume: () => request.resume(),
+    disconnect: () => request.socket.destroy(),
+  });
+  const body = new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = [];
     let length = 0;
     request.on('data', function collect(chunk: Buffer) {
       chunks.push(chunk);
+      room.noteReceived(chunk.length);
       if ((length += chunk.length) <= maxBytes) return;
       request.off('data', collect);
       reject(new HttpError(413, tooBig));
@@ -142,6 +154,8 @@ function readBody(request: IncomingMessage, maxBytes: number, tooBig: string): P
     request.on('end', () => resolve(Buffer.concat(chunks)));
     request.on('error', () => reject(new HttpError(400, 'INVALID_REQUEST')));
   });
+  if (!room.admits(claimedBytes)) request.pause();
+  return body.finally(() => room.release());
 }
 
 /**

@@ -42,7 +42,7 @@ export function collectStats(service: NsqService, caller: Caller, query: StatsQu
     [...commands.published.keys()].some((topic) => caller.sees(topic)),
   );
   const describe = (client: Client): ClientStats => clientStats(client, caller);
-  const consumers = new Map<Channel, Client[]>();
+  const consumers = new Map<object, Client[]>();
   for (const client of clients) {
     const channel = client.commands.subscription?.channel;
     if (channel) (consumers.get(channel) ?? consumers.set(channel, []).get(channel)!).push(client);

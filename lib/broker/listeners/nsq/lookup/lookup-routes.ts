@@ -12,7 +12,7 @@ const TOMBSTONE_MS = 45_000;
 /** nsqlookupd's HTTP API, for a cluster whose one nsqd is this broker. */
 export function lookupRoutes(service: NsqService): Routes {
   const hiddenUntilMs = new WeakMap<Topic, number>();
-  const isHidden = (topic: Topic): boolean => Date.now() < (hiddenUntilMs.get(topic) ?? 0);
+  const isHidden = (topic: Topic): boolean => performance.now() < (hiddenUntilMs.get(topic) ?? 0);
   const channelsOf = (topic: Topic | undefined): string[] =>
     sortedByName(topic?.channels ?? []).map(({ name }) => name);
   const { producer } = service;
@@ -57,7 +57,7 @@ export function lookupRoutes(service: NsqService): Routes {
       const topic = service.find(required(query, 'topic'));
       if (required(query, 'node') !== `${producer.broadcast_address}:${producer.http_port}` || !topic) return;
       await caller.audited({ action: 'topic.tombstone', topic: topic.name }, () =>
-        hiddenUntilMs.set(topic, Date.now() + TOMBSTONE_MS),
+        hiddenUntilMs.set(topic, performance.now() + TOMBSTONE_MS),
       );
     },
   };

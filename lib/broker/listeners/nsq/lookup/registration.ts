@@ -69,7 +69,7 @@ export class Registration {
 
   private tick(): void {
     const socket = (this.socket ??= this.dial());
-    if (Date.now() - this.heardAtMs > SILENCE_TIMEOUT_MS)
+    if (performance.now() - this.heardAtMs > SILENCE_TIMEOUT_MS)
       return void socket.destroy(new Error('It does not answer.'));
     if (++this.ticks % TICKS_PER_PING === 0) socket.write('PING\n');
   }
@@ -78,7 +78,7 @@ export class Registration {
     const socket = connect({ ...splitAddress(this.address), noDelay: true });
     const intake = new Intake();
     socket.on('data', (chunk) => {
-      this.heardAtMs = Date.now();
+      this.heardAtMs = performance.now();
       intake.add(chunk);
       try {
         this.readReplies(intake);
@@ -88,7 +88,7 @@ export class Registration {
     });
     socket.on('error', (error) => this.complain(error));
     socket.on('close', () => (this.socket = this.httpPort = null));
-    this.heardAtMs = Date.now();
+    this.heardAtMs = performance.now();
 
     socket.write(Buffer.concat([Buffer.from('  V1IDENTIFY\n'), sized(JSON.stringify(this.producer))]));
     socket.write(

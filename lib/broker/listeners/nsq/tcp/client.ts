@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { RequestRoom } from '../../connection-budgets';
 import { remoteAddressOf } from '../../tcp-server';
 import type { NsqService } from '../service';
 import { ClientAccess } from './client-access';
@@ -22,8 +23,11 @@ export class Client implements TransportListener {
   readonly access: ClientAccess;
   identity: Identity;
   private readonly parser: CommandParser;
+  private readonly room: RequestRoom;
   /** `waiting` is for a command that must complete before the next is read. */
   private phase: 'reading' | 'waiting' | 'failed' = 'reading';
+  /** It is in the middle of a large command, and waits for the memory to receive the rest. */
+  private lacksRoom = false;
   private inputEnded = false;
   private heartbeat?: NodeJS.Timeout;
   private silence?: NodeJS.Timeout;
@@ -34,9 +38,14 @@ export class Client implements TransportListener {
   ) {
     this.address = remoteAddressOf(socket);
     this.identity = defaultIdentity(socket.remoteAddress ?? '');
-    this.access = new ClientAccess(service.authenticator, socket);
-    this.transport = new Transport(socket, this);
-    this.replies = new Replies(this.transport, () => this.advance());
+    this.access = new ClientAccess(service.shared.authenticator, socket);
+    const { budgets } = service.shared;
+    this.transport = new Transport(socket, this, budgets.responses);
+    this.room = new RequestRoom(budgets, {
+      resume: () => this.advance(),
+      disconnect: () => this.transport.destroy(),
+    });
+    this.replies = new Replies(this.transport, budgets.requests, () => this.advance());
     this.deliveries = new Deliveries(this.transport);
     this.commands = new Commands(this, service);
     this.parser = new CommandParser(this.commands);
@@ -50,6 +59,7 @@ export class Client implements TransportListener {
 
   data(chunk: Buffer): void {
     this.silence?.refresh();
+    this.room.noteReceived(chunk.length);
     this.parser.add(chunk);
     this.advance();
     this.access.auth.received(chunk.length);
@@ -69,6 +79,7 @@ export class Client implements TransportListener {
 
   closed(): void {
     this.stopHeartbeats();
+    this.room.release();
     this.service.clients.delete(this);
     this.commands.subscription?.close();
   }
@@ -86,7 +97,7 @@ export class Client implements TransportListener {
 
   identify(body: Buffer): void {
     const before = this.identity;
-    const { secureContext, requiresToken } = this.service.authenticator;
+    const { secureContext, requiresToken } = this.service.shared.authenticator;
     const { identity, reply } = negotiate(body, before, {
       tls: secureContext !== null,
       login: requiresToken,
@@ -108,7 +119,7 @@ export class Client implements TransportListener {
   private async upgrade(addsTls: boolean, compression: Identity['compression']): Promise<void> {
     try {
       if (addsTls) {
-        await this.transport.startTls(this.service.authenticator.secureContext!);
+        await this.transport.startTls(this.service.shared.authenticator.secureContext!);
         this.transport.write(OK);
       }
     } catch {
@@ -131,7 +142,10 @@ export class Client implements TransportListener {
       hasRoom = wasBusy && !this.busy;
     }
     if (!this.transport.isOpen) return;
-    if (this.busy) return this.transport.pause();
+    const { expectedBytes } = this.parser;
+    if (expectedBytes === 0) this.room.release();
+    this.lacksRoom = !this.room.admits(expectedBytes);
+    if (this.busy || this.lacksRoom) return this.transport.pause();
     this.transport.resume();
     if (this.inputEnded && this.replies.isEmpty) this.transport.end();
   }
@@ -139,7 +153,7 @@ export class Client implements TransportListener {
   private fail(error: unknown): void {
     this.phase = 'failed';
     if (error instanceof ProtocolError) return this.replies.send(errorFrame(error.message), true);
-    this.service.log.error(error);
+    this.service.shared.log.error(error);
     this.transport.destroy();
   }
 
@@ -153,7 +167,7 @@ export class Client implements TransportListener {
       intervalMs,
     );
     this.silence = setTimeout(() => {
-      const isOurDelay = this.busy && !this.transport.congested;
+      const isOurDelay = (this.busy || this.lacksRoom) && !this.transport.congested;
       if (isOurDelay) this.silence?.refresh();
       else this.transport.destroy();
     }, 2 * intervalMs);

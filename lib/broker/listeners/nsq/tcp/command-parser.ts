@@ -39,11 +39,19 @@ export class CommandParser {
   private greeted = false;
   /** How many bytes the incomplete command needs before it is worth another look. */
   private needed = 0;
+  /** The size that an incomplete MPUB says it has. */
+  private claimedBytes = 0;
   private batch: BatchScanner | null = null;
   /** A publisher sends the same line again and again, so it is parsed once. */
   private lastPublish: { text: Buffer; line: PublishLine } | null = null;
 
   constructor(private readonly handler: CommandHandler) {}
+
+  /** How large the incomplete command is expected to be. 0 when there is none. */
+  get expectedBytes(): number {
+    const { neededBytes } = this.intake;
+    return neededBytes && Math.max(neededBytes, this.batch ? this.claimedBytes : 0);
+  }
 
   add(chunk: Buffer): void {
     this.intake.add(chunk);
@@ -116,7 +124,7 @@ export class CommandParser {
     if (at + 4 > bytes.length) return this.need(at + 4);
     const size = bytes.readInt32BE(at);
     if (line.verb === 'MPUB') {
-      checkBodySize('MPUB', size, limits.bodyBytes);
+      this.claimedBytes = checkBodySize('MPUB', size, limits.bodyBytes) + limits.lineBytes;
       return this.publishBatch(line, bytes, at + 4);
     }
     if (size <= 0) throw new ProtocolError('E_BAD_MESSAGE', `${line.verb} invalid message body size ${size}`);

@@ -94,7 +94,7 @@ export class Commands implements CommandHandler {
     try {
       durable =
         delayMs > 0
-          ? publisher.publish([{ value: bytes.subarray(spans[0], spans[1]), delayMs }])
+          ? publisher.publish([{ value: bytes.subarray(spans[0], spans[1]), delayMs }], { fromNsq: true })
           : publisher.publishValues(bytes, spans);
     } catch (cause) {
       throw this.failure(verb, cause);
@@ -127,18 +127,19 @@ export class Commands implements CommandHandler {
     if (!transport.isOpen) return;
     const { clientId: id, hostname, userAgent } = identity;
     try {
-      this.subscription = topic.channels.ensure(channel).subscribe(deliveries, {
+      this.subscription = (await topic.channels.ensure(channel)).subscribe(deliveries, {
         client: { id, hostname, userAgent, address, connectedAtMs, features: featuresOf(identity) },
         timeoutMs: identity.messageTimeoutMs,
         maxTimeoutMs: limits.messageTimeoutMs,
         samplePercent: identity.sampleRate,
       });
       this.state = 'subscribed';
-      await topic.commit();
     } catch (cause) {
       throw this.failure('SUB', cause);
     }
-    replies.send(OK);
+    // The client may have left while its channel was created.
+    if (transport.isOpen) replies.send(OK);
+    else this.subscription.close();
   }
 
   private setReady([word = '1']: string[]): void {
@@ -175,7 +176,7 @@ export class Commands implements CommandHandler {
 
   /** Turns the engine's refusal into the fatal error of a command. */
   private failure(verb: EngineVerb, cause: unknown): ProtocolError {
-    if (!isRefusal(cause)) this.service.log.error(cause);
+    if (!isRefusal(cause)) this.service.shared.log.error(cause);
     const reason = isRefusal(cause) ? cause.message : 'internal error';
     return new ProtocolError(`E_${verb}_FAILED`, `${verb} failed ${reason}`);
   }

@@ -1,9 +1,12 @@
+import type { ByteBudget, Lease } from '../../byte-budget';
 import { errorFrame, OK } from './frames';
 import type { ProtocolError } from './protocol-error';
 import type { Transport } from './transport';
 
 const MAX_WAITING_REPLIES = 4096;
 const MAX_UNFLUSHED_BYTES = 8 * 1024 * 1024;
+/** What each client may have in flight while all together are over their budget. */
+const SHORT_UNFLUSHED_BYTES = 64 * 1024;
 const MAX_UNREAD_BYTES = 256 * 1024;
 
 interface Reply {
@@ -20,12 +23,16 @@ export class Replies {
   private readonly waiting: Reply[] = [];
   private unflushedBytes = 0;
   private unreadBytes = 0;
+  private readonly lease: Lease;
 
   /** `onProgress` is called when publishes have been answered. */
   constructor(
     private readonly transport: Transport,
+    private readonly budget: ByteBudget,
     private readonly onProgress: () => void,
-  ) {}
+  ) {
+    this.lease = budget.lease(null);
+  }
 
   get isEmpty(): boolean {
     return this.waiting.length === 0;
@@ -35,7 +42,7 @@ export class Replies {
   get isFull(): boolean {
     return (
       this.waiting.length > MAX_WAITING_REPLIES ||
-      this.unflushedBytes > MAX_UNFLUSHED_BYTES ||
+      this.unflushedBytes > (this.budget.freeBytes > 0 ? MAX_UNFLUSHED_BYTES : SHORT_UNFLUSHED_BYTES) ||
       this.unreadBytes > MAX_UNREAD_BYTES
     );
   }
@@ -81,8 +88,9 @@ export class Replies {
       isFatal = reply.isFatal;
       taken++;
     }
-    if (taken === 0) return;
     this.waiting.splice(0, taken);
+    this.lease.resize(this.unflushedBytes);
+    if (taken === 0) return;
     const bytes = taken === 1 ? frames[0]! : Buffer.concat(frames);
     this.transport.write(bytes);
     if (this.transport.congested) this.unreadBytes += bytes.length;

@@ -3,6 +3,7 @@ import type { Socket } from 'node:net';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { TLSSocket, type SecureContext } from 'node:tls';
 import { constants, createDeflateRaw, createInflateRaw } from 'node:zlib';
+import type { ByteBudget, Lease } from '../../byte-budget';
 import { snappyDecoder, snappyEncoder } from './snappy-stream';
 
 const HANDSHAKE_TIMEOUT_MS = 5000;
@@ -26,12 +27,15 @@ export class Transport {
   private input: Readable;
   private output: Writable;
   private linger?: NodeJS.Timeout;
+  private readonly unsent: Lease;
   private readonly layers: Duplex[] = [];
 
   constructor(
     private readonly socket: Socket,
     private readonly listener: TransportListener,
+    private readonly budget: ByteBudget,
   ) {
+    this.unsent = budget.lease(() => this.destroy());
     this.input = this.output = this.addLayer(socket);
     this.attach();
     socket.once('close', () => {
@@ -42,7 +46,8 @@ export class Transport {
 
   /** The client is not reading fast enough. `drained` follows once it has caught up. */
   get congested(): boolean {
-    return this.output.writableLength > CONGESTED_BYTES;
+    const { writableLength, writableNeedDrain } = this.output;
+    return writableNeedDrain && writableLength > (this.budget.freeBytes > 0 ? CONGESTED_BYTES : 0);
   }
 
   /** All that was written has been passed on, so those buffers are free. */
@@ -51,7 +56,7 @@ export class Transport {
   }
 
   write(bytes: Buffer): void {
-    if (this.isOpen) this.output.write(bytes);
+    if (this.isOpen && !this.output.write(bytes)) this.unsent.resize(this.output.writableLength);
   }
 
   pause(): void {
@@ -94,6 +99,7 @@ export class Transport {
 
   destroy(): void {
     this.markClosed();
+    this.unsent.resize(0);
     for (const layer of this.layers) layer.destroy();
   }
 
@@ -110,7 +116,10 @@ export class Transport {
 
   private readonly onData = (chunk: Buffer): void => this.listener.data(chunk);
   private readonly onEnd = (): void => this.listener.ended();
-  private readonly onDrain = (): void => this.listener.drained();
+  private readonly onDrain = (): void => {
+    this.unsent.resize(0);
+    this.listener.drained();
+  };
 
   private attach(): void {
     this.input.on('data', this.onData).on('end', this.onEnd);
