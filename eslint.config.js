@@ -48,6 +48,11 @@ const zones = [
     message: 'Use the broker’s entry.',
   },
   {
+    target: 'lib/!(messages)/**',
+    from: ['lib/messages/scans', 'lib/messages/explorer', 'lib/messages/files'],
+    message: 'Payloads leave lib/messages only through a TopicReader.',
+  },
+  {
     target: ['app', 'components'],
     from: 'lib',
     except: ['./model', './support'],

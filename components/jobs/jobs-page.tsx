@@ -1,6 +1,6 @@
 'use client';
 
-import { ArrowRight, Copy, Play, Square } from 'lucide-react';
+import { ArrowRight, Copy, Play, SkipForward, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ActionButton } from '@/components/live/actions';
 import { api } from '@/components/live/api';
@@ -8,6 +8,8 @@ import { Permitted, useCluster, useClusterNames } from '@/components/live/cluste
 import { links } from '@/components/live/links';
 import { Loaded } from '@/components/live/loaded';
 import { useLive } from '@/components/live/use-api';
+import Link from 'next/link';
+import { buttonClass } from '@/components/ui/button';
 import { formatExact, formatRate } from '@/components/ui/format';
 import { NameLink } from '@/components/ui/name';
 import { Page } from '@/components/ui/page';
@@ -68,6 +70,7 @@ function JobCard({ job }: { job: Job }): ReactNode {
   const terms = Object.entries({
     ...selection,
     limit,
+    partitioner: job.partitioner ?? undefined,
     rate: ratePerSecond && formatRate(ratePerSecond),
   }).filter(([, value]) => value !== undefined);
   return (
@@ -97,7 +100,8 @@ function JobCard({ job }: { job: Job }): ReactNode {
         </div>
       )}
       <p className="wrap-anywhere">{job.receipt}</p>
-      {job.error && <Notice tone="critical">{job.error}</Notice>}
+      {job.waiting && <Notice>{job.waiting}</Notice>}
+      {job.error && <Notice tone="critical" action={job.refused && <RefusedActions job={job} refused={job.refused} />}>{job.error}</Notice>}
       {job.problems.map((problem) => (
         <Notice key={problem} tone="warning">
           {problem}
@@ -109,4 +113,14 @@ function JobCard({ job }: { job: Job }): ReactNode {
       </p>
     </li>
   );
+}
+
+/** What can be done about a message that the destination will not take. */
+function RefusedActions({ job: { id, source }, refused }: { job: Job; refused: NonNullable<Job['refused']> }): ReactNode {
+  const resume = (skip: 'message' | 'all') => () => api.call('job.resume', { cluster: source.cluster, job: id, query: { skip } });
+  return (<>
+    <Link className={buttonClass({ small: true })} href={links.message(source.cluster, { topic: source.topic, ...refused })}>Open it</Link>
+    <ActionButton small name="job.resume" icon={SkipForward} task={resume('message')}>Skip it and go on</ActionButton>
+    <ActionButton small name="job.resume" task={resume('all')}>Skip all that are refused</ActionButton>
+  </>);
 }

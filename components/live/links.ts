@@ -30,8 +30,7 @@ export const links = {
   message: (cluster: string, { topic, partition, offset }: MessageLocation): string =>
     links.topic(cluster, topic, {
       tab: 'messages',
-      partition: `${partition}`,
-      from: offset,
+      at: `${partition}-${offset}`,
       message: `${partition}-${offset}`,
     }),
   subject(

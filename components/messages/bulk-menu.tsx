@@ -4,19 +4,38 @@ import { downloadUrl } from '@/components/live/api';
 import { useCluster, useRefusals } from '@/components/live/cluster';
 import { Button } from '@/components/ui/button';
 import { useDialog } from '@/components/ui/dialog';
-import { Menu } from '@/components/ui/menu';
+import { Menu, type MenuItem } from '@/components/ui/menu';
+import type { ExportFormat, MessageSelection } from '@/lib/model/api/messages';
 import { ImportDialog } from './import-dialog';
-import { selectionOf, useMessageParams } from './params';
+import { selectionOf } from './params';
 import { ReplayDialog } from './replay-dialog';
+import type { ApplyTyped } from './search-form';
 
-export function BulkMenu({ topic, onImported }: { topic: string; onImported: () => void }): ReactNode {
+interface BulkMenuProps {
+  topic: string;
+  applyTyped: ApplyTyped;
+  /** The list has said that an open transaction holds messages back. */
+  heldBack: boolean;
+  onImported: () => void;
+}
+
+export function BulkMenu({ topic, applyTyped, heldBack, onImported }: BulkMenuProps): ReactNode {
   const cluster = useCluster().id;
-  const [params] = useMessageParams();
   const [dialog, open] = useDialog();
   const refusalOf = useRefusals();
-  const selection = selectionOf(params);
-  const exportAs = (format: 'jsonl' | 'csv') => () =>
-    window.open(downloadUrl('message.export', { cluster, topic, query: { ...selection, format } }));
+  // What is typed counts, whether or not it has been searched for yet.
+  const withSelection = (act: (selection: MessageSelection) => void) => () => {
+    const params = applyTyped();
+    if (params) act(selectionOf(params));
+  };
+  const exportItem = (format: ExportFormat, label: string): MenuItem => ({
+    label: heldBack ? `${label}, up to the open transaction` : label,
+    icon: FileDown,
+    run: withSelection((selection) => {
+      const query = { ...selection, format, skipOpenTransactions: heldBack || undefined };
+      window.open(downloadUrl('message.export', { cluster, topic, query }));
+    }),
+  });
   return (
     <>
       <Menu
@@ -26,10 +45,11 @@ export function BulkMenu({ topic, onImported }: { topic: string; onImported: () 
             label: 'Replay to a topic',
             icon: Copy,
             refusal: refusalOf('job.copy'),
-            run: () => open((props) => <ReplayDialog topic={topic} selection={selection} {...props} />),
+            run: withSelection((selection) => open((props) => <ReplayDialog topic={topic} selection={selection} {...props} />)),
           },
-          { label: 'Export as JSON Lines', icon: FileDown, run: exportAs('jsonl') },
-          { label: 'Export as CSV', icon: FileDown, run: exportAs('csv') },
+          exportItem('jsonl', 'Export as JSON Lines'),
+          exportItem('xlsx', 'Export for a spreadsheet'),
+          exportItem('csv', 'Export as CSV'),
           {
             label: 'Import a file',
             icon: FileUp,

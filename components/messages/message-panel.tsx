@@ -17,12 +17,16 @@ import { Size } from '@/components/ui/figures';
 import { NameLink } from '@/components/ui/name';
 import { Properties, Toolbar } from '@/components/ui/page';
 import { Section, SidePanel } from '@/components/ui/side-panel';
-import { Status, Tag, type Tone } from '@/components/ui/status';
+import { Status, Tag } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
-import type { Message, MessageDetail, Reading } from '@/lib/model/api/messages';
+import type { Message, Reading } from '@/lib/model/api/messages';
 import type { MessageLocation } from '@/lib/model/api/monitoring';
 import type { Bytes } from '@/lib/model/api/values';
-import { useMessageParams } from './params';
+import { CONSUMER_STATES } from './consumer-states';
+import { CompareButton } from './explorer/comparison';
+import { FieldTree } from './explorer/field-tree';
+import { Marked } from './marked';
+import { filterOf, parsePosition, useMessageParams } from './params';
 import { PublishDialog } from './publish-dialog';
 import { ValueView } from './value-view';
 
@@ -37,31 +41,17 @@ const FORMATS: Record<Reading['format'], string> = {
   jsonSchema: 'JSON Schema',
 };
 
-const FATES: Record<MessageDetail['consumers'][number]['state'], [Tone, string]> = {
-  passed: ['ok', 'Past it'],
-  waiting: ['info', 'Not yet read'],
-  inFlight: ['info', 'In flight'],
-  deferred: ['paused', 'Deferred'],
-  blocked: ['paused', 'Waiting behind its key'],
-  dead: ['critical', 'Dead letter'],
-  noCommit: ['unknown', 'No commit'],
-};
-
 /** The message that the URL names, if it names one. */
 export function StoredMessagePanel({ topic }: { topic: string }): ReactNode {
-  const [{ message, decoder }, setParams] = useMessageParams();
-  const [, partition, offset] = /^(\d+)-(\d+)$/.exec(message) ?? [];
-  if (!partition || !offset) return null;
+  const [{ message }, setParams] = useMessageParams();
+  const position = parsePosition(message);
+  if (!position) return null;
   return (
     <SidePanel
-      title={`Partition ${partition}, offset ${offset}`}
+      title={`Partition ${position.partition}, offset ${position.offset}`}
       onClose={() => void setParams({ message: '' })}
     >
-      <StoredMessage
-        key={message}
-        at={{ topic, partition: Number(partition), offset }}
-        decoder={decoder || undefined}
-      />
+      <StoredMessage key={message} at={{ topic, ...position }} />
     </SidePanel>
   );
 }
@@ -77,14 +67,16 @@ export function MessagePanel({
         <ResendButton topic={topic} message={message} />
       </Toolbar>
       <Contents message={message} />
+<FieldTree message={message} />
     </SidePanel>
   );
 }
 
-function StoredMessage({ at, decoder }: { at: MessageLocation; decoder?: string }): ReactNode {
+function StoredMessage({ at }: { at: MessageLocation }): ReactNode {
+ const { decoder, text, ignoreCase, regex } = filterOf(useMessageParams()[0]);
   const cluster = useCluster().id;
   const { topic, partition, offset } = at;
-  const answer = useFetched('message.get', { cluster, ...at, query: { decoder } });
+  const answer = useFetched('message.get', { cluster, ...at, query: { decoder, text, ignoreCase, regex } });
   const copyLink = () => void copy(location.origin + withBasePath(links.message(cluster, at)), 'the link');
   return (
     <Loaded answer={answer} height="h-64">
@@ -92,6 +84,7 @@ function StoredMessage({ at, decoder }: { at: MessageLocation; decoder?: string 
         <>
           <Toolbar>
             <ResendButton topic={topic} message={message} />
+<CompareButton message={message} />
             <Button small icon={Link2} onClick={copyLink}>
               Copy link
             </Button>
@@ -118,11 +111,12 @@ function StoredMessage({ at, decoder }: { at: MessageLocation; decoder?: string 
                 >
                   <NameLink href={links.subject(cluster, { ...consumer, topic })}>{consumer.name}</NameLink>
                   <span className="mr-auto text-muted">{consumer.kind}</span>
-                  <Status tone={FATES[consumer.state][0]}>{FATES[consumer.state][1]}</Status>
+                  <Status tone={CONSUMER_STATES[consumer.state][0]}>{CONSUMER_STATES[consumer.state][1]}</Status>
                 </li>
               ))}
             </ul>
           </Section>
+<FieldTree message={message} />
         </>
       )}
     </Loaded>
@@ -148,14 +142,14 @@ function describeReading({ format, schema }: Reading): string {
 }
 
 function Contents({ message }: { message: Message }): ReactNode {
-  const { decoded, decodedKey, headers } = message;
+  const { decoded, decodedKey, headers, marks } = message;
   const keyed = useCluster().traits.messages.key;
   return (
     <>
       <Properties
         entries={[
           ['Time', <Time key="time" precision="millisecond" at={message.timestamp} />],
-          keyed && ['Key', <WholeBytes key="key" bytes={decodedKey?.json ?? message.key} nullAs="no key" />],
+          keyed && ['Key', <WholeBytes key="key" bytes={decodedKey?.json ?? message.key} nullAs="no key" marks={marks} />],
           decodedKey && ['Key read as', decodedKey.problem ?? describeReading(decodedKey)],
           ['Size', <Size key="size" value={message.valueBytes} why="No value" />],
           ['Read as', describeReading(decoded)],
@@ -171,7 +165,7 @@ function Contents({ message }: { message: Message }): ReactNode {
                 className="grid grid-cols-[2fr_3fr] items-baseline gap-3 border-t py-1.5 wrap-anywhere"
               >
                 <bdi className="mono text-muted">{name}</bdi>
-                <WholeBytes bytes={value} />
+                <WholeBytes bytes={value} marks={marks} />
               </li>
             ))}
           </ol>
@@ -182,7 +176,7 @@ function Contents({ message }: { message: Message }): ReactNode {
 }
 
 /** Bytes that aren't text are shown as hex and, at an integer's length, as Java would have written one. */
-function WholeBytes({ bytes, nullAs }: { bytes: Bytes; nullAs?: string }): ReactNode {
+function WholeBytes({ bytes, nullAs, marks }: { bytes: Bytes; nullAs?: string; marks?: string[] }): ReactNode {
   if (!bytes)
     return (
       <span>
@@ -190,7 +184,7 @@ function WholeBytes({ bytes, nullAs }: { bytes: Bytes; nullAs?: string }): React
       </span>
     );
   if (typeof bytes === 'string' && isPrintable(bytes))
-    return <bdi className="mono whitespace-pre-wrap">{bytes}</bdi>;
+    return <bdi className="mono whitespace-pre-wrap"><Marked text={bytes} marks={marks} /></bdi>;
   const raw = toRaw(bytes);
   const view = new DataView(raw.buffer);
   const integer = raw.length === 4 ? view.getInt32(0) : raw.length === 8 ? view.getBigInt64(0) : null;

@@ -1,10 +1,13 @@
 'use client';
 
+import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCluster } from '@/components/live/cluster';
-import { Payload } from './payload';
-import { Literal, Size } from '@/components/ui/figures';
-import { Tag } from '@/components/ui/status';
+import { Button } from '@/components/ui/button';
+import { fieldsOf } from './explorer/message-fields';
+import { useMessageParams } from './params';
+import { MessageValue, Payload } from './payload';
+import { Literal, Size, Unknown } from '@/components/ui/figures';
 import { Table, type TableProps } from '@/components/ui/table/table';
 import { Time, useZoneName } from '@/components/ui/time';
 import type { Message } from '@/lib/model/api/messages';
@@ -19,7 +22,15 @@ type MessageTableProps<Row> = Omit<TableProps<Row>, 'columns' | 'height'> & {
 
 export function MessageTable<Row extends Message>({ onOpen, ...table }: MessageTableProps<Row>): ReactNode {
   const carries = useCluster().traits.messages;
-  return (
+  const [{ column: chosen }, setParams] = useMessageParams();
+  return (<>
+    <div role="group" aria-label="Columns" className="flex flex-wrap gap-1.5 border-b px-3 py-1.5 empty:hidden">
+      {chosen.map((name) => (
+        <Button key={name} small icon={X} label={`Remove the column ${name}`} className="max-w-full" onClick={() => void setParams({ column: chosen.filter((each) => each !== name) })}>
+          <span className="mono truncate">{name}</span>
+        </Button>
+      ))}
+    </div>
     <Table
       {...table}
       height="max-h-[max(20rem,calc(100dvh-25rem))]"
@@ -54,26 +65,13 @@ export function MessageTable<Row extends Message>({ onOpen, ...table }: MessageT
         carries.key && {
           header: 'Key',
           width: 160,
-          cell: (message) => <Payload bytes={message.decodedKey?.json ?? message.key} nullAs="no key" />,
+          cell: (message) => <Payload bytes={message.decodedKey?.json ?? message.key} nullAs="no key" marks={message.marks} />,
         },
+ ...chosen.map((name) => ({ header: name, width: 160, phone: 96, cell: (message: Row) => <FieldCell message={message} name={name} /> })),
         {
           header: 'Value',
           phone: 'auto',
-          cell: ({ value, decoded, truncated }) => (
-            <>
-              {decoded.json !== null && (
-                <>
-                  <Tag>{decoded.format}</Tag>{' '}
-                </>
-              )}
-              {truncated && (
-                <>
-                  <Tag title="Open the message to read all of it">cut short</Tag>{' '}
-                </>
-              )}
-              <Payload bytes={decoded.json ?? value} nullAs="tombstone" />
-            </>
-          ),
+cell: (message) => <MessageValue message={message} />,
         },
         {
           header: 'Size',
@@ -82,6 +80,12 @@ export function MessageTable<Row extends Message>({ onOpen, ...table }: MessageT
           cell: (message) => <Size value={message.valueBytes} why="No value" />,
         },
       ]}
-    />
+    /></>
   );
+}
+
+function FieldCell({ message, name }: { message: Message; name: string }): ReactNode {
+  const field = fieldsOf(message).get(name);
+  if (field) return <Payload bytes={field.text} marks={message.marks} />;
+  return message.truncated && <Unknown why="It may lie in the part of the value that is cut off" />;
 }

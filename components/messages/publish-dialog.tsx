@@ -1,28 +1,24 @@
 'use client';
 
 import { Send } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ComponentProps, type ReactNode } from 'react';
 import { DialogButton } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster } from '@/components/live/cluster';
 import { useFetched } from '@/components/live/use-api';
 import { onCluster } from '@/components/actions/confirmation';
 import { FormDialog, type Closable } from '@/components/ui/dialog';
-import { Field, FieldRow, Input, NumberInput, optionalNumber, Select, TextArea } from '@/components/ui/field';
+import { Checkbox, Field, FieldRow, Input, NumberInput, Select, TextArea } from '@/components/ui/field';
 import { capitalise } from '@/components/ui/format';
 import { PairsField } from '@/components/ui/pairs-field';
 import { toast } from '@/components/ui/toast';
 import { useForm } from '@/components/ui/use-form';
-import type { ResponseOf } from '@/lib/model/api/client';
+import { Notice } from '@/components/ui/states';
 import type { Message, Reading } from '@/lib/model/api/messages';
-import type { Bytes } from '@/lib/model/api/values';
+import { PartitionerField } from './partitioner-field';
+import { bodyOf, draftOf, type Formats, originalPartition } from './publish-draft';
 import { announcePublished } from './published';
-import { fromTyped, toTyped, type TypedBytes } from './typed-bytes';
-
-const ENCODINGS = [
-  ['text', 'Text'],
-  ['base64', 'Base64'],
-] as const;
+import { respell, spellingsOf, toTyped, type TypedBytes } from './typed-bytes';
 
 export function PublishButton({ topic }: { topic: string }): ReactNode {
   return (
@@ -44,33 +40,12 @@ interface PublishProps extends Closable {
 
 export function PublishDialog(props: PublishProps): ReactNode {
   const { data, error } = useFetched('format.list', { cluster: useCluster().id, topic: props.topic });
-  // Publishing plain bytes needs no formats, so a failure to list them doesn't stand in its way.
-  return (data ?? error) && <PublishForm {...props} formats={data} />;
-}
-
-type Formats = ResponseOf<'format.list'>;
-
-/** What was decoded is edited as JSON, and sent again the way that it was written. */
-function draftOf({ topic, original }: PublishProps, formats: Formats | undefined) {
-  const editable = (bytes: Bytes, reading?: Reading | null, multiline = false): TypedBytes => {
-    const json = toTyped(reading?.encoder ? reading.json : null, { multiline });
-    return json.as === 'text' ? json : toTyped(bytes, { multiline });
-  };
-  return {
-    topic,
-    encoder: (original ? original.decoded.encoder : formats?.suggestedEncoder) ?? '',
-    keyEncoder: (original ? original.decodedKey?.encoder : formats?.suggestedKeyEncoder) ?? '',
-    value: editable(original ? original.value : '', original?.decoded, true),
-    key: editable(original?.key ?? null, original?.decodedKey),
-    headers: (original?.headers ?? []).map(({ name, value }) => ({ name, ...toTyped(value) })),
-    partition: '',
-    delaySeconds: '',
-  };
+  return (data ?? error) && <PublishForm {...props} formats={data} formatsProblem={data?.problem ?? error?.message} />;
 }
 
 /** Typing into a field that was null makes it text. */
-function retyped({ as }: TypedBytes, value: string): TypedBytes {
-  return { as: as === 'null' ? 'text' : as, value };
+function retyped(typed: TypedBytes, value: string): TypedBytes {
+  return { ...typed, as: typed.as === 'null' ? 'text' : typed.as, value, stored: typed.stored && value !== '' };
 }
 
 /** The API names a field by its place in a batch, which the form does not have. */
@@ -78,10 +53,12 @@ function aboutTheOnlyMessage(cause: Error): never {
   throw new Error(capitalise(cause.message.replace(/^messages\.0\./, '')), { cause });
 }
 
-function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }): ReactNode {
+function PublishForm({ formats, formatsProblem, ...props }: PublishProps & { formats?: Formats; formatsProblem?: string }): ReactNode {
   const open = useCluster();
   const { id: cluster, can } = open;
-  const { values, bind, change } = useForm(() => draftOf(props, formats));
+  const { original } = props;
+  const [opened] = useState(() => draftOf(props.topic, original, formats));
+  const { values, bind, change } = useForm(opened);
   const { key, value, headers } = values;
   const carries = open.traits.messages;
   const encoders = formats?.encoders ?? [];
@@ -92,26 +69,15 @@ function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }
       : []),
     ...encoders.map(({ id, label }) => [id, label] as const),
   ];
-  const keyHasSchema = Boolean(formats?.suggestedKeyEncoder ?? props.original?.decodedKey?.encoder);
+  const keyHasSchema = Boolean(formats?.suggestedKeyEncoder ?? original?.decodedKey?.encoder);
+  const topic = values.topic.trim();
+  const samePartition = originalPartition(values, opened, original);
+  // Without the registry's word, text might go into a topic whose consumers expect Avro.
+  const mayNeedSchema = Boolean(formatsProblem) && !original && !values.encoder && value.as === 'text';
 
   async function publish(): Promise<void> {
-    const message = {
-      value: fromTyped(value),
-      delayMs: optionalNumber(values.delaySeconds, 1000),
-      key: carries.key ? fromTyped(key) : undefined,
-      headers: carries.headers
-        ? headers.map((header) => ({ name: header.name, value: fromTyped(header) }))
-        : undefined,
-      partition: optionalNumber(values.partition),
-    };
-    const topic = values.topic.trim();
-    const encoder = (value.as === 'text' && values.encoder) || undefined;
-    const keyEncoder = (key.as === 'text' && values.keyEncoder) || undefined;
-    const [landed] = (
-      await api
-        .call('message.publish', { cluster, topic, body: { messages: [message], encoder, keyEncoder } })
-        .catch(aboutTheOnlyMessage)
-    ).messages;
+    const body = bodyOf(values, opened, original, carries);
+    const [landed] = (await api.call('message.publish', { cluster, topic, body }).catch(aboutTheOnlyMessage)).messages;
     announcePublished(topic);
     toast(
       landed?.offset
@@ -123,13 +89,15 @@ function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }
   return (
     <FormDialog
       wide
-      title={props.original ? 'Edit and resend' : `Publish to ${props.topic}`}
+      title={original ? 'Edit and resend' : `Publish to ${props.topic}`}
       description={onCluster(open)}
       submit="Publish"
+ refusal={mayNeedSchema && !values.withoutSchema && 'It is not known whether this topic has a schema.'}
       onSubmit={publish}
       onClose={props.onClose}
     >
-      {props.original && (
+{mayNeedSchema && (<Notice tone="warning"><p>Sluice cannot tell whether this topic has a schema. {formatsProblem}</p><Checkbox {...bind('withoutSchema')}>Send it as typed all the same</Checkbox></Notice>)}
+      {original && (
         <Field label="Topic">
           <Input required {...bind('topic')} />
         </Field>
@@ -148,14 +116,14 @@ function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }
       <FieldRow>
         <Field label="The value is">
           <Select
-            options={carries.tombstone ? [...ENCODINGS, ['null', 'Null: a tombstone']] : ENCODINGS}
+            options={carries.tombstone ? [...spellingsOf(value), ['null', 'Null: a tombstone']] : spellingsOf(value)}
             value={value.as}
-            onChange={(as) => change({ value: { ...value, as } })}
+            onChange={(as) => change({ value: respell(value, as) })}
           />
         </Field>
         {value.as === 'text' && encoders.length > 0 && (
-          <Field label="Encode JSON as" hint={formats?.problem}>
-            <Select options={encoderOptions(props.original?.decoded)} {...bind('encoder')} />
+          <Field label="Encode JSON as">
+            <Select options={encoderOptions(original?.decoded)} {...bind('encoder')} />
           </Field>
         )}
       </FieldRow>
@@ -171,15 +139,15 @@ function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }
             </Field>
             <Field label="The key is">
               <Select
-                options={[['null', 'Null: no key'], ...ENCODINGS]}
+                options={[['null', 'Null: no key'], ...spellingsOf(key)]}
                 value={key.as}
-                onChange={(as) => change({ key: { ...key, as } })}
+                onChange={(as) => change({ key: respell(key, as) })}
               />
             </Field>
           </FieldRow>
           {key.as === 'text' && keyHasSchema && (
             <Field label="Encode the key’s JSON as">
-              <Select options={encoderOptions(props.original?.decodedKey)} {...bind('keyEncoder')} />
+              <Select options={encoderOptions(original?.decodedKey)} {...bind('keyEncoder')} />
             </Field>
           )}
         </>
@@ -194,9 +162,9 @@ function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }
           extra={(header, edit, label) => (
             <Select
               aria-label={`Encoding of ${label}`}
-              options={[...ENCODINGS, ['null', 'Null']]}
+              options={[...spellingsOf(header), ['null', 'Null']]}
               value={header.as}
-              onChange={(as) => edit({ as })}
+              onChange={(as) => edit(respell(header, as))}
             />
           )}
         />
@@ -204,7 +172,7 @@ function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }
       <FieldRow>
         {carries.position && (
           <Field label="Partition">
-            <NumberInput placeholder="By key, or in turn" {...bind('partition')} />
+            <NumberInput placeholder={samePartition === undefined ? 'By key, or in turn' : `${samePartition}, as the original`} {...bind('partition')} />
           </Field>
         )}
         {carries.delay && (
@@ -213,6 +181,12 @@ function PublishForm({ formats, ...props }: PublishProps & { formats?: Formats }
           </Field>
         )}
       </FieldRow>
+{can('log') && topic && key.as !== 'null' && values.partition === '' && samePartition === undefined && <TopicPartitioner topic={topic} {...bind('partitioner')} />}
     </FormDialog>
   );
+}
+
+function TopicPartitioner({ topic, ...field }: { topic: string } & Omit<ComponentProps<typeof PartitionerField>, 'found'>): ReactNode {
+  const { data, error } = useFetched('message.partitioner', { cluster: useCluster().id, topic });
+  return <PartitionerField found={error ? undefined : data} {...field} />;
 }

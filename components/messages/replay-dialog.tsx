@@ -12,9 +12,12 @@ import type { Closable } from '@/components/ui/dialog';
 import { Checkbox, Field, FieldRow, Input, NumberInput, Select } from '@/components/ui/field';
 import { Notice } from '@/components/ui/states';
 import { useForm } from '@/components/ui/use-form';
-import type { MessageSelection } from '@/lib/model/api/messages';
+import { useZone } from '@/components/ui/preferences';
+import type { MessageSelection, Partitioner } from '@/lib/model/api/messages';
 import { KeepingFields } from './keeping-fields';
+import { PartitionerField } from './partitioner-field';
 import { SampleTable } from './sample-table';
+import { describeSelection } from './selection-words';
 
 export function ReplayDialog({
   topic,
@@ -30,6 +33,7 @@ export function ReplayDialog({
     topic: '',
     rate: '',
     trial: false,
+ partitioner: '' as Partitioner | '',
     keepPartitions: false,
     keepTimestamps: false,
     moveGroups: false,
@@ -40,6 +44,9 @@ export function ReplayDialog({
   const { keepPartitions, keepTimestamps } = values;
   const moveGroups = keepPartitions && values.moveGroups;
   const body = {
+    id,
+ trial: values.trial,
+ partitioner: values.partitioner || undefined,
     destination,
     selection,
     keepPartitions,
@@ -55,7 +62,7 @@ export function ReplayDialog({
   const preview = usePreview('job.copy', destination.topic ? { cluster, topic, body } : null);
 
   async function start(reason: string | undefined): Promise<void> {
-    await api.call('job.copy', { cluster, topic, body: { ...body, id, trial: values.trial }, reason });
+    await api.call('job.copy', { cluster, topic, body, reason, seen: preview.data?.seen });
     goOn(links.section(cluster, 'jobs'));
   }
 
@@ -68,9 +75,8 @@ export function ReplayDialog({
       onSubmit={start}
       onClose={onClose}
     >
-      <p>
-        The messages that match your search are copied byte for byte, in the background. They also stay where
-        they are.
+      <p className="wrap-anywhere">
+        <strong className="font-semibold">{describeSelection(selection, useZone())}.</strong> They are copied byte for byte, in the background, and also stay where they are.
       </p>
       <FieldRow>
         {clusters.length > 1 && (
@@ -97,6 +103,7 @@ export function ReplayDialog({
           <Checkbox {...bind('moveGroups')}>Give groups the same positions in the copy</Checkbox>
         )}
       </div>
+      {preview.data?.partitioning && <PartitionerField found={preview.data.partitioning} {...bind('partitioner')} />}
       {destination.topic && (
         <Previewed preview={preview}>
           {({ summary, sample }) => (

@@ -9,7 +9,7 @@ export function SampleTable({
   rows,
 }: {
   placeHeader: string;
-  rows: { place: string; key: Bytes; value: Bytes }[];
+  rows: { place: string; key: Bytes; value: Bytes; headers: { name: string }[] }[];
 }): ReactNode {
   return (
     <div className="card overflow-clip empty:hidden">
@@ -31,6 +31,7 @@ export function SampleTable({
             cell: (row) => <Payload bytes={row.key} nullAs="no key" />,
           },
           { header: 'Value', phone: 'auto', cell: (row) => <Payload bytes={row.value} nullAs="tombstone" /> },
+ rows.some(({ headers }) => headers.length > 0) && { header: 'Headers', width: 140, cell: (row) => row.headers.map(({ name }) => name).join(', ') },
         ]}
       />
     </div>

@@ -1,12 +1,13 @@
 'use client';
 
-import { ListFilter } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { CaseSensitive, ListFilter, Regex } from 'lucide-react';
+import { useId, useState, type ReactNode } from 'react';
 import { useCluster } from '@/components/live/cluster';
 import { WITHOUT_PARTITIONS } from '@/components/live/list-params';
 import { useFetched, useLive } from '@/components/live/use-api';
 import { Button } from '@/components/ui/button';
 import {
+  Checkbox,
   Field,
   FilterInput,
   Input,
@@ -20,9 +21,14 @@ import { Toolbar } from '@/components/ui/page';
 import { useZone } from '@/components/ui/preferences';
 import { useForm } from '@/components/ui/use-form';
 import { formatTime, type Zone } from '@/components/ui/zoned-time';
-import { useMessageParams, type MessageParams } from './params';
+import { toast } from '@/components/ui/toast';
+import { FieldSuggestions } from './explorer/field-suggestions';
+import { fromTheStart, useMessageParams, type MessageParams } from './params';
 
 const LISTED_PARTITIONS = 64;
+
+/** Makes what is typed the search, and gives it. Where it cannot, it says why and gives nothing. */
+export type ApplyTyped = () => MessageParams | undefined;
 
 interface SearchFormProps {
   topic: string;
@@ -30,10 +36,11 @@ interface SearchFormProps {
   ranged?: boolean;
   /** Called on each search, even one that changes nothing. */
   onSearch?: () => void;
-  children?: ReactNode;
+  children?: (applyTyped: ApplyTyped) => ReactNode;
 }
 
-function draftOf({ text, key, header, filter, decoder, partition, from, until }: MessageParams, zone: Zone) {
+function draftOf(params: MessageParams, zone: Zone) {
+ const { text, ignoreCase, regex, key, header, filter, decoder, partition, from, until, assumeOrdered } = params;
   const typed = (at: string) =>
     Number.isNaN(Date.parse(at)) ? '' : formatTime(Date.parse(at), zone, 'millisecond').replace(/\.000$/, '');
   const start = /^\d+$/.test(from) ? 'offset' : /^\d/.test(from) ? 'time' : from;
@@ -42,8 +49,9 @@ function draftOf({ text, key, header, filter, decoder, partition, from, until }:
     offset: start === 'offset' ? from : '',
     time: start === 'time' ? typed(from) : '',
     until: typed(until),
+ assumeOrdered,
   };
-  return { text, key, header, filter, decoder, partition: `${partition ?? ''}`, ...range };
+  return { text, ignoreCase, regex, key, header, filter, decoder, partition: `${partition ?? ''}`, ...range };
 }
 
 /** A scan is costly, so what is typed reaches the URL only when the form is sent. */
@@ -55,7 +63,7 @@ export function SearchForm({ topic, ranged, onSearch, children }: SearchFormProp
     Boolean,
   ).length;
   const [expanded, setExpanded] = useState(extras > 0);
-  // A link, the Back button or the tally of headers changed the search. No filter may work unseen.
+  // A link, the Back button or a click on a field changed the search. No filter may work unseen.
   const [seen, setSeen] = useState(JSON.stringify(applied));
   if (seen !== JSON.stringify(applied)) {
     setSeen(JSON.stringify(applied));
@@ -66,29 +74,34 @@ export function SearchForm({ topic, ranged, onSearch, children }: SearchFormProp
   const refusal =
     ranged && ((values.start === 'time' && !time) || (values.until !== '' && !until)) && TIME_RULE;
 
-  const target = { cluster: useCluster().id, topic };
+  const { id: cluster, can } = useCluster();
+ const target = { cluster, topic };
+ const suggestions = useId();
   const detail = useLive('topic.get', { ...target, query: WITHOUT_PARTITIONS }).data;
   const decoders = useFetched('format.list', target).data?.decoders ?? [];
   const partitionCount = detail?.partitionCount ?? 0;
   const consumers = [...(detail?.channels ?? []), ...(detail?.groups ?? [])];
 
-  function search(changes: Partial<typeof values> = {}): void {
-    const { start, offset, text, key, header, filter, decoder, partition } = { ...values, ...changes };
+  function search(changes: Partial<typeof values> = {}): MessageParams | undefined {
+    const { start, offset, text, ignoreCase, regex, key, header, filter, decoder, partition, assumeOrdered } = { ...values, ...changes };
     const from = start === 'time' ? time : start === 'offset' ? offset : start;
     change(changes);
-    if (!from && ranged) return;
-    const range = ranged && { from, until: until ?? '' };
-    void setParams({
-      text,
-      key,
-      header,
-      filter,
-      decoder,
+    if (!from && ranged) return undefined;
+    const typed = {
+      ...{ text, ignoreCase, regex, key, header, filter, decoder },
       partition: partition ? Number(partition) : null,
-      cursor: '',
-      ...range,
-    });
+      ...(ranged && from && { from, until: until ?? '', assumeOrdered }),
+    };
+    void setParams({ ...typed, ...fromTheStart });
+    return { ...params, ...typed };
   }
+
+  const applyTyped: ApplyTyped = () => {
+    if (JSON.stringify(values) === JSON.stringify(applied)) return params;
+    const typed = refusal ? undefined : search();
+    if (!typed) toast(refusal || 'Give the offset to start from.', { tone: 'info' });
+    return typed;
+  };
 
   return (
     <form
@@ -104,6 +117,8 @@ export function SearchForm({ topic, ranged, onSearch, children }: SearchFormProp
     >
       <Toolbar>
         <FilterInput label="Text in a key, value or header" className="min-w-56 flex-1" {...bind('text')} />
+<Button icon={CaseSensitive} label="Ignore case" aria-pressed={values.ignoreCase} onClick={() => search({ ignoreCase: !values.ignoreCase })} />
+<Button icon={Regex} label="Regular expression" aria-pressed={values.regex} onClick={() => search({ regex: !values.regex })} />
         {ranged && (
           <Select
             aria-label="Start from"
@@ -154,7 +169,7 @@ export function SearchForm({ topic, ranged, onSearch, children }: SearchFormProp
         <Button type="submit" variant="primary" refusal={refusal}>
           {ranged ? 'Search' : 'Apply'}
         </Button>
-        {children}
+        {children?.(applyTyped)}
       </Toolbar>
       <div className="card grid gap-3 p-3 empty:hidden sm:grid-cols-2 lg:grid-cols-4">
         {ranged && values.start === 'time' && <TimeField required label="From" {...bind('time')} />}
@@ -183,12 +198,14 @@ export function SearchForm({ topic, ranged, onSearch, children }: SearchFormProp
                 <Input
                   className="mono"
                   placeholder={'value.total > 100 && key.startsWith("eu-")'}
-                  {...bind('filter')}
+                  list={suggestions} {...bind('filter')}
                 />
+{can('log') && <FieldSuggestions id={suggestions} topic={topic} typed={values.filter} />}
               </Field>
             </div>
           </>
         )}
+{ranged && values.until !== '' && values.start !== 'latest' && (<div className="col-span-full"><Checkbox {...bind('assumeOrdered')}>Stop at the first later message: faster, but it misses any whose time is out of order</Checkbox></div>)}
       </div>
     </form>
   );

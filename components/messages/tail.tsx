@@ -1,6 +1,6 @@
 'use client';
 
-import { ArrowUp, Radio } from 'lucide-react';
+import { ArrowUp, Hand, Radio } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Permitted, useCluster } from '@/components/live/cluster';
 import { useFeed } from '@/components/live/feed';
@@ -9,9 +9,11 @@ import { Button } from '@/components/ui/button';
 import { formatExact } from '@/components/ui/format';
 import { Empty, Failure, Notice } from '@/components/ui/states';
 import { Status } from '@/components/ui/status';
+import { Time } from '@/components/ui/time';
+import { ComparisonProvider } from './explorer/comparison';
 import { MessagePanel, StoredMessagePanel } from './message-panel';
 import { MessageTable, positionOf } from './message-table';
-import { filterOf, isFiltered, LIST_VALUE_BYTES, useMessageParams } from './params';
+import { COLUMN_VALUE_BYTES, filterOf, isFiltered, LIST_VALUE_BYTES, useMessageParams } from './params';
 import { SearchForm } from './search-form';
 import { TAIL_ROWS, useTail, type TailedMessage, type TailState } from './use-tail';
 
@@ -22,7 +24,7 @@ export function Tail({ topic }: { topic: string }): ReactNode {
   return (
     <Permitted name="message.tail">
       <SearchForm topic={topic} />
-      <Feed topic={topic} />
+      <ComparisonProvider><Feed topic={topic} /></ComparisonProvider>
     </Permitted>
   );
 }
@@ -30,11 +32,15 @@ export function Tail({ topic }: { topic: string }): ReactNode {
 function Feed({ topic }: { topic: string }): ReactNode {
   const { id: cluster, can } = useCluster();
   const [params] = useMessageParams();
-  const maxValueBytes = can('log') ? LIST_VALUE_BYTES : STREAMED_VALUE_BYTES;
+  // Fixed at the start, since a change would begin a new tail.
+ const [listBytes] = useState(params.column.length > 0 ? COLUMN_VALUE_BYTES : LIST_VALUE_BYTES);
+ const maxValueBytes = can('log') ? listBytes : STREAMED_VALUE_BYTES;
   const tail = useTail({ cluster, topic, query: { ...filterOf(params), maxValueBytes } });
   return (
     <>
       {tail.error && <Failure error={tail.error} onRetry={tail.restart} />}
+      {tail.lost && <Notice tone="warning">The tail lost its connection, and is trying again. {tail.lost.reason}</Notice>}
+      {tail.gaps && !tail.lost && (<Notice>The tail was disconnected {tail.gaps.count > 1 ? `${tail.gaps.count} times` : 'once'} between <Time at={tail.gaps.from} /> and <Time at={tail.gaps.until} />. What was published meanwhile is not listed here{can('log') && ', but is under Messages'}.</Notice>)}
       {tail.problem && <Notice tone="warning">{tail.problem}</Notice>}
       {tail.skipped.map(({ node, reason }) => (
         <Notice key={node} tone="warning">
@@ -51,12 +57,13 @@ function Rows({ topic, tail }: { topic: string; tail: TailState }): ReactNode {
   const [streamed, setStreamed] = useState<TailedMessage>();
   const [scrolled, setScrolled] = useState(false);
   const [pressing, setPressing] = useState(false);
+  const [holdPressed, setHoldPressed] = useState(false);
   const [jumps, setJumps] = useState(0);
   const { pausedAt } = useFeed();
 
   // Rows follow the live edge only while the user isn't reading them.
   const holding =
-    scrolled || pressing || pausedAt !== null || params.message !== '' || streamed !== undefined;
+    holdPressed || scrolled || pressing || pausedAt !== null || params.message !== '' || streamed !== undefined;
   const [held, setHeld] = useState<TailState>();
   if (holding !== (held !== undefined)) setHeld(holding ? tail : undefined);
   const shown = held ?? tail;
@@ -79,7 +86,7 @@ function Rows({ topic, tail }: { topic: string; tail: TailState }): ReactNode {
         {tail.listening ? (
           <Status tone={holding ? 'paused' : 'ok'}>{holding ? 'Holding' : 'Listening'}</Status>
         ) : (
-          <Status tone="unknown">{tail.error ? 'Stopped' : 'Connecting'}</Status>
+          <Status tone="unknown">{tail.error ? 'Stopped' : tail.lost ? 'Reconnecting' : 'Connecting'}</Status>
         )}
         <p className="mr-auto text-muted tabular-nums">
           {formatExact(tail.received)} received
@@ -91,6 +98,7 @@ function Rows({ topic, tail }: { topic: string; tail: TailState }): ReactNode {
             {formatExact(waiting)} new
           </Button>
         )}
+<Button small icon={Hand} aria-pressed={holdPressed} title="Keeps this list still. Consumers are not affected." onClick={() => setHoldPressed(!holdPressed)}>Hold</Button>
       </div>
       <MessageTable
         key={jumps}

@@ -9,7 +9,10 @@ import { Section } from '@/components/ui/side-panel';
 import { Notice } from '@/components/ui/states';
 import { Segments } from '@/components/ui/tabs';
 import type { Message } from '@/lib/model/api/messages';
+import { revealEscapes } from '@/lib/model/json-escapes';
+import { jsonOf } from './explorer/message-fields';
 import { layOutJson } from './json-layout';
+import { Marked } from './marked';
 
 /** More than this would make the page slow. Copying takes the whole value. */
 const SHOWN = 64 * 1024;
@@ -25,29 +28,30 @@ function hexDump(raw: Uint8Array): string {
   }).join('\n');
 }
 
-export function ValueView({ message: { value, decoded, truncated } }: { message: Message }): ReactNode {
+export function ValueView({ message }: { message: Message }): ReactNode {
+ const { value, decoded, truncated, marks } = message;
   const text = typeof value === 'string' ? value : null;
-  const json = decoded.json ?? (decoded.format === 'json' ? text : null);
+  const json = jsonOf(message);
   const views = [...(json === null ? [] : ['JSON']), ...(text === null ? [] : ['Text']), 'Hex'];
   const [chosen, setChosen] = useState(decoded.format === 'binary' ? 'Hex' : '');
   const view = views.includes(chosen) ? chosen : (views[0] ?? 'Hex');
 
   const { content, length } = useMemo(() => {
     if (view === 'JSON' && json !== null) {
-      const tokens = layOutJson(json.slice(0, SHOWN));
+      const tokens = layOutJson(revealEscapes(json.slice(0, SHOWN)));
       return {
         length: json.length,
         content: tokens.map(({ kind, text }, index) => (
           <span key={index} className={TOKEN_COLOURS[kind]}>
-            {text}
+<Marked text={text} marks={marks} />
           </span>
         )),
       };
     }
-    if (view === 'Text' && text !== null) return { length: text.length, content: text.slice(0, SHOWN) };
+    if (view === 'Text' && text !== null) return { length: text.length, content: <Marked text={text.slice(0, SHOWN)} marks={marks} /> };
     const raw = toRaw(value ?? '');
     return { length: raw.length, content: hexDump(raw.subarray(0, SHOWN)) };
-  }, [view, json, text, value]);
+  }, [view, json, text, value, marks]);
 
   if (!value) {
     return (

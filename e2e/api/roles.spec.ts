@@ -62,6 +62,8 @@ test('every route in the OpenAPI document admits exactly the roles that it names
   expect(routes.length).toBeGreaterThan(90);
   expect(named(({ role, name }) => role === 'anyone' && !name.startsWith('login.'))).toEqual([]);
   expect(named(({ role, method }) => method !== 'GET' && ['viewer', 'reader'].includes(role))).toEqual([
+    'savedSearch.save',
+    'savedSearch.delete',
     'session.end',
     'session.changePassword',
   ]);

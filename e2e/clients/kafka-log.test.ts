@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { kafkaCluster } from '@/lib/clusters/kafka/kafka-cluster';
-import { Scan } from '@/lib/messages/scan';
-import { runHere } from '@/lib/messages/tasks';
+import { Scan } from '@/lib/messages/scans/scan';
+import { testReader } from '@/lib/messages/testing/memory-log';
 import { startBroker } from './support/broker.js';
 
 test('a scan over Kafka’s protocol goes on from a start that has moved, and knows it', async () => {
@@ -12,10 +12,9 @@ test('a scan over Kafka’s protocol goes on from a start that has moved, and kn
   await topic.publisher.publish(['a', 'b', 'c'].map((value) => ({ value: Buffer.from(value) })));
   await topic.deleteRecords(topic.partition(0), 2);
 
-  const reader = { log: cluster.log, lens: { formats: {}, topic: 't', filter: {} }, run: runHere };
-  const scan = new Scan(reader, [{ partition: 0, low: 0, high: 3 }]);
+  const scan = new Scan(testReader(cluster.log), [{ partition: 0, low: 0, high: 3 }]);
   const offsets = [];
   for await (const found of scan.run({ signal: new AbortController().signal }))
     offsets.push(...found.map(({ offset }) => offset));
-  expect([offsets, scan.overtaken]).toEqual([[2], true]);
+  expect([offsets, scan.status.overtaken]).toEqual([[2], true]);
 });

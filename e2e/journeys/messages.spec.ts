@@ -85,9 +85,10 @@ test('dead letters are grouped by error, tested, and replayed byte for byte', as
   await rows(page, 'Messages').first().click();
   await expect(page.getByRole('list', { name: 'Headers' })).toContainText('int32 258');
   await page.keyboard.press('Escape');
-  await button(page, 'By header').click();
-  await button(page, 'Timeout 4').click();
-  await expect(field(page, 'Has header')).toHaveValue('error=Timeout');
+  await button(page, 'Group by').click();
+  await button(page, 'headers["error"]').click();
+  await button(page, 'Timeout').click();
+  await expect(field(page, 'Expression')).toHaveValue('headers["error"] == "Timeout"');
   await expect(rows(page, 'Messages')).toHaveCount(4);
 
   await choose(page, 'Replay to a topic', BULK);

@@ -46,7 +46,7 @@ const endsOf = ({ source, request }: Job): Scope[] => [source, request.destinati
 const showsJob = (grants: Grant[], job: Job): boolean =>
   endsOf(job).every((end) => allows(grants, 'reader', end));
 
-function jobScopes({ services, managed, params, identity }: Call<'job.get'>): Scope[] {
+function jobScopes({ services, managed, params, identity }: Omit<Call<'job.get'>, 'query'>): Scope[] {
   const job = services.jobs.list(managed.id).find(({ id }) => id === params.job);
   if (!job || !showsJob(identity.grants, job))
     throw new Refusal('not_found', `There is no job "${params.job.slice(0, 100)}".`);

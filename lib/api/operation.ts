@@ -45,7 +45,7 @@ export interface Change {
 export interface Download {
   filename: string;
   contentType: string;
-  chunks: AsyncIterable<string>;
+  chunks: AsyncIterable<string | Uint8Array>;
 }
 
 type Answer<Name extends EndpointName> = Endpoints[Name] extends { events: unknown }

@@ -1,42 +1,75 @@
+/** Opens the door to a topic's payloads, for a call or for a job. */
 import type { CopyEnds } from '@/lib/messages/jobs/copy';
-import type { LogReader, Reader } from '@/lib/messages/reader';
-import type { RunTask } from '@/lib/messages/tasks';
+import { type Asker, type TopicOutline, TopicReader } from '@/lib/messages/reader';
+import { detectPartitioner } from '@/lib/messages/sample';
 import type { Job } from '@/lib/model/api/jobs';
-import type { MessageFilter } from '@/lib/model/api/messages';
-import { Refusal } from '@/lib/support/refusal';
-import { facet, findCluster } from './lookup';
+import type { MessageDetail, MessageFilter, Partitioner, Partitioning } from '@/lib/model/api/messages';
+import type { MessagePosition } from '@/lib/model/message';
+import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
 import type { ManagedCluster } from '@/lib/registry/managed-cluster';
+import { Refusal } from '@/lib/support/refusal';
+import { facet, findCluster, findTopic } from './lookup';
 import type { Services } from './services';
 
-export function readerOf(
-  { formats }: ManagedCluster,
-  topic: string,
-  filter: MessageFilter,
-  run: RunTask,
-): Reader {
-  return { lens: { formats, topic, filter }, run };
+/** A call about a topic is one of these. */
+interface TopicCall {
+  identity: Asker;
+  managed: ManagedCluster;
+  params: { topic: string };
+  services: Pick<Services, 'workers'>;
 }
 
-export function logReaderOf(
-  managed: ManagedCluster,
-  topic: string,
-  filter: MessageFilter,
-  run: RunTask,
-): LogReader {
-  return { ...readerOf(managed, topic, filter, run), log: facet(managed, 'log') };
+export function readerFor({ identity, managed, params, services }: TopicCall, filter: MessageFilter, lane: 'quick' | 'bulk'): TopicReader {
+  const source = {
+    cluster: managed.id,
+    topic: params.topic,
+    formats: managed.formats,
+    log: () => facet(managed, 'log'),
+    outline: () => outlineOf(findTopic(managed, params)),
+  };
+  return new TopicReader({ asker: identity, source, filter, workers: services.workers, lane });
 }
 
 export function connectCopy(
   services: Pick<Services, 'clusters' | 'workers'>,
-  { source, request }: Pick<Job, 'source' | 'request'>,
+  { source, request, user }: Pick<Job, 'source' | 'request' | 'user'>,
 ): CopyEnds {
   const destination = findCluster(services, request.destination.cluster);
   if (destination.readOnly) throw new Refusal('forbidden', `The cluster ${destination.name} is read-only.`);
-  const reader = logReaderOf(
-    findCluster(services, source.cluster),
-    source.topic,
-    request.selection,
-    services.workers.bulk,
-  );
-  return { reader, destination: destination.cluster };
+  // A job outlives its caller's session. It keeps the right to read its source, which was checked at its start.
+  const identity: Asker = { user, grants: [{ role: 'reader', clusters: [source.cluster], topics: [source.topic] }] };
+  const managed = findCluster(services, source.cluster);
+  return { reader: readerFor({ identity, managed, params: source, services }, request.selection, 'bulk'), destination: destination.cluster };
+}
+
+/** How keys will be placed in the call's topic. Null where its cluster has no partitions. */
+export async function choosePartitioner(call: TopicCall & { signal: AbortSignal }, chosen: Partitioner | undefined): Promise<Partitioning | null> {
+  if (!call.managed.cluster.log) return null;
+  if (chosen) return { partitioner: chosen, detected: false, reason: 'It was chosen.' };
+  return detectPartitioner(readerFor(call, {}, 'quick'), call.signal);
+}
+
+/** Where each channel and group of a topic stands with one message. */
+export async function consumersOf(managed: ManagedCluster, topic: string, { partition, offset }: MessagePosition): Promise<MessageDetail['consumers']> {
+  const channels = (await managed.cluster.heldMessages?.trace(topic, { partition, offset })) ?? [];
+  const groups = findTopic(managed, { topic }).groups.map(({ snapshot }) => {
+    const committed = snapshot.partitions.find((entry) => entry.topic === topic && entry.partition === partition)?.committed ?? null;
+    const state = committed === null ? 'noCommit' : committed > offset ? 'passed' : 'waiting';
+    return { kind: 'group', name: snapshot.id, state } as const;
+  });
+  return [...channels.map(({ channel, state }) => ({ kind: 'channel', name: channel, state }) as const), ...groups];
+}
+
+function outlineOf(topic: TopicTracker): TopicOutline {
+  const { partitions, sizeBytes } = topic.snapshot;
+  return {
+    partitions: partitions.map(({ id }) => id),
+    bytesPerMessage: sizeBytes && topic.messages ? sizeBytes / topic.messages : null,
+    commitsOf(group) {
+      const all = topic.groups.find(({ subject }) => subject.name === group)?.snapshot.partitions;
+      const commits = all?.filter((entry) => entry.topic === topic.subject.name);
+      return commits && new Map(commits.map(({ partition, committed }) => [partition, committed]));
+    },
+    oldestUnfinishedOf: (channel) => topic.channels.get(channel)?.snapshot.oldest,
+  };
 }

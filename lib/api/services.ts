@@ -1,6 +1,7 @@
 import type { AuditLog } from '@/lib/access/audit-log';
 import type { Gate } from '@/lib/access/gate';
 import type { Jobs } from '@/lib/messages/jobs/jobs';
+import type { SavedSearches } from '@/lib/messages/saved-searches';
 import type { RunTask } from '@/lib/messages/tasks';
 import type { Alerts } from '@/lib/monitor/alerts/alerts';
 import type { Observations } from '@/lib/monitor/collecting/partial-observations';
@@ -18,6 +19,7 @@ export interface Services<Source = Observations> {
   approvals: Approvals;
   audit: AuditLog;
   jobs: Jobs;
+  savedSearches: SavedSearches;
   /** Scans have threads of their own, so that a page or a tail never waits behind one. */
   workers: { quick: RunTask; bulk: RunTask };
   /** For uploads. */

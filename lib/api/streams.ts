@@ -67,7 +67,7 @@ export class Streams {
 
   /** Waits for the first chunk, so that a refusal before it is an ordinary error response. */
   private async respond(
-    chunks: AsyncIterable<string>,
+    chunks: Download['chunks'],
     headers: Record<string, string>,
     audience: Audience,
     keepAlive?: string,
@@ -90,14 +90,14 @@ export class Streams {
       clearInterval(timer);
       iterator.return?.().catch(() => undefined);
     };
-    const next = (): Promise<IteratorResult<string>> =>
+    const next = (): Promise<IteratorResult<string | Uint8Array>> =>
       iterator.next().catch((error: unknown) => {
         end();
         throw error;
       });
     this.open.add(audience);
     signal.addEventListener('abort', end, { once: true });
-    let first: IteratorResult<string> | undefined = await next();
+    let first: IteratorResult<string | Uint8Array> | undefined = await next();
     if (signal.aborted) end();
 
     const body = new ReadableStream<Uint8Array>({

@@ -16,6 +16,8 @@ export interface Cluster extends Partial<Pick<Facets, Capability>> {
   /** Looking changes nothing, and reflects every action that has already been answered. */
   snapshot(): Promise<ClusterSnapshot>;
   readonly topics: TopicsFacet;
+  /** The most that the cluster adds to a message with that many headers, where that counts against a topic's limit. */
+  framingBytes?(headers: number): number;
   close(): Promise<void>;
 }
 
@@ -54,7 +56,10 @@ export interface TopicsFacet {
   delete(topic: string): Promise<void>;
   /** Afterwards nobody gets what was published before. */
   empty(topic: string): Promise<void>;
-  /** Checks every message before it publishes any. A position is null where there are no offsets. */
+  /**
+   * Checks every message before it publishes any. A position is null where there are no offsets. Where it
+   * knows that some were acknowledged before it failed, it throws a `PartlyPublished`.
+   */
   publish(topic: string, messages: NewMessage[]): Promise<(MessagePosition | null)[]>;
 }
 
@@ -79,8 +84,12 @@ export interface LogFacet {
   ranges(topic: string): Promise<PartitionRange[]>;
   /** The first offset at or after a time, or the end. */
   offsetAt(topic: string, partition: number, timestampMs: number): Promise<number>;
-  /** Whole batches from the one that holds `offset`: at least one, unless the log ends there. Refuses an offset before the start. */
-  read(topic: string, partition: number, offset: number, maxBytes: number): Promise<LogSlice>;
+  /**
+   * About `maxBytes` of the log from `offset` on, or from the start of the batch that holds it. A slice that
+   * ends at `offset` does not mean that the log does: a cluster may answer with nothing, and is asked again.
+   * Refuses an offset before the start.
+   */
+  read(topic: string, partition: number, offset: number, maxBytes: number): Promise<LogSlice | MessageSlice>;
   /** Resolves once a partition ends beyond the offset given for it, or after the timeout. */
   waitBeyond(topic: string, positions: MessagePosition[], timeoutMs: number): Promise<void>;
 }
@@ -88,7 +97,10 @@ export interface LogFacet {
 export interface PartitionRange {
   partition: number;
   startOffset: number;
+  /** The end of what can be read. */
   endOffset: number;
+  /** How many offsets lie beyond that, behind a transaction that is still open. */
+  heldBack?: number;
 }
 
 export interface LogSlice {
@@ -96,6 +108,13 @@ export interface LogSlice {
   batches: Uint8Array;
   /** Where to read on, past whatever was left out. */
   nextOffset: number;
+  /** For how long a quota bars further reads. */
+  throttledMs?: number;
+}
+
+/** What a log gives that is not kept in Kafka's batches. Its offsets ascend, and may have gaps. */
+export interface MessageSlice extends Omit<LogSlice, 'batches'> {
+  messages: StoredMessage[];
 }
 
 /** A live feed, for clusters whose messages cannot be read from a log. */

@@ -17,6 +17,11 @@ export function toBytesJson(bytes: Uint8Array | null, maxBytes = Infinity): Byte
   return buffer.toString('utf8', 0, end);
 }
 
+/** A cut may have split the last character, which must not turn text into binary. */
+export function withoutSplitCharacter(bytes: Uint8Array): Uint8Array {
+  return [0, 1, 2, 3].map((less) => bytes.subarray(0, bytes.length - less)).find((cut) => isUtf8(cut)) ?? bytes;
+}
+
 export function fromBytesJson(bytes: Bytes | undefined): Buffer | null {
   if (bytes === null || bytes === undefined) return null;
   if (typeof bytes !== 'string') return Buffer.from(bytes.base64, 'base64');

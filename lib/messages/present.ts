@@ -2,11 +2,12 @@ import type { Message, Reading } from '@/lib/model/api/messages';
 import type { StoredMessage } from '@/lib/model/message';
 import { toBytesJson, toHeadersJson } from './bytes';
 import { type Decoded, decodeKey, type Decoders } from './decoders/decoder';
+import type { TextPattern } from './filters/text-pattern';
 
 /** Stands for both the partition and the offset of a message that comes from no log. */
 export const NO_POSITION = -1;
 
-const LAST_DATE_MS = Date.parse('9999-12-31T23:59:59.999Z');
+export const LAST_DATE_MS = Date.parse('9999-12-31T23:59:59.999Z');
 
 /** Producers choose their times, and some send nanoseconds, which no date can hold. */
 export function producerTime(timeMs: number): string {
@@ -34,9 +35,9 @@ function toReading({ format, schema, encoder, problem, toJson }: Decoded): Readi
 }
 
 export async function present(
-  messages: StoredMessage[],
+  messages: Iterable<StoredMessage>,
   decoders: Decoders,
-  maxValueBytes = Infinity,
+  { maxValueBytes = Infinity, pattern }: { maxValueBytes?: number; pattern?: TextPattern },
 ): Promise<Message[]> {
   const shown: Message[] = [];
   for (const message of messages) {
@@ -45,13 +46,19 @@ export async function present(
     const decodedKey = decodeKey(decoders, message);
     await decoders.value.prepare(message);
     const { json, ...reading } = toReading(decoders.value.decode(message));
-    shown.push({
+    const presented = {
       ...toEnvelope(message, maxValueBytes),
       valueBytes: value?.length ?? null,
       truncated: Math.max(value?.length ?? 0, json?.length ?? 0) > maxValueBytes,
       decoded: { ...reading, json: json?.slice(0, maxValueBytes) ?? null },
       decodedKey: decodedKey ? toReading(decodedKey) : null,
-    });
+    };
+    shown.push(pattern ? { ...presented, marks: pattern.marksIn(textsOf(presented)) } : presented);
   }
   return shown;
+}
+
+function textsOf({ key, value, headers, decoded, decodedKey }: Message): string[] {
+  const parts = [decoded.json ?? value, decodedKey?.json ?? key, ...headers.flatMap(({ name, value }) => [name, value])];
+  return parts.filter((part) => typeof part === 'string');
 }

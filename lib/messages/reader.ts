@@ -1,31 +1,132 @@
 import type { LogFacet } from '@/lib/clusters/cluster';
-import type { Message } from '@/lib/model/api/messages';
-import type { StoredMessage } from '@/lib/model/message';
-import { isRefusal } from '@/lib/support/refusal';
-import type { Lens, RunTask } from './tasks';
+import type { ExportFormat, Message, MessageFilter } from '@/lib/model/api/messages';
+import type { Bytes } from '@/lib/model/api/values';
+import type { HeldMessage } from '@/lib/model/channel';
+import type { FormatSettings } from '@/lib/model/formats';
+import { allows, type Grant } from '@/lib/model/grants';
+import type { MessagePosition, NewMessage, StoredMessage } from '@/lib/model/message';
+import { isRefusal, Refusal } from '@/lib/support/refusal';
+import { toBytesJson, withoutSplitCharacter } from './bytes';
+import { isFiltered } from './filters/failure';
+import { pack } from './scans/packed-messages';
+import type { ReadOptions, RunTask, TaskArguments, TaskResult, Tasks } from './tasks';
 
-/** A topic, a way to read it, and the threads that do the work. */
-export interface Reader {
-  lens: Lens;
-  run: RunTask;
+/** Who is asking. */
+export interface Asker {
+  user: string;
+  grants: readonly Grant[];
 }
 
-export interface LogReader extends Reader {
-  log: LogFacet;
+/** What is known of a topic without reading it. */
+export interface TopicOutline {
+  /** Offline ones too. */
+  partitions: number[];
+  bytesPerMessage: number | null;
+  /** By partition. Undefined if no such group reads the topic. */
+  commitsOf(group: string): Map<number, number | null> | undefined;
+  /** Null if the channel has finished all, and undefined if there is no such channel. */
+  oldestUnfinishedOf(channel: string): (MessagePosition & { timestampMs: number }) | null | undefined;
 }
 
-/** No single value can fail a page: if decoding runs wild, the bytes are shown with the reason. */
-export async function show(
-  { lens, run }: Reader,
-  messages: StoredMessage[],
-  maxValueBytes?: number,
-): Promise<Message[]> {
-  if (messages.length === 0) return [];
-  try {
-    return await run('present', lens, messages, maxValueBytes);
-  } catch (error) {
-    if (!isRefusal(error) || error.code !== 'too_large') throw error;
-    const raw = await run('present', { ...lens, filter: { decoder: 'text' } }, messages, maxValueBytes);
-    return raw.map((message) => ({ ...message, decoded: { ...message.decoded, problem: error.message } }));
+export interface MessageSource {
+  cluster: string;
+  topic: string;
+  formats: FormatSettings;
+  /** Each of these two refuses if the cluster has no log, or no such topic. */
+  log(): LogFacet;
+  outline(): TopicOutline;
+}
+
+export interface ReadRequest {
+  asker: Asker;
+  source: MessageSource;
+  filter: MessageFilter;
+  /** Scans have workers of their own, so that a page or a tail never waits behind one. */
+  workers: Record<'quick' | 'bulk', RunTask>;
+  lane: 'quick' | 'bulk';
+}
+
+/**
+ * The one door by which a topic's payloads leave: to a page, a tail, a file or another topic. It opens
+ * only for someone who may read them, and every task that looks into a message runs with its `options`.
+ */
+export class TopicReader {
+  private readonly options: ReadOptions;
+
+  constructor(private readonly request: ReadRequest) {
+    const { asker, source, filter } = request;
+    if (!allows(asker.grants, 'reader', source))
+      throw new Refusal('forbidden', `This needs the reader role on the topic ${source.topic}.`);
+    this.options = { formats: source.formats, topic: source.topic, filter };
+  }
+
+  get topic(): string {
+    return this.options.topic;
+  }
+
+  get filter(): MessageFilter {
+    return this.options.filter;
+  }
+
+  get log(): LogFacet {
+    return this.request.source.log();
+  }
+
+  get isBulk(): boolean {
+    return this.request.lane === 'bulk';
+  }
+
+  outline(): TopicOutline {
+    return this.request.source.outline();
+  }
+
+  /** The same topic and decoder, for a quick look at any of its messages. */
+  unfiltered(): TopicReader {
+    return new TopicReader({ ...this.request, filter: { decoder: this.filter.decoder }, lane: 'quick' });
+  }
+
+  run<Name extends keyof Tasks>(name: Name, ...args: TaskArguments<Name>): Promise<TaskResult<Name>> {
+    return this.request.workers[this.request.lane](name, this.options, ...args);
+  }
+
+  /** Refuses a filter or a decoder that makes no sense, before anything is read. */
+  async checkFilter(): Promise<void> {
+    if (isFiltered(this.filter) || this.filter.decoder) await this.run('check');
+  }
+
+  /** For people and programs to look at. If decoding runs wild, the bytes are shown with the reason. */
+  async show(messages: StoredMessage[], maxValueBytes?: number): Promise<Message[]> {
+    if (messages.length === 0) return [];
+    const packed = pack(messages);
+    try {
+      return await this.run('present', packed, maxValueBytes);
+    } catch (error) {
+      if (!isRefusal(error) || error.code !== 'too_large') throw error;
+      const asText = new TopicReader({ ...this.request, filter: { decoder: 'text' } });
+      const raw = await asText.run('present', packed, maxValueBytes);
+      return raw.map((message) => ({ ...message, decoded: { ...message.decoded, problem: error.message } }));
+    }
+  }
+
+  /** A channel keeps only the start of a value that it holds. */
+  showHeld({ key, value, valueBytes }: HeldMessage): { key: Bytes; value: Bytes } {
+    const isCut = value !== null && value.length < (valueBytes ?? 0);
+    return { key: toBytesJson(key), value: toBytesJson(isCut ? withoutSplitCharacter(value) : value) };
+  }
+
+  /** As rows of a file. */
+  render(messages: StoredMessage[], format: ExportFormat): Promise<Uint8Array> {
+    return this.run('render', pack(messages), format);
+  }
+
+  /** To be published elsewhere. */
+  forward(messages: StoredMessage[], keep: { keepPartitions: boolean; keepTimestamps: boolean }): NewMessage[] {
+    return messages.map(({ key, value, headers, partition, timestampMs }) => ({
+      key,
+      value,
+      headers,
+      partition: keep.keepPartitions ? partition : undefined,
+      timestampMs: keep.keepTimestamps ? timestampMs : undefined,
+    }));
   }
 }

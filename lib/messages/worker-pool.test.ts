@@ -12,7 +12,7 @@ afterEach(() => vi.useRealTimers());
 test('a worker stays while it has work, and a spare one is let go', async () => {
   vi.useFakeTimers();
   const pool = createWorkerPool(tellsItsThread, 2);
-  const run = () => pool('screen', { filter: {} });
+  const run = () => pool('filterMessages', { filter: {} });
   const first = await Promise.all([run(), run()]);
   vi.advanceTimersByTime(IDLE_LIMIT_MS - 1);
   const busy = await run();

@@ -3,10 +3,10 @@ import { type EventEmitter, once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { fromOutcome, type Outcome } from '@/lib/support/outcome';
 import { Refusal } from '@/lib/support/refusal';
-import type { SiftRequest } from './sift';
-import type { Lens, RunTask } from './tasks';
+import type { Slice } from './scans/slice';
+import type { ReadOptions, RunTask, Tasks } from './tasks';
 
-type Task = [name: string, lens: Lens, ...rest: unknown[]];
+type Task = [name: keyof Tasks, options: ReadOptions, ...rest: unknown[]];
 
 /** A thread or a process. It emits `message` for each task, and `exit` or `error` if it dies. */
 interface Runner {
@@ -15,6 +15,7 @@ interface Runner {
   end(): void;
 }
 
+const SLICE_TASKS: (keyof Tasks)[] = ['filterSlice', 'tallySlice'];
 const TASK_LIMIT_MS = 20_000;
 const HEAP_LIMIT_MB = 512;
 /** A runner keeps its garbage while it has no work, so it is let go. */
@@ -22,8 +23,9 @@ export const IDLE_LIMIT_MS = 30_000;
 
 /** Batches in a buffer of their own, and not in Node's shared pool, move to the worker without a copy. */
 function handOver([name, , request]: Task): ArrayBuffer[] {
-  if (name !== 'sift') return [];
-  const { buffer } = (request as SiftRequest).batches;
+  const records = SLICE_TASKS.includes(name) && (request as Slice).records;
+  if (!(records instanceof Uint8Array)) return [];
+  const { buffer } = records;
   return buffer.byteLength > Buffer.poolSize ? [buffer as ArrayBuffer] : [];
 }
 
@@ -108,7 +110,7 @@ export function createWorkerPool(url: URL, size: number): RunTask {
   const processes = createPool(() => startProcess(url), size);
   async function run(...task: Task): Promise<unknown> {
     const [name, { filter }] = task;
-    const evaluates = filter.filter && (name === 'sift' || name === 'screen');
+    const evaluates = filter.filter && (SLICE_TASKS.includes(name) || name === 'filterMessages');
     return fromOutcome(await (evaluates ? processes : threads)(task));
   }
   return run as RunTask;

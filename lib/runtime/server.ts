@@ -12,6 +12,7 @@ import { Approvals } from '@/lib/api/approvals';
 import { connectCopy } from '@/lib/api/readers';
 import type { ClientAddresses } from '@/lib/clusters/cluster';
 import { Jobs } from '@/lib/messages/jobs/jobs';
+import { SavedSearches } from '@/lib/messages/saved-searches';
 import { createWorkerPool } from '@/lib/messages/worker-pool';
 import { apiPath } from '@/lib/model/api/client';
 import { provideHost } from '@/lib/model/api/host';
@@ -103,6 +104,7 @@ export async function start(
     approvals: new Approvals(gate),
     audit,
     jobs,
+    savedSearches: await SavedSearches.open(join(stateDirectory, 'searches.json')),
     workers,
     scratchDirectory: stateDirectory,
     gate,

@@ -1,12 +1,12 @@
-import { isUtf8 } from 'node:buffer';
 import type { Rewind } from '@/lib/clusters/cluster';
-import { toBytesJson } from '@/lib/messages/bytes';
 import { producerTime } from '@/lib/messages/present';
+import type { TopicReader } from '@/lib/messages/reader';
 import type { HeldMessageRow, RewindResult } from '@/lib/model/api/channels';
 import type { HeldMessage, ReplayPoint } from '@/lib/model/channel';
 import { checkName } from '../errors';
 import { facet, findChannel } from '../lookup';
 import type { Call, Operations } from '../operation';
+import { readerFor } from '../readers';
 import { channelLoss } from './losses';
 
 function replayPoint(point: string): ReplayPoint {
@@ -24,21 +24,15 @@ function rewindResult({ replayed, partitions }: Rewind): RewindResult {
   };
 }
 
-function heldRow({ atMs, timestampMs, offset, key, value, ...rest }: HeldMessage): HeldMessageRow {
+function heldRow(message: HeldMessage, reader: TopicReader): HeldMessageRow {
+  const { atMs, timestampMs, offset, ...rest } = message;
   const time = (ms: number | null): string | null => (ms === null ? null : producerTime(ms));
-  // The cut may have split a character, which must not turn text into binary.
-  const cuts =
-    value && value.length < (rest.valueBytes ?? 0)
-      ? [0, 1, 2, 3].map((less) => value.subarray(0, value.length - less))
-      : [];
-  const shown = cuts.find((cut) => isUtf8(cut)) ?? value;
   return {
     ...rest,
+    ...reader.showHeld(message),
     offset: String(offset),
     at: time(atMs),
     timestamp: time(timestampMs),
-    key: toBytesJson(key),
-    value: toBytesJson(shown),
   };
 }
 
@@ -98,13 +92,16 @@ export const channelOperations = {
     return { preview: await rewind(true), apply: () => rewind(false) };
   },
 
-  'channel.held': async ({ managed, params, query: { which, limit, cursor } }) => {
+  'channel.held': async (call) => {
+    const { managed, params } = call;
+    const { which, limit, cursor } = call.query;
+    const reader = readerFor(call, {}, 'quick');
     const { messages, ...rest } = await facet(managed, 'heldMessages').list(params.topic, params.channel, {
       which,
       limit,
       after: cursor,
     });
-    return { messages: messages.map(heldRow), ...rest };
+    return { messages: messages.map((message) => heldRow(message, reader)), ...rest };
   },
 
   'channel.requeue': async ({ managed, params, body: { delayMs, ...selection }, change }) => {

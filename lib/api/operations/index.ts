@@ -9,6 +9,7 @@ import { channelOperations } from './channels';
 import { clusterSettingsOperations } from './cluster-settings';
 import { clusterOperations } from './clusters';
 import { consumerOperations } from './consumers';
+import { explorerOperations } from './explorer';
 import { fileOperations } from './files';
 import { groupOperations } from './groups';
 import { jobOperations } from './jobs';
@@ -30,6 +31,7 @@ export const operations: Operations = {
   ...topicOperations,
   ...publishOperations,
   ...browseOperations,
+  ...explorerOperations,
   ...fileOperations,
   ...jobOperations,
   ...consumerOperations,

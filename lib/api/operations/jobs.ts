@@ -1,24 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { GroupPlace } from '@/lib/messages/jobs/job-record';
-import type { Span } from '@/lib/messages/partition-scan';
-import { describeFilterFailure, isFiltered } from '@/lib/messages/matcher';
-import { type LogReader, show } from '@/lib/messages/reader';
-import { Scan } from '@/lib/messages/scan';
-import { selectAll } from '@/lib/messages/selection';
-import type { CopyPreview, CopyRequest } from '@/lib/model/api/jobs';
-import type { StoredMessage } from '@/lib/model/message';
-import { amount, counted } from '@/lib/support/words';
+import { previewCopy, selectWhole } from '@/lib/messages/jobs/preview';
+import type { CopyRequest } from '@/lib/model/api/jobs';
+import type { Partitioning } from '@/lib/model/api/messages';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
-import { invalidField } from '@/lib/support/refusal';
+import type { ManagedCluster } from '@/lib/registry/managed-cluster';
+import { invalidField, Refusal } from '@/lib/support/refusal';
+import { counted } from '@/lib/support/words';
 import { facet, findCluster, findTopic, findTopicNow } from '../lookup';
-import type { Operations } from '../operation';
-import { connectCopy } from '../readers';
+import type { Call, Operations } from '../operation';
+import { choosePartitioner, connectCopy, readerFor } from '../readers';
 
-const DRY_RUN_MS = 10_000;
-const SAMPLE_MESSAGES = 5;
-const SAMPLE_BYTES = 1024;
-
-function groupPlaces(topic: TopicTracker, spans: Span[]): GroupPlace[] {
+function groupPlaces(topic: TopicTracker, spans: { partition: number }[]): GroupPlace[] {
   const copied = new Set(spans.map(({ partition }) => partition));
   return topic.groups.flatMap(({ snapshot }) =>
     snapshot.partitions.flatMap(({ topic: name, partition, committed }) =>
@@ -50,35 +43,21 @@ function checkFit(
     throw invalidField('moveGroups', 'Positions can only move to a topic that is empty.');
 }
 
-async function rehearse(
-  reader: LogReader,
-  spans: Span[],
-  { destination, limit, selection }: CopyRequest,
-  signal: AbortSignal,
-): Promise<Omit<CopyPreview, 'groups'>> {
-  const scan = new Scan(reader, spans);
-  const sample: StoredMessage[] = [];
-  for await (const found of scan.run({ signal, messages: limit, deadlineMs: Date.now() + DRY_RUN_MS })) {
-    sample.push(...found.slice(0, SAMPLE_MESSAGES - sample.length));
-  }
-  const { matched, scanned, total } = scan.progress;
-  const complete = (scan.exhausted || matched === limit) && scan.problems.length === 0;
-  const rest = isFiltered(selection)
-    ? `, in the first ${amount(scanned)} of ${amount(total)}`
-    : `, and up to ${amount(Math.min(total, limit ?? total))}`;
-  const count = complete ? counted(matched, 'message') : `at least ${counted(matched, 'message')}${rest},`;
-  const summary = [
-    `This copies ${count} to ${destination.topic} on ${destination.cluster}.`,
-    ...scan.problems.slice(0, 1),
-    ...describeFilterFailure(scan.filterFailure),
-  ].join(' ');
-  return { summary, matched, scanned, total, complete, sample: await show(reader, sample, SAMPLE_BYTES) };
+/** The destination's own keys decide. One that is empty will hold the same keys as the source, from the same producers. */
+async function partitioningOf(call: Call<'job.copy'>, target: ManagedCluster, isEmpty: boolean): Promise<Partitioning | null> {
+  const { keepPartitions, destination, partitioner } = call.body;
+  if (keepPartitions) return null;
+  const own = await choosePartitioner({ ...call, managed: target, params: destination }, partitioner);
+  const inherited = own && isEmpty && !partitioner && !own.detected ? await choosePartitioner(call, undefined) : null;
+  return inherited?.detected ? { ...inherited, reason: 'The destination is empty, and the source’s keys agree with it.' } : own;
 }
 
 export const jobOperations = {
-  'job.copy': async ({ managed, params, body: request, services, identity, signal, change }) => {
+  'job.copy': async (call) => {
+    const { managed, params, body: request, services, identity, binding, change } = call;
     const source = { cluster: managed.id, topic: params.topic };
-    const { reader } = connectCopy(services, { source, request });
+    connectCopy(services, { source, request, user: identity.user });
+    const reader = readerFor(call, request.selection, 'bulk');
     const target = findCluster(services, request.destination.cluster);
     const from = findTopic(managed, params);
     await target.collector.settle({ eager: true });
@@ -86,21 +65,37 @@ export const jobOperations = {
     const repeated = services.jobs.list(managed.id).some(({ id }) => id === request.id);
     if (!repeated) checkFit(request, from, to);
     if (request.moveGroups) facet(target, 'groups');
-    const spans = await selectAll(reader, from, request.selection);
+
+    // After a preview, the copy takes the offsets that the preview read, whatever has been published since.
+    const sourceId = await reader.log.identify(params.topic);
+    if ((await binding.pin(() => sourceId)) !== sourceId)
+      throw new Refusal('conflict', `${params.topic} was created again after the preview. Take a new one.`);
+    const selected = await binding.pin(() => selectWhole(reader, request.selection));
+    const partitioning = await binding.pin(() => partitioningOf(call, target, to.messages === 0));
+    const { spans, heldBack } = selected;
     const places = request.moveGroups ? groupPlaces(from, spans) : [];
     change.before = null;
     return {
       preview: async () => ({
-        ...(await rehearse(reader, spans, request, signal)),
+        ...(await previewCopy(reader, selected, request, call.signal)),
         groups: [...new Set(places.map(({ group }) => group))],
+        partitioning,
       }),
       apply: () => {
         const id = request.id ?? randomUUID();
-        const copiedUpTo = Object.fromEntries(
-          to.snapshot.partitions.map(({ id, endOffset }) => [id, endOffset ?? 0]),
-        );
+        const { partitions } = to.snapshot;
         change.after = { ...request, id };
-        return services.jobs.start({ id, source, request, user: identity.user, spans, places, copiedUpTo });
+        return services.jobs.start({
+          id,
+          source,
+          request,
+          user: identity.user,
+          spans,
+          places,
+          copiedUpTo: Object.fromEntries(partitions.map(({ id, endOffset }) => [id, endOffset ?? 0])),
+          placing: partitioning ? { partitioner: partitioning.partitioner, partitions: partitions.length } : undefined,
+          problems: heldBack.map((problem) => `${problem} Those are not copied.`),
+        });
       },
     };
   },
@@ -111,5 +106,7 @@ export const jobOperations = {
 
   'job.cancel': ({ managed, params, services }) => services.jobs.cancel(managed.id, params.job),
 
-  'job.resume': ({ managed, params, services }) => services.jobs.resume(managed.id, params.job),
+  'job.resume': ({ managed, params, query, services, change }) => {
+ if (query.skip) change.after = { skip: query.skip };
+ return services.jobs.resume(managed.id, params.job, query.skip); },
 } satisfies Partial<Operations>;

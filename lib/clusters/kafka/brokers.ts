@@ -19,6 +19,7 @@ const timeoutsMs = {
   quorum: 4000,
   transactions: 4000,
   messages: 10_000,
+  fetches: 15_000,
   admin: 15_000,
 };
 export type Purpose = keyof typeof timeoutsMs;

@@ -7,7 +7,7 @@ import { alterTopicConfig, describeConfig } from './configs';
 import { groupsFacet } from './group-admin';
 import { KafkaLog } from './kafka-log';
 import { KafkaSnapshots } from './kafka-snapshots';
-import { publish } from './publish';
+import { framingBytes, publish } from './publish';
 import { reassignmentsFacet } from './reassignments';
 import { createTopic, deleteTopic, electPreferred, emptyTopic, growTopic } from './topic-admin';
 
@@ -37,6 +37,7 @@ export function kafkaCluster(settings: KafkaSettings): Cluster {
       describe: async (topic) => describeConfig(await brokers.controller(), 'topic', topic),
       alter: (topic, changes) => changing(topic, alterTopicConfig(brokers, topic, changes)),
     },
+    framingBytes,
     log,
     groups: groupsFacet(brokers, (group) => snapshots.forgetGroup(group)),
     elections: { electPreferred: () => electPreferred(brokers) },

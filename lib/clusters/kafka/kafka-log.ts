@@ -3,11 +3,11 @@ import { totalBytes } from '@/lib/support/bytes';
 import type { MessagePosition } from '@/lib/model/message';
 import { Refusal } from '@/lib/support/refusal';
 import * as batches from '@/lib/wire/records/batch';
-import { Fetch } from '@/lib/wire/kafka/schemas/log';
 import type { LogFacet, LogSlice, PartitionRange } from '../cluster';
 import { AnswerCache } from '../answer-cache';
 import { checked } from './broker-errors';
-import type { Brokers, TopicMetadata } from './brokers';
+import type { Brokers, Purpose, TopicMetadata } from './brokers';
+import { type Aborted, Fetcher } from './fetcher';
 import type { Link } from './link';
 import {
   byLeader,
@@ -19,14 +19,10 @@ import {
   READ_COMMITTED,
 } from './offsets';
 
+const READ_UNCOMMITTED = 0;
 const LEADERS_FRESH_MS = 5000;
 /** A parked fetch would hold up its connection, so a tail asks for the ends instead, and all tails share the answer. */
 const POLL_MS = 40;
-
-interface Aborted {
-  producerId: number;
-  firstOffset: number;
-}
 
 /** Reads as a `read_committed` consumer would, but with no group. */
 export class KafkaLog implements LogFacet {
@@ -34,6 +30,8 @@ export class KafkaLog implements LogFacet {
   private readonly ends = new AnswerCache(POLL_MS, async (name: string) =>
     this.offsets(await this.topics.get(name), LATEST),
   );
+
+  private readonly fetchers = new WeakMap<Link, Fetcher>();
 
   constructor(private readonly brokers: Brokers) {}
 
@@ -44,18 +42,24 @@ export class KafkaLog implements LogFacet {
   async ranges(name: string): Promise<PartitionRange[]> {
     this.topics.forget(name);
     const topic = await this.topics.get(name);
-    const starts = (await this.offsets(topic, EARLIEST)).get(name);
-    const ends = (await this.offsets(topic, LATEST)).get(name);
-    return topic.partitions.flatMap(({ index }) => {
-      const [startOffset, endOffset] = [starts?.[index], ends?.[index]];
-      return startOffset === undefined || endOffset === undefined
+    // The newest end is asked for before the readable one, or a message that came in between would look held back.
+    const [starts, written] = await Promise.all([
+      this.offsets(topic, EARLIEST),
+      this.offsets(topic, LATEST, READ_UNCOMMITTED),
+    ]);
+    const ends = await this.offsets(topic, LATEST);
+    return topic.partitions.flatMap(({ index: partition }) => {
+      const [startOffset, writtenOffset, endOffset] = [starts, written, ends].map(
+        (each) => each.get(name)?.[partition],
+      );
+      return startOffset === undefined || writtenOffset === undefined || endOffset === undefined
         ? []
-        : [{ partition: index, startOffset, endOffset }];
+        : [{ partition, startOffset, endOffset, heldBack: Math.max(0, writtenOffset - endOffset) }];
     });
   }
 
   offsetAt(name: string, partition: number, timestampMs: number): Promise<number> {
-    return this.withLeader(name, partition, async (link) => {
+    return this.withLeader(name, partition, 'messages', async (link) => {
       // The end comes first, or a message that arrives in between would be skipped.
       const end = await offsetOf(link, name, partition, LATEST);
       const found = await offsetOf(link, name, partition, Math.max(0, timestampMs));
@@ -64,11 +68,10 @@ export class KafkaLog implements LogFacet {
   }
 
   read(name: string, index: number, offset: number, maxBytes: number): Promise<LogSlice> {
-    return this.withLeader(name, index, async (link) => {
-      const topics = [{ name, partitions: [{ index, fetchOffset: offset, maxBytes }] }];
-      const response = checked(await link.call(Fetch, { maxBytes, isolationLevel: READ_COMMITTED, topics }));
-      const { records, abortedTransactions } = checked(response.topics[0]?.partitions[0]);
-      return committedBatches(records ?? Buffer.alloc(0), abortedTransactions ?? [], offset);
+    return this.withLeader(name, index, 'fetches', async (link) => {
+      const fetcher = this.fetchers.get(link) ?? this.fetchers.set(link, new Fetcher(link)).get(link)!;
+      const { records, aborted, throttledMs } = await fetcher.fetch(name, index, offset, maxBytes);
+      return { ...committedBatches(records, aborted, offset), throttledMs };
     });
   }
 
@@ -80,13 +83,17 @@ export class KafkaLog implements LogFacet {
   }
 
   /** A broker that does not answer leaves its partitions out. */
-  private async offsets(topic: TopicMetadata, timestamp: number): Promise<Offsets> {
+  private async offsets(
+    topic: TopicMetadata,
+    timestamp: number,
+    isolation = READ_COMMITTED,
+  ): Promise<Offsets> {
     const offsets: Offsets = new Map();
     await Promise.allSettled(
       [...byLeader([topic])].map(async ([node, wanted]) =>
         collectOffsets(
           offsets,
-          await this.brokers.ask(node, (link) => listOffsets(link, wanted, timestamp, READ_COMMITTED)),
+          await this.brokers.ask(node, (link) => listOffsets(link, wanted, timestamp, isolation)),
         ),
       ),
     );
@@ -94,9 +101,14 @@ export class KafkaLog implements LogFacet {
   }
 
   /** Reading changes nothing, so a failure earns one more try with the leader looked up afresh. */
-  private withLeader<T>(name: string, partition: number, work: (link: Link) => Promise<T>): Promise<T> {
+  private withLeader<T>(
+    name: string,
+    partition: number,
+    purpose: Purpose,
+    work: (link: Link) => Promise<T>,
+  ): Promise<T> {
     const attempt = async (): Promise<T> =>
-      work(leaderLink(this.brokers, await this.topics.get(name), partition));
+      work(leaderLink(this.brokers, await this.topics.get(name), partition, purpose));
     return attempt().catch(() => {
       this.topics.forget(name);
       return attempt();
@@ -104,12 +116,17 @@ export class KafkaLog implements LogFacet {
   }
 }
 
-export function leaderLink(brokers: Brokers, { name, partitions }: TopicMetadata, index: number): Link {
+export function leaderLink(
+  brokers: Brokers,
+  { name, partitions }: TopicMetadata,
+  index: number,
+  purpose: Purpose = 'messages',
+): Link {
   const partition = partitions[index];
   if (!partition) throw new Refusal('not_found', `${name} has no partition ${index}.`);
   if (partition.leaderId < 0)
     throw new Refusal('partition_offline', `Partition ${index} of ${name} is offline.`);
-  return brokers.link(partition.leaderId, 'messages');
+  return brokers.link(partition.leaderId, purpose);
 }
 
 async function offsetOf(link: Link, name: string, partition: number, timestamp: number): Promise<number> {

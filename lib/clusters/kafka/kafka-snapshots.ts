@@ -1,6 +1,6 @@
 import type { ClusterSnapshot, Gap, GroupSnapshot, NodeSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
 import { messageOf } from '@/lib/support/words';
-import type { LogFacet } from '../cluster';
+import type { KafkaLog } from './kafka-log';
 import { ownTurn } from '../own-turn';
 import { BrokerRefusal } from './broker-errors';
 import type { Brokers, ClusterMetadata, TopicMetadata } from './brokers';
@@ -28,7 +28,7 @@ export class KafkaSnapshots {
 
   constructor(
     private readonly brokers: Brokers,
-    log: LogFacet,
+    log: KafkaLog,
   ) {
     this.slow = new SlowFigures(brokers);
     this.recordTimes = new RecordTimes(log);

@@ -1,9 +1,9 @@
 import { type MessagePosition, type NewMessage, sizeOf } from '@/lib/model/message';
 import { isRefusal, Refusal, type RefusalCode } from '@/lib/support/refusal';
-import { counted, messageOf } from '@/lib/support/words';
 import { Produce } from '@/lib/wire/kafka/schemas/log';
 import { BatchBuilder } from '@/lib/wire/records/batch-builder';
 import { partitionForKey } from '@/lib/wire/records/partitioner';
+import { PartlyPublished } from '../partly-published';
 import { checked, errorName } from './broker-errors';
 import { BROKER_TIMEOUT_MS, type Brokers } from './brokers';
 import { inChunks } from './in-chunks';
@@ -19,6 +19,9 @@ const IN_DOUBT: RefusalCode[] = ['unavailable', 'leader_changed', 'not_enough_re
 const ALL_REPLICAS = -1;
 
 let turn = 0;
+
+/** The most that a batch of one record adds to it. */
+export const framingBytes = (headers: number): number => 100 + 8 * headers;
 
 /** Nothing is retried, since a write that seems to have failed may be there. A failure says how much is. */
 export async function publish(
@@ -44,7 +47,6 @@ export async function publish(
   }));
 
   const positions: MessagePosition[] = [];
-  let written = 0;
   const write = async (link: Link, partition: number, indexes: number[]): Promise<void> => {
     const builder = new BatchBuilder();
     for (const index of indexes) {
@@ -61,7 +63,6 @@ export async function publish(
     }
     const { baseOffset } = checked(answer);
     indexes.forEach((index, delta) => (positions[index] = { partition, offset: baseOffset + delta }));
-    written += indexes.length;
   };
   const outcomes = await Promise.allSettled(
     targets.map(async ({ partition, indexes, link }) => {
@@ -71,24 +72,19 @@ export async function publish(
   const failures = outcomes.flatMap((outcome) =>
     outcome.status === 'rejected' ? [outcome.reason as Error] : [],
   );
-  if (failures.length > 0) throw shortfall(failures, written, messages.length);
+  if (failures.length > 0) throw shortfall(failures, positions, messages.length);
   return positions;
 }
 
-function shortfall(failures: Error[], written: number, total: number): Error {
-  if (written > 0) {
-    return new Refusal(
-      'partial_failure',
-      `At least ${written} of ${counted(total, 'message')} were published. ${messageOf(failures[0])}`,
-    );
-  }
+function shortfall(failures: Error[], landed: MessagePosition[], total: number): Error {
   const doubt = failures.filter(isRefusal).find(({ code }) => IN_DOUBT.includes(code));
-  return doubt
+  const cause = doubt
     ? new Refusal(
         doubt.code,
         `${doubt.message} What was sent may be in the topic all the same, so look before you send it again.`,
       )
     : failures[0]!;
+  return landed.length > 0 ? new PartlyPublished(landed, total, cause) : cause;
 }
 
 function* inBatches(messages: NewMessage[], indexes: number[]): Generator<number[]> {

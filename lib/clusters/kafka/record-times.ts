@@ -3,7 +3,7 @@ import { firstUnreadRecords, lastReadRecords, type LogOf, type WantedTime } from
 import type { GroupSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
 import { splitBatches } from '@/lib/wire/records/batch';
 import { RecordCursor } from '@/lib/wire/records/record-cursor';
-import type { LogFacet } from '../cluster';
+import type { KafkaLog } from './kafka-log';
 
 /** Each costs the cluster a fetch of one batch. A consumer that is stuck needs only one, ever. */
 const READS_A_SAMPLE = 24;
@@ -22,7 +22,7 @@ export class RecordTimes {
   private known = new Map<string, Outcome | null>();
   private reading: Promise<unknown> | null = null;
 
-  constructor(private readonly log: LogFacet) {}
+  constructor(private readonly log: Pick<KafkaLog, 'read'>) {}
 
   async fill(groups: GroupSnapshot[], topics: TopicSnapshot[]): Promise<void> {
     const partitionsOf = new Map(topics.map(({ name, partitions }) => [name, partitions]));

@@ -98,9 +98,14 @@ export class Decoder {
     this.subject = subjectOf(topic, part);
   }
 
+  /** Whether values with no mark of a schema are decoded by one, so that their bytes tell nothing. */
+  get isChosenCodec(): boolean {
+    return typeof this.chosen === 'object';
+  }
+
   /** Whether `decode` may transcode this message, or else any, by a schema or by choice, and not by a guess. */
   hasSchema(message?: StoredMessage): boolean {
-    if (typeof this.chosen === 'object') return true;
+    if (this.isChosenCodec) return true;
     return this.registry !== undefined && (!message || this.schemaIdOf(message) !== undefined);
   }
 

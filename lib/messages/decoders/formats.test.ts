@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import descriptor from 'protobufjs/ext/descriptor.js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
-import { Scan } from '../scan';
+import { pack } from '../scans/packed-messages';
+import { Scan } from '../scans/scan';
 import { runHere } from '../tasks';
 import { MemoryLog } from '../testing/memory-log';
 
@@ -105,12 +106,14 @@ beforeAll(async () => {
 });
 afterAll(() => void server.close());
 
-const lens = (formats = {}, filter = {}) => ({ formats, topic: 't', filter });
+const options = (formats = {}, filter = {}) => ({ formats, topic: 't', filter });
 const stored = (value, key = null) => ({ partition: 0, offset: 0, timestampMs: 0, key, value, headers: [] });
+const present = (options, messages, maxBytes) => runHere('present', options, pack(messages), maxBytes);
+const filterMessages = (options, messages) => runHere('filterMessages', options, pack(messages));
 const read = async (value, formats, filter, maxBytes) =>
-  (await runHere('present', lens(formats, filter), [stored(value)], maxBytes))[0];
+  (await present(options(formats, filter), [stored(value)], maxBytes))[0];
 const write = async (encoder, text, formats = registry) =>
-  Buffer.from((await runHere('encode', lens(formats), 'value', encoder, [text]))[0]);
+  Buffer.from((await runHere('encode', options(formats), 'value', encoder, [text]))[0]);
 
 test.each([
   [null, null, 'null'],
@@ -212,10 +215,10 @@ test.each([
   ['JSON', `01 ${guidOf(3)}`, Buffer.from('{"id":123}'), '{"id":123}'],
 ])('%s is read and searched by the schema in a header', async (_, header, bytes, json) => {
   const messages = [withHeader('value', header, bytes), withHeader('key', header, bytes)];
-  const [{ decoded }, { decodedKey }] = await runHere('present', lens(registry), messages);
+  const [{ decoded }, { decodedKey }] = await present(options(registry), messages);
   for (const reading of [decoded, decodedKey])
     expect(reading).toMatchObject({ json, encoder: null, problem: null });
-  expect(await runHere('screen', lens(registry, { text: json }), messages)).toEqual({ indexes: [0, 1] });
+  expect(await filterMessages(options(registry, { text: json }), messages)).toEqual({ indexes: [0, 1] });
 });
 
 test.each([
@@ -223,16 +226,14 @@ test.each([
   [hex('91 02'), () => registry, 'binary', expect.stringContaining('does not have it')],
   [Buffer.from('{"id":1}'), () => ({}), 'json', null],
 ])('%j with an unknown schema in a header is not guessed at', async (bytes, formats, format, problem) => {
-  const [{ decoded }] = await runHere('present', lens(formats()), [
-    withHeader('value', `01 ${guidOf(99)}`, bytes),
-  ]);
+  const [{ decoded }] = await present(options(formats()), [withHeader('value', `01 ${guidOf(99)}`, bytes)]);
   expect(decoded).toMatchObject({ format, problem });
 });
 
 test('filters and text see the decoded value', async () => {
   const values = ['00 00000001 a413 00 00', '00 00000001 02 00 00'].map((bytes) => stored(hex(bytes)));
   for (const filter of [{ filter: 'value.id == 1234' }, { text: '1234' }])
-    expect(await runHere('screen', lens(registry, filter), values)).toEqual({ indexes: [0] });
+    expect(await filterMessages(options(registry, filter), values)).toEqual({ indexes: [0] });
 });
 
 test.each([
@@ -271,8 +272,8 @@ test('.proto files decode the topics that they are assigned to', async () => {
     schema: 'shop.Money',
     json: '{"cents":5}',
   });
-  expect((await runHere('listFormats', lens(formats))).suggestedEncoder).toBe('protobuf:shop.Money');
-  expect((await runHere('listFormats', lens(registry))).suggestedEncoder).toBe('registry:t-value');
+  expect((await runHere('listFormats', options(formats))).suggestedEncoder).toBe('protobuf:shop.Money');
+  expect((await runHere('listFormats', options(registry))).suggestedEncoder).toBe('registry:t-value');
 });
 
 test.each([
@@ -327,22 +328,23 @@ test('a key with a schema is read, filtered and written', async () => {
     stored(null, hex('00 00000007 04 6b32')),
     stored(null, hex('0000000100000005')),
   ];
-  expect(
-    (await runHere('present', lens(registry), messages)).map(({ decodedKey }) => decodedKey),
-  ).toMatchObject([{ format: 'avro', json: '"k1"', encoder: 'schema:7' }, { json: '"k2"' }, null]);
+  expect((await present(options(registry), messages)).map(({ decodedKey }) => decodedKey)).toMatchObject([
+    { format: 'avro', json: '"k1"', encoder: 'schema:7' },
+    { json: '"k2"' },
+    null,
+  ]);
   for (const filter of [{ key: 'k1' }, { key: '"k1"' }, { text: '"k1' }, { filter: 'key == "k1"' }])
-    expect(await runHere('screen', lens(registry, filter), messages)).toEqual({ indexes: [0] });
-  const { suggestedKeyEncoder } = await runHere('listFormats', lens(registry));
-  const [encoded] = await runHere('encode', lens(registry), 'key', suggestedKeyEncoder, ['"k1"']);
+    expect(await filterMessages(options(registry, filter), messages)).toEqual({ indexes: [0] });
+  const { suggestedKeyEncoder } = await runHere('listFormats', options(registry));
+  const [encoded] = await runHere('encode', options(registry), 'key', suggestedKeyEncoder, ['"k1"']);
   expect(Buffer.from(encoded)).toEqual(key);
 });
 
 test('keys that are only numbers do not flood the registry', async () => {
   const keys = Array.from({ length: 500 }, (_, index) => hex(`00 0001${(4096 + index).toString(16)} 000000`));
   const before = requests;
-  await runHere(
-    'present',
-    lens(registry),
+  await present(
+    options(registry),
     keys.map((key) => stored(null, key)),
   );
   expect(requests - before).toBeLessThanOrEqual(20);
@@ -361,13 +363,15 @@ test.each([{ filter: 'value.id == 1234' }, { text: '1234' }])(
   'a scan for %j stops before a message whose schema the registry withholds',
   async (filter) => {
     const scan = await scanFor(filter, { schemaRegistry: { url: registry.schemaRegistry.url } });
-    expect([scan.interrupted, scan.positions.get(0)]).toEqual([true, 0]);
-    expect(scan.problems[0]).toContain('status 401');
+    expect([scan.status.interrupted, scan.positions.get(0)]).toEqual([true, 0]);
+    expect(scan.status.problems[0]).toContain('status 401');
   },
 );
 
 test('a filter says when it had only the bytes of a value to go by', async () => {
-  expect((await scanFor({ filter: 'value.id == 1234' }, {})).filterFailure).toContain('no schema registry');
+  expect((await scanFor({ filter: 'value.id == 1234' }, {})).status.problems[0]).toContain(
+    'no schema registry',
+  );
 });
 
 test('.proto files import from the root of their tree, and do without files of options', async () => {

@@ -1,18 +1,27 @@
 /** Cuts a file into its entries as it streams by. Text here is Latin-1, one character a byte, until `decodeEntry`. */
 import { isUtf8 } from 'node:buffer';
-import { Refusal } from '@/lib/support/refusal';
+import { IMPORT_FORMAT_NAMES } from '@/lib/model/api/message-choices';
+import type { Header, NewMessage } from '@/lib/model/message';
+import { isRefusal, Refusal } from '@/lib/support/refusal';
 
 export interface Entry {
   line: number;
   text: string;
 }
 
-export interface Splitter {
+export interface ImportedMessage extends NewMessage {
+  line: number;
+  key: Uint8Array | null;
+  headers: Header[];
+}
+
+interface Splitter {
   push(chunk: string): Entry[];
   end(): Entry[];
 }
 
-const MAX_ENTRY_BYTES = 16 * 1024 ** 2;
+export const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
+export const MAX_ENTRY_BYTES = 16 * 1024 ** 2;
 
 export function faultAt(line: number, fault: string): Refusal {
   return new Refusal('invalid_request', `Line ${line}: ${fault} Nothing was published.`);
@@ -50,10 +59,14 @@ export class LineSplitter implements Splitter {
   }
 }
 
-/** Gives the elements of a JSON array as they were written, less their layout, so that no digit changes. */
-export class ArraySplitter implements Splitter {
+/**
+ * Gives the elements of one JSON array, or the objects and arrays that follow each other as jq prints them.
+ * Each is as it was written, less its layout, so that no digit changes.
+ */
+export class JsonSplitter implements Splitter {
   private line = 1;
-  private depth = 0;
+  /** An element's own bracket is the second. */
+  private depth: number;
   private closed = false;
   private elements = 0;
   private inString = false;
@@ -62,9 +75,24 @@ export class ArraySplitter implements Splitter {
   private lastToken = '';
   private element: Entry = { line: 1, text: '' };
 
-  push(chunk: string): Entry[] {
+  constructor(private readonly kind: 'array' | 'values') {
+    this.depth = kind === 'array' ? 0 : 1;
+  }
+
+  /** The first element, if the text holds all of it. */
+  first(text: string): string | undefined {
+    try {
+      return this.push(text, 1)[0]?.text;
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      return undefined;
+    }
+  }
+
+  push(chunk: string, most = Infinity): Entry[] {
     const entries: Entry[] = [];
     for (const character of chunk) {
+      if (entries.length === most) break;
       if (character === '\r' || (character === '\n' && this.previous !== '\r')) this.line++;
       if (this.inString) this.readString(character);
       else if (!' \t\r\n'.includes(character)) this.readToken(character, entries);
@@ -75,7 +103,8 @@ export class ArraySplitter implements Splitter {
   }
 
   end(): Entry[] {
-    if (!this.closed)
+    if (this.kind === 'values' && this.element.text) throw faultAt(this.element.line, 'The JSON that starts here is never closed.');
+    if (this.kind === 'array' && !this.closed)
       throw faultAt(this.element.text ? this.element.line : this.line, 'The JSON array is never closed.');
     return [];
   }
@@ -91,11 +120,13 @@ export class ArraySplitter implements Splitter {
     if (this.closed)
       throw faultAt(
         this.line,
-        'Text follows the end of the JSON array. If each line is a message, choose the format of the file.',
+        `Text follows the end of the JSON array. If each array is a message, choose “${IMPORT_FORMAT_NAMES.jsonValues}” (format=jsonValues).`,
       );
     if (this.depth === 0) {
       if (character !== '[') throw faultAt(this.line, 'A JSON array starts with [.');
       this.depth = 1;
+    } else if (this.depth === 1 && this.kind === 'values' && character !== '{' && character !== '[') {
+      throw faultAt(this.line, 'Only a JSON object or array can start here, with no comma before it.');
     } else if (this.depth === 1 && (character === ',' || character === ']')) {
       if (element.text) entries.push(element);
       else if (character === ',' || this.elements > 0)
@@ -116,6 +147,10 @@ export class ArraySplitter implements Splitter {
       this.inString = character === '"';
       if (character === '[' || character === '{') this.depth++;
       if ((character === ']' || character === '}') && this.depth > 1) this.depth--;
+      if (this.kind === 'values' && this.depth === 1) {
+        entries.push(element);
+        this.element = { line: this.line, text: '' };
+      }
     }
   }
 }

@@ -1,31 +1,30 @@
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Scan } from '../scan';
 import { MemoryLog } from '../testing/memory-log';
-import { exportMessages } from './export';
-import { detectFormat, readImport } from './import';
+import { exportMessages } from '../export';
+import { readImport } from './import';
+import { findLayout } from './layout';
 
-async function read(content, { format, chunkBytes = 3 } = {}) {
+const { signal } = new AbortController();
+
+async function read(content, { chunkBytes = 3, ...choices } = {}) {
   const file = Buffer.from(content);
   const chunks = Array.from({ length: Math.ceil(file.length / chunkBytes) }, (_, index) =>
     file.subarray(index * chunkBytes, (index + 1) * chunkBytes),
   );
   const messages = [];
-  for await (const some of readImport(chunks, format ?? detectFormat(file))) messages.push(...some);
+  for await (const some of readImport(chunks, findLayout(file, choices))) messages.push(...some);
   return messages;
 }
 
 async function exported(records, format) {
   const log = new MemoryLog();
   log.append(0, records);
-  const scan = new Scan(log.reader(), [{ partition: 0, low: 0, high: records.length }]);
-  let text = '';
-  for await (const chunk of exportMessages(log.reader(), scan, format, {
-    signal: new AbortController().signal,
-  }))
-    text += chunk;
-  return text;
+  const chunks = await Readable.from(
+    exportMessages(log.reader(), { from: 'earliest', format }, signal),
+  ).toArray();
+  return Buffer.concat(chunks.map((chunk) => Buffer.from(chunk))).toString();
 }
 
 test('export followed by import gives identical bytes', async () => {
@@ -86,10 +85,9 @@ test.each([
   ['[\n{"a":1},\n{"a":', /^Line 3: The JSON array is never closed/],
   ['[1,\n]', /^Line 2: A comma/],
   ['Orders\nJanuary\n[\n{"a":1}]', /^Line 1: This line is not JSON, but line 3 is/],
-  ['[ {"partition": 0, "offset": "0", "timestamp": "t", "key": null} ]', /^Line 1: This is an export/],
-  ['\uFEFF"partition","offset","timestamp","key"\r\n0,0', /^Line 1: This is a CSV export/],
+  ['\uFEFF"partition","offset","timestamp","key","value","headers"\r\n0,0', /^Line 1: This is a CSV export/],
   ['Orders\n{"a":1}', /^Line 1: This line is not JSON/],
-  ['{"key":"k","value":"v"}', /^Line 1: .*Choose the format/],
+  ['{"value":"v"}', /^Line 1: .*Choose “Messages with key and value” \(format=export\)/],
   ['{"key":null,"value":"v","headers":[]}\n{"value":{"base64":"!"}}', /^Line 2: value/],
   [Buffer.from('ok\ncafé', 'latin1'), /^Line 2: This is not UTF-8/],
   [Buffer.from('\uFEFFhello', 'utf16le'), /^Line 1: This is not UTF-8/],
@@ -115,8 +113,8 @@ test('a spreadsheet runs nothing in a CSV export', async () => {
 test('an export breaks off when retention takes messages from under it', async () => {
   const log = new MemoryLog();
   for (const value of ['gone', 'kept']) log.append(0, [{ value: Buffer.from(value) }]);
-  const scan = new Scan(log.reader(), [{ partition: 0, low: 0, high: 2 }]);
-  log.startOffset = 1;
-  const chunks = exportMessages(log.reader(), scan, 'jsonl', { signal: new AbortController().signal });
+  const { read } = log;
+  log.read = (...request) => ((log.startOffset = 1), read(...request));
+  const chunks = exportMessages(log.reader(), { from: 'earliest', format: 'jsonl' }, signal);
   await expect(Readable.from(chunks).toArray()).rejects.toThrow(/removed/);
 });

@@ -1,19 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '@/lib/clusters/cluster';
-import type { MessagePosition, StoredMessage } from '@/lib/model/message';
+import type { StoredMessage } from '@/lib/model/message';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
-import { describeFilterFailure } from '../matcher';
-import type { LogReader } from '../reader';
-import { Scan } from '../scan';
+import { placeByKey } from '../partitioners';
+import type { TopicReader } from '../reader';
+import { Scan } from '../scans/scan';
+import { windowOf } from '../scans/selection';
 import type { JobRecord } from './job-record';
+import { idOf, noteProblems, sendBatch } from './send-batch';
 
 export interface CopyEnds {
-  reader: LogReader;
+  reader: TopicReader;
   destination: Cluster;
 }
 
-const MAX_BATCH = 1000;
+const MAX_BATCH = { messages: 1000, bytes: 1024 ** 2 };
 const BATCHES_PER_SECOND = 5;
 
 /**
@@ -33,59 +35,52 @@ export async function copy(
       `${record.source.topic} was deleted and created again, so the rest of these messages are gone. Start a new copy.`,
     );
   }
-  const { limit = Infinity, ratePerSecond = Infinity, keepPartitions, keepTimestamps } = record.request;
-  const scan = new Scan(reader, record.spans);
-  const chunk = Math.min(MAX_BATCH, Math.ceil(ratePerSecond / BATCHES_PER_SECOND));
-  const trying = record.request.trial && record.copied === 0;
+  const { request, placing } = record;
+  const { limit = Infinity, ratePerSecond = Infinity } = request;
+  const publish = (messages: StoredMessage[]) =>
+    destination.topics.publish(
+      request.destination.topic,
+      placeByKey(reader.forward(messages, request), placing?.partitioner, placing?.partitions ?? 0),
+    );
+  const scan = new Scan(reader, record.spans, { window: windowOf(request.selection) });
+  const { status } = scan;
+  const chunkMessages = Math.min(MAX_BATCH.messages, Math.ceil(ratePerSecond / BATCHES_PER_SECOND));
+  const trying = request.trial && record.copied === 0;
+  const goal = trying ? 1 : limit;
   let dueAtMs = 0;
 
-  for await (const messages of scan.run({ signal, messages: trying ? 1 : limit - record.copied, chunk })) {
-    if (messages.length > 0) {
-      if (dueAtMs > Date.now()) await sleep(dueAtMs - Date.now(), undefined, { signal });
-      dueAtMs = Date.now() + (messages.length * 1000) / ratePerSecond;
+  for await (const found of scan.run({ signal, chunkMessages, chunkBytes: MAX_BATCH.bytes })) {
+    const settled = new Set(record.settled);
+    const unsent = found.filter((message) => !settled.has(idOf(message)));
+    while (unsent.length > 0 && record.copied < goal) {
+      const messages = unsent.splice(0, goal - record.copied);
+      if (dueAtMs > performance.now()) await sleep(dueAtMs - performance.now(), undefined, { signal });
+      dueAtMs = performance.now() + (messages.length * 1000) / ratePerSecond;
       record.unconfirmed = messages.length;
       await save();
-      const copies = messages.map(({ key, value, headers, partition, timestampMs }) => ({
-        key,
-        value,
-        headers,
-        partition: keepPartitions ? partition : undefined,
-        timestampMs: keepTimestamps ? timestampMs : undefined,
-      }));
-      const landed = await destination.topics.publish(record.request.destination.topic, copies);
+      await sendBatch(record, messages, publish);
       record.unconfirmed = 0;
-      record.copied += messages.length;
-      if (record.request.moveGroups) followGroups(record, messages, landed);
     }
     const { positions } = scan;
-    record.spans = record.spans.map((span) => ({ ...span, low: positions.get(span.partition)! }));
-    if (scan.interrupted) throw new Refusal('unavailable', scan.problems.at(-1) ?? '');
-    const failure = describeFilterFailure(scan.filterFailure);
-    const removed = scan.overtaken
-      ? ['Retention or an operator removed some messages before they were copied.']
-      : [];
-    record.problems = [...new Set([...record.problems, ...scan.problems, ...failure, ...removed])];
+    for (const { partition, offset } of unsent.reverse()) positions.set(partition, offset);
+    advance(record, positions);
+    record.waiting = status.progress.waiting;
+    if (status.interrupted) throw new Refusal('unavailable', status.unread.at(-1) ?? '');
+    noteProblems(record, status.problems);
+    if (record.copied >= goal) break;
   }
   if (trying && record.copied > 0) return 'paused';
   if (record.request.moveGroups) await moveGroups(record, destination);
   return 'done';
 }
 
-/** Offsets differ in the copy. A group's place is wherever its first unread message landed. */
-function followGroups(
-  record: JobRecord,
-  messages: StoredMessage[],
-  landed: (MessagePosition | null)[],
-): void {
-  const partitions = new Set(messages.map(({ partition }) => partition));
-  for (const place of record.places) {
-    if (place.copiedTo !== null || !partitions.has(place.partition)) continue;
-    const index = messages.findIndex(
-      ({ partition, offset }) => partition === place.partition && offset >= place.committed,
-    );
-    place.copiedTo = landed[index]?.offset ?? null;
-  }
-  for (const position of landed) if (position) record.copiedUpTo[position.partition] = position.offset + 1;
+/** Moves the start of what is left, and forgets the settled messages that now lie before it. */
+function advance(record: JobRecord, positions: Map<number, number>): void {
+  record.spans = record.spans.map((span) => ({ ...span, low: positions.get(span.partition)! }));
+  record.settled = record.settled?.filter((id) => {
+    const [partition, offset] = id.split(':').map(Number);
+    return offset! >= positions.get(partition!)!;
+  });
 }
 
 async function moveGroups(record: JobRecord, destination: Cluster): Promise<void> {

@@ -40,6 +40,7 @@ const job = (request = {}, places = []) => ({
   spans: [{ partition: 0, low: 0, high: TOTAL }],
   places,
   copiedUpTo: {},
+  problems: [],
 });
 
 async function ended(jobs, state = 'done') {

@@ -5,18 +5,19 @@ import type { Job } from '@/lib/model/api/jobs';
 import { isRefusal, Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
 import { StateFile } from '@/lib/support/state-file';
-import { countOffsets } from '../partition-scan';
+import { countOffsets } from '../scans/partition-reader';
 import { copy, type CopyEnds } from './copy';
 import { describeJob, type JobRecord, jobRecord } from './job-record';
+import { skipRefused } from './send-batch';
 
 export type NewJob = Pick<
   JobRecord,
-  'id' | 'source' | 'request' | 'user' | 'spans' | 'places' | 'copiedUpTo'
+  'id' | 'source' | 'request' | 'user' | 'spans' | 'places' | 'copiedUpTo' | 'placing' | 'problems'
 >;
 
 interface JobOptions {
   /** Refuses when a cluster is gone, or may not be written to. */
-  connect(job: Pick<JobRecord, 'source' | 'request'>): CopyEnds;
+  connect(job: Pick<JobRecord, 'source' | 'request' | 'user'>): CopyEnds;
   onError(this: void, error: unknown): void;
 }
 
@@ -86,7 +87,6 @@ export class Jobs {
       unconfirmed: 0,
       possiblyRepeated: 0,
       movedGroups: [],
-      problems: [],
       error: null,
     };
     const record: JobRecord = {
@@ -119,13 +119,16 @@ export class Jobs {
     return describeJob(record);
   }
 
-  async resume(cluster: string, id: string): Promise<Job> {
+  /** `skip` leaves out the message that the destination refused, or that and all that it refuses later. */
+  async resume(cluster: string, id: string, skip?: 'message' | 'all'): Promise<Job> {
     const entry = this.find(cluster, id);
     // It shows as stopped while that is still being saved.
     if (entry.record.state !== 'running') await entry.running?.ended;
     if (!entry.running && entry.record.state !== 'done') {
       this.options.connect(entry.record);
       this.requireRoom();
+      if (skip) skipRefused(entry.record);
+      if (skip === 'all') entry.record.skipsAll = true;
       this.launch(entry);
     }
     return describeJob(entry.record);
@@ -151,6 +154,7 @@ export class Jobs {
       state: 'running',
       endedAt: null,
       error: null,
+      refused: null,
       possiblyRepeated: record.possiblyRepeated + record.unconfirmed,
       unconfirmed: 0,
     });

@@ -5,16 +5,36 @@ import { Refusal } from '@/lib/support/refusal';
 import { fillers, nextOffset, place } from '@/lib/wire/records/batch';
 import { BatchBuilder, type NewRecord } from '@/lib/wire/records/batch-builder';
 import { readMessages } from '@/lib/wire/records/record-cursor';
-import { partitionOf, topicOf } from '@/lib/model/testing/snapshots';
-import type { LogReader } from '../reader';
-import type { ObservedTopic } from '../selection';
+import { TopicReader } from '../reader';
 import { runHere } from '../tasks';
+
+/** Reads the topic `t` on this thread. */
+export function testReader(
+  log: LogFacet,
+  { filter = {} as MessageFilter, formats = {} as FormatSettings, partitions = 1 } = {},
+): TopicReader {
+  const outline = {
+    partitions: Array.from({ length: partitions }, (_, id) => id),
+    bytesPerMessage: null,
+    commitsOf: () => undefined,
+    oldestUnfinishedOf: () => undefined,
+  };
+  return new TopicReader({
+    asker: { user: 'test', grants: [{ role: 'reader' }] },
+    source: { cluster: 'c', topic: 't', formats, log: () => log, outline: () => outline },
+    filter,
+    workers: { quick: runHere, bulk: runHere },
+    lane: 'bulk',
+  });
+}
 
 /** One topic's partitions as real record batches, with whatever gaps a test puts between them. */
 export class MemoryLog implements LogFacet {
   readonly partitions: Buffer[][];
   startOffset = 0;
   topicId = 'first';
+  /** Offsets of the first partition that lie behind an open transaction. */
+  heldBack = 0;
 
   constructor(partitions = 1) {
     this.partitions = Array.from({ length: partitions }, () => []);
@@ -33,13 +53,8 @@ export class MemoryLog implements LogFacet {
     this.partitions[partition]!.push(...fillers(end, end + offsets, () => 0));
   }
 
-  reader(filter: MessageFilter = {}, formats: FormatSettings = {}): LogReader {
-    return { log: this, lens: { formats, topic: 't', filter }, run: runHere };
-  }
-
-  get topic(): ObservedTopic {
-    const partitions = this.partitions.map((_, id) => partitionOf(id, this.endOf(id)));
-    return { snapshot: topicOf('t', partitions), groups: [] };
+  reader(filter: MessageFilter = {}, formats: FormatSettings = {}): TopicReader {
+    return testReader(this, { filter, formats, partitions: this.partitions.length });
   }
 
   identify: LogFacet['identify'] = () => Promise.resolve(this.topicId);
@@ -50,6 +65,7 @@ export class MemoryLog implements LogFacet {
         partition,
         startOffset: this.startOffset,
         endOffset: this.endOf(partition),
+        heldBack: partition === 0 ? this.heldBack : 0,
       })),
     );
 

@@ -4,8 +4,6 @@ export const LEAST_PASSWORD_LENGTH = 10;
 
 export const MAX_IMPORT_BYTES = 1024 ** 3;
 
-export const importFormats = ['export', 'jsonLines', 'jsonArray', 'lines'] as const;
-
 /** Worst first. */
 export const verdicts = [
   'stuck',

@@ -7,6 +7,7 @@ import { channelEndpoints } from './channels';
 import { clusterSettingsEndpoints } from './cluster-settings';
 import { clusterEndpoints } from './clusters';
 import { consumerEndpoints } from './consumers';
+import { explorerEndpoints } from './explorer';
 import { groupEndpoints } from './groups';
 import { jobEndpoints } from './jobs';
 import { messageEndpoints } from './messages';
@@ -21,6 +22,7 @@ export const endpoints = {
   ...clusterSettingsEndpoints,
   ...topicEndpoints,
   ...messageEndpoints,
+  ...explorerEndpoints,
   ...consumerEndpoints,
   ...channelEndpoints,
   ...groupEndpoints,

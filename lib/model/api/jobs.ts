@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Endpoint } from './endpoint';
-import { message, messageSelection } from './messages';
-import { count, optionalText, time } from './values';
+import { chosenPartitioner, message, messageSelection, partitioner, usedPartitioning } from './messages';
+import { count, offset, optionalText, time } from './values';
 
 const topicAddress = z.strictObject({ cluster: z.string(), topic: z.string() });
 
@@ -20,6 +20,7 @@ export const copyRequest = z.strictObject({
   limit: z.int().min(1).optional().describe('Stop after this many.'),
   ratePerSecond: z.number().min(0.1).optional(),
   keepPartitions: z.boolean().default(false).describe('By default the key picks the partition.'),
+  partitioner: chosenPartitioner,
   keepTimestamps: z
     .boolean()
     .default(false)
@@ -45,6 +46,14 @@ export const job = z.object({
   possiblyRepeated: count.describe(
     'At most this many were sent twice, because a batch was under way at a crash or failure.',
   ),
+  refused: z.object({
+    partition: count.describe('In the source.'),
+    offset: offset.describe('In the source.'),
+    reason: z.string().describe('In the destination’s words.'),
+  }).nullable().describe('The message on which the job failed. Resume with `skip` to leave it out.'),
+  skipped: count.describe('How many such messages were left out.'),
+  partitioner: partitioner.nullable().describe('How keys choose their partitions in the destination.'),
+  waiting: optionalText.describe('Why the source is holding the job up, such as a quota.'),
   movedGroups: z.array(z.string()),
   problems: z.array(z.string()),
   receipt: z.string().describe('The outcome so far, in words.'),
@@ -59,7 +68,8 @@ export const copyPreview = z.object({
   total: count,
   complete: z
     .boolean()
-    .describe('False when the dry run ran out of time, so that `matched` is a lower bound.'),
+    .describe('False when the dry run ran out of time, or could not read everything.'),
+ partitioning: usedPartitioning,
   sample: z.array(message),
   groups: z.array(z.string()),
 });
@@ -129,6 +139,7 @@ export const jobEndpoints = {
     changes: 'destination',
     payloads: 'none',
     audit: 'job.resume',
+ query: z.strictObject({ skip: z.enum(['message', 'all']).optional().describe('Leave out the `refused` message, or that and all that are refused later.') }),
     response: job,
   },
 } as const satisfies Record<string, Endpoint>;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { heldStates } from '../channel';
-import { importFormats } from './choices';
+import { importFormats, partitioners } from './message-choices';
 import type { Endpoint } from './endpoint';
 import {
   bytes,
@@ -15,6 +15,23 @@ import {
 } from './values';
 
 export const MAX_EXPORT_BYTES = 1024 ** 3;
+
+export const MAX_EXPRESSION_LENGTH = 2048;
+
+/** A switch that is off unless given, in a query or in a body. */
+export const flag = z.union([z.boolean(), queryFlag], 'Use true or false.').optional();
+
+export const partitioner = z.enum(partitioners);
+export type Partitioner = z.infer<typeof partitioner>;
+export const chosenPartitioner = partitioner.optional().describe('How a key chooses its partition. By default, the way that the topic’s recent keys agree with.');
+
+export const partitioning = z.object({
+  partitioner: partitioner.describe('`murmur2` is Java’s default, `crc32` librdkafka’s, and `fnv1a` Sarama’s.'),
+  detected: z.boolean().describe('Whether recent keys agree with it.'),
+  reason: z.string().describe('Why this one, in words.'),
+});
+export type Partitioning = z.infer<typeof partitioning>;
+export const usedPartitioning = partitioning.nullable().describe('How keys choose their partitions. Null where none has to.');
 
 const header = z.strictObject({ name: z.string(), value: bytes });
 export const delayMs = z
@@ -44,6 +61,7 @@ export const message = z.object({
   truncated: z.boolean().describe('`value` or `decoded.json` was cut at `maxValueBytes`.'),
   decoded: reading,
   decodedKey: reading.nullable().describe('Null unless the key has a schema in the registry.'),
+  marks: z.array(z.string()).optional().describe('In a search for `text`, the pieces of the message that matched.'),
 });
 export type Message = z.infer<typeof message>;
 
@@ -71,12 +89,14 @@ const decoder = z.string().max(512).optional();
 
 /** A message must pass all of these that are given. */
 export const messageFilter = z.strictObject({
-  text: z.string().max(1024).optional().describe('Occurs in the key, the value or a header. Case matters.'),
+  text: z.string().max(1024).optional().describe('Occurs in the key, the value or a header, also behind JSON’s escapes.'),
+  ignoreCase: flag.describe('Whether `text` matches in any case.'),
+  regex: flag.describe('Whether `text` is a regular expression, in RE2’s syntax.'),
   key: z.string().max(1024).optional(),
   header: z.string().max(1024).optional().describe('`name`, or `name=value`.'),
   filter: z
     .string()
-    .max(2048)
+    .max(MAX_EXPRESSION_LENGTH)
     .optional()
     .describe('CEL over `key`, `value`, `headers`, `partition`, `offset` and `timestamp`.'),
   decoder,
@@ -89,7 +109,8 @@ export const messageSelection = messageFilter.extend({
     .max(1024)
     .default('earliest')
     .describe('`earliest`, `latest`, a time, an offset, `group:ID` or `channel:NAME`.'),
-  until: time.optional().describe('Where to stop, in the direction of reading.'),
+  until: time.optional().describe('The last time to include, in the direction of reading.'),
+  assumeOrdered: flag.describe('Stop at the first message that is too new. It saves reading to the end, but misses any whose time is out of order.'),
   partition: queryInteger.min(0).optional(),
 });
 export type MessageSelection = z.infer<typeof messageSelection>;
@@ -111,13 +132,21 @@ const pageQuery = messageSelection.extend({
 });
 export type PageQuery = z.infer<typeof pageQuery>;
 
-export const scanProgress = z.object({ scanned: count, scannedBytes: count, total: count, matched: count });
+export const scanProgress = z.object({ scanned: count, scannedBytes: count, total: count, matched: count, waiting: optionalText.describe('Why the cluster is holding the scan up, such as a quota.') });
 export type ScanProgress = z.infer<typeof scanProgress>;
+
+const nearMiss = z.object({
+  message: z.string().describe('The likely slip, in words.'),
+  fix: messageFilter.nullable().describe('The parts of the filter to change, where that is clear.'),
+});
+export type NearMiss = z.infer<typeof nearMiss>;
 
 const pageEnd = scanProgress.extend({
   next: optionalText.describe('Null at the end. A filtered page can be short, or empty, before the end.'),
   previous: optionalText.describe('The page before this one, or null at the start.'),
-  problems: z.array(z.string()).describe('Offline partitions and unreadable batches that were left out.'),
+  problems: z.array(z.string()).describe('What was left out: offline partitions, unreadable batches, and what an open transaction holds back.'),
+  openTransaction: z.boolean().describe('Whether an open transaction holds messages back.'),
+  nearMiss: nearMiss.nullable().describe('Why a search may have found nothing.'),
   complete: z.boolean().describe('Every message in range was read.'),
 });
 export type PageEnd = z.infer<typeof pageEnd>;
@@ -126,7 +155,34 @@ export const messagePage = pageEnd.extend({ messages: z.array(message) });
 
 export type ImportFormat = (typeof importFormats)[number];
 
+const exportQuery = messageSelection.extend({
+  format: z.enum(['jsonl', 'csv', 'xlsx']).default('jsonl').describe('Only `jsonl` imports to the same bytes. `xlsx` is for spreadsheets.'),
+  limit: queryInteger.min(1).optional().describe('Stop after this many.'),
+  skipOpenTransactions: flag.describe('Leave out what an open transaction holds back, instead of refusing.'),
+});
+export type ExportQuery = z.infer<typeof exportQuery>;
+export type ExportFormat = ExportQuery['format'];
+
+const importQuery = z.strictObject({
+  format: z.enum(importFormats).optional().describe('By default the file’s start decides.'),
+  filename: z.string().max(1024).optional().describe('A name that ends in .csv or .tsv says that it is a table.'),
+  keyColumn: z.string().max(1024).optional().describe('Of a table. Empty for none. By default, the one named `key`.'),
+  wholeRows: flag.describe('Send each row of a table as JSON, even if it has a `value` column.'),
+  partitioner: chosenPartitioner,
+  keepPartitions: queryFlag.default(false).describe('For an export. By default the key picks the partition.'),
+  keepTimestamps: queryFlag.default(false).describe('For an export. By default the time is now.'),
+});
+export type ImportQuery = z.infer<typeof importQuery>;
+
 export const importSummary = z.object({
+  table: z.object({
+    delimiter: z.string().describe('What separates its cells.'),
+    columns: z.array(z.string()).describe('Their names.'),
+    keyColumn: optionalText.describe('The one that gives the key.'),
+    valueColumn: optionalText.describe('The one that gives the value. Null where each row is sent as JSON.'),
+    skippedLines: z.array(count).describe('Titles above the names of the columns, which are not sent.'),
+  }).nullable().describe('How a CSV or TSV file was read.'),
+  partitioning: usedPartitioning,
   format: z.enum(importFormats),
   messages: count,
   sizeBytes: count,
@@ -158,8 +214,9 @@ export const messageEndpoints = {
         .optional()
         .describe("The id of one of `format.list`'s encoders. Values are then JSON text."),
       keyEncoder: z.string().max(512).optional().describe('The same for keys.'),
+ partitioner: chosenPartitioner,
     }),
-    response: z.object({ messages: z.array(z.object({ partition: figure, offset: offset.nullable() })) }),
+    response: z.object({ messages: z.array(z.object({ partition: figure, offset: offset.nullable() })), partitioning: usedPartitioning }),
   },
   'message.browse': {
     method: 'GET',
@@ -202,7 +259,7 @@ export const messageEndpoints = {
     changes: 'nothing',
     payloads: 'shown',
     audit: null,
-    query: z.strictObject({ decoder }),
+    query: messageFilter.pick({ decoder: true, text: true, ignoreCase: true, regex: true }),
     response: messageDetail,
   },
   'message.tail': {
@@ -233,10 +290,7 @@ export const messageEndpoints = {
     changes: 'nothing',
     payloads: 'shown',
     audit: null,
-    query: messageSelection.extend({
-      format: z.enum(['jsonl', 'csv']).default('jsonl'),
-      limit: queryInteger.min(1).optional(),
-    }),
+    query: exportQuery,
     download: true,
   },
   'message.import': {
@@ -249,13 +303,7 @@ export const messageEndpoints = {
     changes: 'cluster',
     payloads: 'taken',
     audit: 'message.import',
-    query: z.strictObject({
-      format: z.enum(importFormats).optional(),
-      keepPartitions: queryFlag
-        .default(false)
-        .describe('For an export. By default the key picks the partition, and the time is now.'),
-      keepTimestamps: queryFlag.default(false),
-    }),
+    query: importQuery,
     upload: true,
     response: importSummary,
     preview: importSummary,

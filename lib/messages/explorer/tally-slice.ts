@@ -1,0 +1,60 @@
+import type { FieldPath } from '@/lib/model/field-path';
+import { sizeOf } from '@/lib/model/message';
+import type { Matcher } from '../filters/matcher';
+import { type Slice, type SliceOutcome, visitMatches } from '../scans/slice';
+import { groupIdOf } from './group-ids';
+import { emptyFigures, emptyTally, type Tally } from './tally';
+import { addTime } from './timeline';
+
+export interface Grouping {
+  by?: FieldPath;
+  /** The field to sum. */
+  of?: FieldPath;
+}
+
+/** Bounds what one answer of a worker holds, and how long the main thread spends on it. */
+const MAX_GROUPS = 20_000;
+const NUMBER = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i;
+
+/** Avro's decimals, headers and imported CSV hold their numbers as text. */
+function numberIn(data: unknown): number {
+  const isNumeric = typeof data === 'string' ? NUMBER.test(data) : typeof data === 'number' || typeof data === 'bigint';
+  return isNumeric ? Number(data) : NaN;
+}
+
+/** Counts the matches in one slice of a partition. This runs in a worker. */
+export async function tallySlice(slice: Slice, { by, of }: Grouping, matcher: Matcher): Promise<SliceOutcome & { tally: Tally }> {
+  const tally = emptyTally();
+  const decodes = [by, of].some((path) => path?.[0] === 'value' || path?.[0] === 'key');
+  const outcome = await visitMatches(
+    slice,
+    matcher,
+    (fields) => {
+      const { message } = fields;
+      const sizeBytes = sizeOf(message);
+      tally.matched++;
+      if (message.value === null) tally.tombstones++;
+      if (message.key === null) tally.keyless++;
+      tally.sizeBytes += sizeBytes;
+      tally.largestBytes = Math.max(tally.largestBytes, sizeBytes);
+      tally.sizes[32 - Math.clz32(Math.max(0, sizeBytes - 1))]!++;
+      addTime(tally.timeline, message.timestampMs);
+
+      const id = by ? groupIdOf(fields.at(by)) : '';
+      let figures = tally.groups.get(id);
+      if (!figures) tally.groups.set(id, (figures = emptyFigures()));
+      figures[0]++;
+      const number = of ? numberIn(fields.at(of)) : NaN;
+      if (Number.isFinite(number)) {
+        figures[1]++;
+        figures[2] += number;
+        figures[3] = Math.min(figures[3], number);
+        figures[4] = Math.max(figures[4], number);
+      }
+      if (fields.problem) matcher.noteFailure(fields);
+      return tally.groups.size >= MAX_GROUPS;
+    },
+    decodes,
+  );
+  return { ...outcome, tally };
+}
