@@ -23,7 +23,7 @@ export interface Api {
 
 /** Everything that the server answers, other than pages. */
 export function isApiPath(path: string): boolean {
-  return /^\/(api(\/|$|\?)|(healthz|metrics)($|\?))/.test(path);
+  return /^\/(api(\/|$|\?)|(healthz|metrics|mcp)($|\?))/.test(path);
 }
 
 export function createApi(services: Services<Collector>): Api {

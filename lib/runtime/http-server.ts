@@ -14,6 +14,7 @@ import { describeError } from '@/lib/api/errors';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
 import type { Configuration } from './configuration';
+import { withMcp } from './mcp-route';
 import type { PageHandler } from './pages';
 
 const MAX_CONNECTIONS = 2000;
@@ -100,8 +101,9 @@ export function route(server: Server, { basePath, api, pages, trustProxy, onErro
     connections++;
     socket.once('close', () => connections--);
   });
+  const served = withMcp(api, basePath);
   const serveApi = getRequestListener(
-    (request, { incoming }) => api.fetch(request, callerAddress(incoming, trustProxy)),
+    (request, { incoming }) => served.fetch(request, callerAddress(incoming, trustProxy)),
     {
       // Next needs the real Request and Response.
       overrideGlobalObjects: false,
