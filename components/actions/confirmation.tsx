@@ -11,7 +11,7 @@ import { Properties } from '@/components/ui/page';
 import { Notice } from '@/components/ui/states';
 import { toast } from '@/components/ui/toast';
 import type { NamesWith } from '@/lib/model/api/endpoints';
-import type { Call, ResponseOf } from '@/lib/model/api/client';
+import { ApiError, type Call, type ResponseOf } from '@/lib/model/api/client';
 import type { ClusterSummary } from '@/lib/model/api/clusters';
 import type { lossPreview, LossPreview } from '@/lib/model/api/values';
 import { counted } from '@/lib/support/words';
@@ -29,6 +29,12 @@ interface ConfirmationProps extends Omit<FormDialogProps, 'onSubmit' | 'descript
 /** For a dialog that writes, so that nobody takes production for staging. */
 export function onCluster({ name, environment }: ClusterSummary): string {
   return `On ${name}${environment ? ` (${environment})` : ''}.`;
+}
+
+/** To be held for approval is no failure, so the dialog closes. */
+function reportHeld(error: unknown): void {
+  if (!(error instanceof ApiError && error.code === 'approval_required')) throw error;
+  toast('Nothing has happened yet. It waits on the Approvals page for a second person.', { tone: 'info' });
 }
 
 /** Confirms a disruptive or irreversible action. It names the cluster, and takes a reason for the audit trail. */
@@ -49,9 +55,12 @@ export function Confirmation({
       {...dialog}
       description={`${onCluster(cluster)}${typed === undefined ? '' : ' This can’t be undone.'}`}
       refusal={refusal || (unconfirmed && 'Type the name first.')}
-      onSubmit={() => onSubmit(reason.trim() || undefined)}
+      onSubmit={() => onSubmit(reason.trim() || undefined).catch(reportHeld)}
     >
       {children}
+      {cluster.requireApproval && typed !== undefined && (
+        <Notice tone="info">On this cluster, it happens only once a second person has approved it.</Notice>
+      )}
       {gaps.length > 0 && (
         <Notice tone="warning">
           {counted(gaps.length, 'source')} did not answer, so this may affect more than is shown.

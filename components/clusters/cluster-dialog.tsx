@@ -62,8 +62,14 @@ function ClusterForm({
       name = '',
       environment = '',
       readOnly = false,
-    } = (stored?.entry ?? {}) as { name?: string; environment?: string; readOnly?: boolean };
-    return { kind: kinds[0]!.id, id: '', name, environment, readOnly };
+      requireApproval = false,
+    } = (stored?.entry ?? {}) as {
+      name?: string;
+      environment?: string;
+      readOnly?: boolean;
+      requireApproval?: boolean;
+    };
+    return { kind: kinds[0]!.id, id: '', name, environment, readOnly, requireApproval };
   });
   const kind = kinds.find(({ id }) => id === general.kind)!;
   const [values, setValues] = useState(() => toValues(stored?.entry ?? {}, allFields(kind)));
@@ -76,6 +82,7 @@ function ClusterForm({
     name: general.name.trim() || undefined,
     environment: general.environment.trim() || undefined,
     readOnly: general.readOnly,
+    requireApproval: general.requireApproval || undefined,
   };
 
   // A test, or a complaint about a field, holds only for what was sent.
@@ -159,6 +166,7 @@ function ClusterForm({
         </Folded>
       ))}
       <Checkbox {...bind('readOnly')}>Read-only: refuse every change to it through Sluice</Checkbox>
+      <Checkbox {...bind('requireApproval')}>A second person must approve what can’t be undone</Checkbox>
       {test && <TestResult test={test} />}
     </FormDialog>
   );

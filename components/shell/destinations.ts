@@ -8,6 +8,7 @@ import {
   ScrollText,
   Server,
   ShieldCheck,
+  UserCheck,
   Users,
   type LucideIcon,
 } from 'lucide-react';
@@ -47,6 +48,7 @@ export function clusterDestinations({ id, totals, capabilities }: ClusterSummary
 export const consoleDestinations: Destination[] = [
   { label: 'Clusters', href: links.clusters, icon: Boxes, key: 'h' },
   { label: 'Alerts', href: links.alerts, icon: Bell, key: 'a' },
+  { label: 'Approvals', href: links.approvals, icon: UserCheck, key: 'v' },
   { label: 'Audit', href: links.audit, icon: ScrollText, key: 'u' },
   { label: 'Access', href: links.access, icon: KeyRound, key: 's' },
 ];

@@ -11,6 +11,7 @@ export const clusterPresentation = formatSettings.extend({
   name: text.optional(),
   environment: text.optional(),
   readOnly: z.union([z.boolean(), z.stringbool()], 'Use true or false.').default(false),
+  requireApproval: z.union([z.boolean(), z.stringbool()], 'Use true or false.').optional(),
 });
 export type ClusterPresentation = z.infer<typeof clusterPresentation>;
 

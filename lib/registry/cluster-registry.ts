@@ -137,12 +137,20 @@ export class ClusterRegistry extends EventEmitter<{ change: [cluster?: string] }
 
   private present(
     id: string,
-    { name = id, environment, readOnly, schemaRegistry, protobuf }: ClusterPresentation,
-  ): Pick<ManagedCluster, 'name' | 'environment' | 'readOnly' | 'formats'> {
+    {
+      name = id,
+      environment,
+      readOnly,
+      requireApproval = false,
+      schemaRegistry,
+      protobuf,
+    }: ClusterPresentation,
+  ): Pick<ManagedCluster, 'name' | 'environment' | 'readOnly' | 'requireApproval' | 'formats'> {
     return {
       name,
       environment: environment ?? null,
       readOnly: readOnly || this.options.readOnly,
+      requireApproval,
       formats: { schemaRegistry, protobuf },
     };
   }

@@ -12,7 +12,7 @@ export interface ManagedCluster<Source = Observations> {
   environment: string | null;
   readOnly: boolean;
   /** Irreversible actions wait for a second person. */
-  requireApproval?: boolean;
+  requireApproval: boolean;
   /** It comes from a flag or the configuration file, and can be changed only there. */
   fixed: boolean;
   cluster: Cluster;

@@ -88,6 +88,7 @@ function brokerSettings(settings: Settings): BrokerSettings {
     kafkaPort: settings.kafkaPort,
     registerWith: settings.registerWith,
     ...brokerAccess(settings),
+    requireApproval: settings.local.requireApproval,
     tls:
       tlsCert && tlsKey
         ? { certificate: readText('--tls-cert', tlsCert), key: readText('--tls-key', tlsKey) }

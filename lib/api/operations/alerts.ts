@@ -32,6 +32,17 @@ function checked({ clusters }: Services, silence: Silence): AlertOverview['silen
   return { ...silence, matchesNothing: !matches };
 }
 
+/** What a silence covers, which tells the reader of the audit trail more than its id. */
+function silenceTarget({
+  cluster,
+  rule,
+  subject,
+}: Pick<Silence, 'cluster' | 'rule' | 'subject'>): Record<string, string> {
+  return {
+    silence: `of ${rule ?? 'all findings'} about ${subject ?? 'anything'} on ${cluster ?? 'any cluster'}`,
+  };
+}
+
 export const alertOperations = {
   'alert.list': ({ services }) => {
     const { silences, ...settings } = services.alerts.describe();
@@ -70,10 +81,16 @@ export const alertOperations = {
 
   'silence.create': async ({ services, identity: { user }, body: { minutes, ...scope }, change }) => {
     if (scope.cluster !== undefined) findCluster(services, scope.cluster);
+    change.target = silenceTarget(scope);
     const until = new Date(Date.now() + minutes * 60_000).toISOString();
     const silence = (change.after = await services.alerts.addSilence({ ...scope, until, user }));
     return checked(services, silence);
   },
 
-  'silence.delete': ({ services, params }) => services.alerts.removeSilence(params.id),
+  'silence.delete': ({ services, params, change }) => {
+    const silence = services.alerts.describe().silences.find(({ id }) => id === params.id);
+    change.before = silence;
+    change.target = silence && silenceTarget(silence);
+    return services.alerts.removeSilence(params.id);
+  },
 } satisfies Partial<Operations>;

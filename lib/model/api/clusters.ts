@@ -15,6 +15,7 @@ export const clusterSummary = z.object({
   traits,
   environment: optionalText,
   readOnly: z.boolean(),
+  requireApproval: z.boolean().describe('Whether irreversible actions wait for a second person.'),
   fixed: z
     .boolean()
     .describe('It comes from a flag or the configuration file, and can be changed only there.'),
