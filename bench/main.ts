@@ -3,8 +3,10 @@ import { features, sizes } from './alone';
 import { onRealKafka, onStandIns } from './attached-scale';
 import { besideKafka } from './beside-kafka';
 import { besideNsqd, besideNsqdWidely } from './beside-nsqd';
+import { bystander } from './bystander';
 import { pages, tail } from './console';
 import { filters } from './searches';
+import { totals } from './totals';
 
 const suites: Record<string, () => Promise<void>> = {
   nsqd: besideNsqd,
@@ -12,6 +14,8 @@ const suites: Record<string, () => Promise<void>> = {
   'nsqd-wide': besideNsqdWidely,
   filters,
   features,
+  bystander,
+  totals,
   sizes,
   tail,
   pages,

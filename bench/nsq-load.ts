@@ -114,6 +114,8 @@ export interface Consuming {
   total: number;
   /** Requeues each message this many times before it finishes it. */
   failures?: number;
+  /** Counts a requeue as the end of a message, for a channel that makes a dead letter of it. */
+  failuresAreFinal?: boolean;
   identity?: Parameters<typeof Connection.open>[1];
   onBody?: (bytes: Buffer, start: number) => void;
 }
@@ -140,7 +142,7 @@ export async function subscribe(address: string, options: Consuming): Promise<()
     for (let index = 0; index < 16; index++) answers[length + 4 + index] = bytes[start + at.id + index]!;
     length += 20;
     if (fails) length += answers.write(' 0', length);
-    else finished++;
+    if (!fails || options.failuresAreFinal) finished++;
     answers[length++] = 10;
     onBody?.(bytes, start + at.body);
   };
