@@ -5,10 +5,8 @@ import { renderMetrics } from './prometheus';
 import { groupOf, snapshotOf, topicOf } from '@/lib/model/testing/snapshots';
 import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 
-function collect(
-  snapshot,
-  { history = { record: async () => {}, save: async () => {}, mark() {}, usualWaits: {} } } = {},
-) {
+async function collect(snapshot, directory = temporaryDirectory()) {
+  const history = await HistoryStore.open(directory);
   const collector = new Collector({ snapshot }, { history, ownRules: () => [], onError: expect.fail });
   onTestFinished(() => collector.close());
   return collector;
@@ -17,7 +15,7 @@ function collect(
 test('readers share one sample, and a read after an action gets one that began after it', async () => {
   const answers = [[], [topicOf('new', [])]];
   const snapshot = vi.fn(async () => snapshotOf(Date.now(), { topics: answers.shift() }));
-  const collector = collect(snapshot);
+  const collector = await collect(snapshot);
   collector.invalidate();
   await Promise.all(Array.from({ length: 50 }, () => collector.settle()));
   await collector.settle({ eager: true });
@@ -28,7 +26,7 @@ test('a cluster that falls silent keeps its figures, marked stale, and recovers 
   vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => void vi.useRealTimers());
   let down = false;
-  const collector = collect(async () => {
+  const collector = await collect(async () => {
     if (down) throw new Error('Connection refused');
     return snapshotOf(Date.now(), { topics: [topicOf('t', [])] });
   });
@@ -47,7 +45,9 @@ test('a cluster that falls silent keeps its figures, marked stale, and recovers 
 });
 
 test('any group id stays inside its Prometheus label', async () => {
-  const collector = collect(async () => snapshotOf(Date.now(), { groups: [groupOf('a"} 1\n\\', 2, [])] }));
+  const collector = await collect(async () =>
+    snapshotOf(Date.now(), { groups: [groupOf('a"} 1\n\\', 2, [])] }),
+  );
   await collector.settle();
   expect(renderMetrics([{ id: 'k', collector }])).toContain(
     'sluice_group_members{cluster="k",group="a\\"} 1\\n\\\\"} 2\n',
@@ -56,13 +56,15 @@ test('any group id stays inside its Prometheus label', async () => {
 
 test('the usual wait of a consumer outlives a restart', async () => {
   const directory = temporaryDirectory();
-  const before = await HistoryStore.open(directory);
-  const slow = { subject: { kind: 'group', name: 'g' }, usualWaitMs: 120_000, figures: () => ({}) };
-  await before.record([slow], Date.now(), Date.now());
-  await before.save(Date.now());
-
   const snapshot = async () => snapshotOf(Date.now(), { groups: [groupOf('g', 1, [])] });
-  const collector = collect(snapshot, { history: await HistoryStore.open(directory) });
+  const before = await collect(snapshot, directory);
+  await before.settle();
+  before.view.groups.get('g').recallUsualWait(120_000);
+  before.invalidate();
+  await before.settle();
+  await before.close();
+
+  const collector = await collect(snapshot, directory);
   await collector.settle();
   expect(collector.view.groups.get('g').usualWaitMs).toBe(120_000);
 });
@@ -75,7 +77,7 @@ test('a small cluster that allows it is read afresh, even after a slow sample', 
     vi.advanceTimersByTime(200);
     return snapshotOf(Date.now(), { groups: [...groups], sampling: { onDemand: true, minIntervalMs: 0 } });
   };
-  const collector = collect(snapshot);
+  const collector = await collect(snapshot);
   await collector.settle();
   groups.push(groupOf('committed-just-now', 0, []));
   await collector.settle({ eager: true });

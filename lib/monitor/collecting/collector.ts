@@ -10,7 +10,7 @@ import { FindingBook, toFinding } from '../diagnosis/findings';
 import type { HistoryStore } from '../history/history-store';
 import { recoveryOf } from '../diagnosis/recovery';
 import type { Rule } from '../diagnosis/rules/rule';
-import { subjectLabel } from './subject';
+import { recallConsumers, rememberConsumers } from './learning';
 import { Timeline } from '../history/timeline';
 
 export interface CollectorOptions {
@@ -57,7 +57,7 @@ export class Collector extends EventEmitter<{ sample: [] }> {
     super();
     this.setMaxListeners(0);
     this.history = options.history;
-    cluster.roster?.recall(this.history.knownNodes);
+    cluster.roster?.recall(this.history.memory.nodes.value);
     void this.run();
   }
 
@@ -191,22 +191,26 @@ export class Collector extends EventEmitter<{ sample: [] }> {
     this.reflected = this.sampling;
   }
 
-  private recallUsualWaits(): void {
-    for (const consumer of this.view.consumers) {
-      const waitMs = this.history.usualWaits[subjectLabel(consumer.subject)];
-      if (waitMs) consumer.recallUsualWait(waitMs);
-    }
+  /** A change among the nodes is saved at once, since a crash must not make Sluice forget one. */
+  private remember(isFirst: boolean): void {
+    const { memory } = this.history;
+    // What was recalled shows only from the second sample on.
+    if (!isFirst) rememberConsumers(this.view, memory);
+    if (!this.cluster.roster) return;
+    memory.nodes.value = this.cluster.roster.list();
+    memory.nodes.save().catch((error: unknown) => this.options.onError(error));
   }
 
   /** In two turns, which on a large cluster halves how long a request can be kept waiting. */
   private async absorb(snapshot: ClusterSnapshot): Promise<void> {
     const atMs = snapshot.takenAtMs;
+    const isFirst = !this.snapshot;
     const gaps = snapshot.gaps.flatMap(({ source, forbidden }) => (forbidden ? [] : source)).join();
     const sinceMs = this.recorded ? atMs - this.recorded.atMs : Infinity;
     const interrupted = sinceMs < 0 || sinceMs > 3 * this.intervalMs + PATIENCE_MS;
     const elapsedMs = interrupted ? 0 : sinceMs >= 0.8 * this.intervalMs ? sinceMs : null;
     this.view.update(snapshot, { atMs, elapsedMs, broken: interrupted || gaps !== this.recorded?.gaps });
-    if (!this.snapshot) this.recallUsualWaits();
+    if (isFirst) recallConsumers(this.view, this.history.memory);
     this.book.review(this.view, this.options.ownRules());
     const elections = this.timeline.follow(this.snapshot, snapshot).filter(({ kind }) => kind === 'election');
     if (elections.length > 0)
@@ -217,10 +221,7 @@ export class Collector extends EventEmitter<{ sample: [] }> {
         subjects: null,
       });
     this.snapshot = snapshot;
-    if (this.cluster.roster)
-      this.history
-        .saveKnownNodes(this.cluster.roster.list())
-        .catch((error: unknown) => this.options.onError(error));
+    this.remember(isFirst);
     if (elapsedMs === null) return;
     this.recorded = { atMs, gaps };
     await setImmediate();

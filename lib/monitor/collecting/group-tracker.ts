@@ -1,5 +1,6 @@
 import type { Age } from '@/lib/model/api/consumers';
 import type { GroupDetail, GroupRow } from '@/lib/model/api/groups';
+import type { MessageLocation } from '@/lib/model/api/monitoring';
 import type { GroupSnapshot } from '@/lib/model/snapshot';
 import { counted, few } from '@/lib/support/words';
 import { judge, type Judgement } from '../diagnosis/verdict';
@@ -85,6 +86,11 @@ export class GroupTracker extends ConsumerTracker {
     const { verdict } = this.status;
     const same = this.current.filter((each) => this.judgeTopic(each).verdict === verdict);
     return same.length > 0 ? same : this.current.filter(({ totals }) => totals.lag);
+  }
+
+  /** It still has no commit on that partition, whose messages it may not have read. */
+  mayWaitOn({ topic, partition }: MessageLocation): boolean {
+    return Boolean(this.current.find(({ name }) => name === topic)?.progress[partition]?.undetermined);
   }
 
   /** The stall from which one of its partitions counts as stuck. */

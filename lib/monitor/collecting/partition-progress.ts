@@ -44,9 +44,9 @@ export class PartitionProgress {
   private settledBelow: number | null = null;
   private waitingSinceMs: number | null = null;
 
-  /** Without a commit, it has been seen to start at the first message. */
-  startAtFirstMessage(): void {
-    if (!this.hasCommit) this.position = 0;
+  /** Without a commit: it is known to start here at the latest. */
+  startAt(offset: number): void {
+    if (!this.hasCommit) this.position = offset;
   }
 
   follow(entry: GroupPartitionSnapshot, log: PartitionSnapshot | undefined, now: Circumstances): void {

@@ -6,8 +6,6 @@ export interface Tracked {
   health: Health;
   /** A source of its figures does not answer, so they are lower bounds at best. */
   readonly outOfSight: boolean;
-  /** Of a consumer: how long it usually goes without progress. */
-  readonly usualWaitMs?: number;
   figures(): Partial<Record<Metric, number | null>>;
 }
 

@@ -37,6 +37,8 @@ class Totals {
   oldestMs = Infinity;
   undated = false;
   stall: Stall | null = null;
+  /** Of the partitions that have work and no commit. */
+  assumedPositions: { topic: string; partition: number; offset: number }[] = [];
 }
 
 /** A group's progress through one topic. */
@@ -90,7 +92,7 @@ export class Subscription {
         lastReadMs &&
         (entry.lastTimestampMs ?? -Infinity) >= Math.min(...lastReadMs.values()) - TOGETHER_MS
       )
-        progress.startAtFirstMessage();
+        progress.startAt(0);
       progress.follow(entry, log, now);
       this.count(entry, progress, log?.endOffset ?? null);
       if (!progress.lag || progress.stalledMs <= (totals.stall?.ms ?? 0)) continue;
@@ -123,6 +125,12 @@ export class Subscription {
     if (lag === null || (lag === 0 && progress.undetermined > 0)) return;
     totals.lag = (totals.lag ?? 0) + lag;
     if (lag === 0) return;
+    if (entry.committed === null)
+      totals.assumedPositions.push({
+        topic: entry.topic,
+        partition: entry.partition,
+        offset: endOffset! - lag,
+      });
     if (progress.blocked) totals.blockedMs = Math.max(totals.blockedMs, progress.blockedMs);
     if (typeof entry.nextTimestampMs === 'number' && progress.undetermined === 0)
       totals.oldestMs = Math.min(totals.oldestMs, entry.nextTimestampMs);
@@ -135,7 +143,7 @@ export class Subscription {
     for (const { partition, committed, owner, lastTimestampMs } of this.entries) {
       if (committed === null || lastTimestampMs === undefined) continue;
       if (this.progress[partition]?.coversOldMessages === false) continue;
-      (times ??= new Map()).set(owner, Math.max(times.get(owner) ?? 0, lastTimestampMs));
+      (times ??= new Map()).set(owner, Math.max(times.get(owner) ?? lastTimestampMs, lastTimestampMs));
     }
     return times;
   }

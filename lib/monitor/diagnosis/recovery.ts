@@ -1,6 +1,7 @@
 import type { Finding, FindingRule } from '@/lib/model/api/monitoring';
 import type { ClusterView } from '../collecting/cluster-view';
 import { ConsumerTracker } from '../collecting/consumer-tracker';
+import { GroupTracker } from '../collecting/group-tracker';
 import { SETTLED_AFTER_MS } from '../collecting/rebalances';
 import type { Tracked } from '../collecting/subject';
 
@@ -41,7 +42,7 @@ const recoveries: Record<FindingRule, Recovery> = {
  * For a finding whose symptom no longer shows: the words of its all-clear, or null while nothing proves
  * that it is over. A symptom also vanishes when its subject goes out of sight, and when Sluice restarts.
  */
-export function recoveryOf({ rule, target }: Finding, view: ClusterView): string | null {
+export function recoveryOf({ rule, target, stuckOn }: Finding, view: ClusterView): string | null {
   const tracked = view.find(target);
   if (!tracked) {
     if (target.kind === 'node') return 'The node is no longer part of the cluster.';
@@ -49,6 +50,7 @@ export function recoveryOf({ rule, target }: Finding, view: ClusterView): string
   }
   const { words, watchMs = 0 } = recoveries[rule];
   if (view.watchedMs < watchMs || (tracked.outOfSight && tracked !== view)) return null;
+  if (tracked instanceof GroupTracker && stuckOn && tracked.mayWaitOn(stuckOn)) return null;
   if (rule === 'consumer_stuck' || rule === 'consumer_falling_behind' || rule === 'no_consumers')
     return tracked instanceof ConsumerTracker && tracked.working ? words : null;
   return persists(rule, tracked, view) ? null : words;

@@ -209,6 +209,76 @@ describe.each(['channel', 'group'])('a %s', (kind) => {
   });
 });
 
+describe('a verdict', () => {
+  /** Each verdict of a channel in turn, with its largest backlog. */
+  const course = (seconds, arrive, handle) => {
+    const verdicts = [];
+    let [end, done] = [0, 0];
+    const spy = ({ channels: [{ status }] }) => {
+      if (verdicts.at(-1)?.[0] !== status.verdict) verdicts.push([status.verdict, 0]);
+      verdicts.at(-1)[1] = Math.max(verdicts.at(-1)[1], status.backlog);
+      return [];
+    };
+    const clusterAt = (second) => {
+      end += arrive(second, end - done);
+      done = Math.min(end, done + handle(second));
+      const channels = [channelOf('c', 1, { depth: end - done, finished: done })];
+      return { topics: [topicOf('t', [partitionOf(0, end)], { channels })] };
+    };
+    replay(seconds, clusterAt, [spy]);
+    return verdicts;
+  };
+
+  test.each([0, 1, 2, 3, 4, 5])(
+    'on a slow consumer stays through a wave and at a cap (phase %i)',
+    (phase) => {
+      const wobble = (second) => ((second * 7919) % 13) - 6;
+      const arrive = (second, backlog) =>
+        backlog >= 5000 ? 0 : Math.round(36 + 12 * Math.sin(second / 20 + phase)) + wobble(second);
+      const verdicts = course(900, arrive, (second) => 25 + (wobble(second + 5) >> 1));
+      const first = verdicts.findIndex(([verdict]) => verdict === 'falling_behind');
+      expect(verdicts.slice(first)).toHaveLength(1);
+      for (const [verdict, backlog] of verdicts)
+        if (verdict === 'caught_up') expect(backlog).toBeLessThan(300);
+    },
+  );
+
+  test('does not take what piled up during a hang for slowness', () => {
+    const verdicts = course(
+      400,
+      () => 100,
+      (second) => (second >= 100 && second < 200 ? 0 : 130),
+    ).map(([verdict]) => verdict);
+    expect(verdicts.slice(verdicts.indexOf('stuck'))).toEqual(['stuck', 'unknown', 'draining']);
+  });
+});
+
+test('what a paused topic holds is backlog, and a finding once it keeps growing', () => {
+  const paused = (heldAt) =>
+    replay(59, (second) => ({
+      topics: [topicOf('t', [], { paused: true, held: heldAt(second), channels: [channelOf('c', 1)] })],
+    }));
+  const still = paused(() => 3000);
+  expect(still.view.channels[0].status).toMatchObject({ verdict: 'paused', backlog: 3000 });
+  expect([still.view.totals.backlog, still.findings]).toEqual([3000, []]);
+  expect(headline(still.view, [])).toBe('No trouble was found, but a pause holds back 3,000 messages.');
+  expect(paused((second) => 3000 + second).findings).toMatchObject([
+    { rule: 'paused_backlog', subject: 'topic t' },
+  ]);
+});
+
+test('a job that runs every two minutes is reported only until it has run twice', () => {
+  const running = (second) => second % 120 < 5;
+  const shape = { arrive: 10, handle: (s) => (running(s) ? ALL : 0), clients: (s) => Number(running(s)) };
+  for (const seconds of [230, 355, 1190]) expect(run('channel', { ...shape, seconds }).findings).toEqual([]);
+  const stopped = {
+    arrive: 10,
+    handle: (s) => (s < 300 ? shape.handle(s) : 0),
+    clients: (s) => (s < 300 ? shape.clients(s) : 0),
+  };
+  expect(run('channel', { ...stopped, seconds: 480 }).findings).toMatchObject([{ rule: 'no_consumers' }]);
+});
+
 describe('a group', () => {
   const watch = (partitions, commits, topic = {}) => {
     const { view, findings } = replay(120, (second) => ({

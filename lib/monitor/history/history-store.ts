@@ -1,14 +1,13 @@
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { historyMetrics } from '@/lib/model/api/choices';
 import type { History, Metric, Subject } from '@/lib/model/api/monitoring';
-import type { KnownNode } from '@/lib/model/snapshot';
 import { takeTurns } from '@/lib/support/turns';
 import { tidy } from '../collecting/meter';
 import { StateFile } from '@/lib/support/state-file';
 import { subjectLabel, type Tracked } from '../collecting/subject';
 import { CHUNK_STEPS, endOf, peak } from './chunk';
+import { type Memory, openMemory } from './memory';
 import { Tier } from './tier';
 
 export const DEFAULT_HISTORY_BYTES = 256 * 1024 ** 2;
@@ -30,19 +29,6 @@ const storedMark = z.object({
 });
 export type Mark = z.infer<typeof storedMark>;
 
-/** By the label of a consumer, how long it usually goes without progress. */
-const storedWaits = z.record(z.string(), z.number());
-type UsualWaits = z.infer<typeof storedWaits>;
-
-const storedNodes = z.array(
-  z.object({
-    address: z.string(),
-    foundThrough: z.string(),
-    retired: z.boolean(),
-    topics: z.array(z.object({ name: z.string(), channels: z.array(z.string()) })),
-  }),
-);
-
 /** The figures of everything in one cluster, out to 30 days, within a budget of disk. */
 export class HistoryStore {
   private readonly inTurn = takeTurns();
@@ -51,10 +37,7 @@ export class HistoryStore {
     private readonly tiers: Tier[],
     private readonly marksFile: StateFile<Mark[]>,
     private marks: Mark[],
-    private readonly waitsFile: StateFile<UsualWaits>,
-    public usualWaits: UsualWaits,
-    private readonly nodesFile: StateFile<KnownNode[]>,
-    public knownNodes: KnownNode[],
+    readonly memory: Memory,
   ) {}
 
   static async open(directory: string, budgetBytes = DEFAULT_HISTORY_BYTES): Promise<HistoryStore> {
@@ -64,21 +47,13 @@ export class HistoryStore {
       ),
     );
     const marksFile = new StateFile(join(directory, 'marks.json'), { shape: z.array(storedMark) });
-    const waitsFile = new StateFile(join(directory, 'habits.json'), { shape: storedWaits });
-    const nodesFile = new StateFile(join(directory, 'nodes.json'), { shape: storedNodes });
-    const [marks = [], waits = {}, nodes = []] = await Promise.all([
-      marksFile.load(),
-      waitsFile.load(),
-      nodesFile.load(),
-    ]);
-    return new HistoryStore(tiers, marksFile, marks, waitsFile, waits, nodesFile, nodes);
+    return new HistoryStore(tiers, marksFile, (await marksFile.load()) ?? [], await openMemory(directory));
   }
 
   /** Notes figures that held from `fromMs` to `toMs`. The promise is that of any write that this calls for. */
   record(everything: Tracked[], fromMs: number, toMs: number): Promise<void> {
     const rows = new Map<string, number[]>();
     let bytesPerStep = 0;
-    this.usualWaits = {};
     for (const tracked of everything) {
       const figures = tracked.figures();
       const key = subjectLabel(tracked.subject);
@@ -88,18 +63,10 @@ export class HistoryStore {
         (metric) => (figures[metric] ?? NaN) * signOf(metric),
       );
       rows.set(key, row);
-      if (tracked.usualWaitMs) this.usualWaits[key] = tracked.usualWaitMs;
       bytesPerStep += 4 * row.length + (key.length + 20) / CHUNK_STEPS;
     }
     for (const tier of this.tiers) tier.add(rows, bytesPerStep, fromMs, toMs);
     return this.tiers.some((tier) => tier.needsSaving) ? this.save(toMs) : Promise.resolve();
-  }
-
-  /** At once, since a crash must not make Sluice forget a node. */
-  async saveKnownNodes(nodes: KnownNode[]): Promise<void> {
-    if (isDeepStrictEqual(nodes, this.knownNodes)) return;
-    this.knownNodes = nodes;
-    await this.inTurn(() => this.nodesFile.save(nodes));
   }
 
   mark(mark: Mark): void {
@@ -111,7 +78,7 @@ export class HistoryStore {
       await Promise.all([
         ...this.tiers.map((tier) => tier.save(nowMs)),
         this.marksFile.save(this.marks),
-        this.waitsFile.save(this.usualWaits),
+        ...Object.values(this.memory).map((remembered) => remembered.save()),
       ]);
     });
   }
