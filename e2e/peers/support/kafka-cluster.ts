@@ -40,7 +40,13 @@ interface KafkaNode {
  * Up to three real Kafka brokers on loopback, the first of which are also controllers. With `secured`, each also has a SASL_SSL and a mutual TLS port,
  * and an authorizer that allows whatever has no rule.
  */
-export async function startKafka({ secured = false, size = 3, controllers = 1, jvm = QUICK_JVM } = {}) {
+export async function startKafka({
+  secured = false,
+  size = 3,
+  controllers = 1,
+  jvm = QUICK_JVM,
+  racks = [] as string[],
+} = {}) {
   const directory = mkdtempSync(join(tmpdir(), 'sluice-kafka-'));
   const file = (name: string, content: string | Buffer) => (
     writeFileSync(join(directory, name), content),
