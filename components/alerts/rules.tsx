@@ -21,7 +21,14 @@ import { configRefusal } from './from-config';
 
 type Rule = AlertOverview['rules'][number];
 
-const KINDS = { channel: 'Channels', group: 'Groups', topic: 'Topics', node: 'Nodes', cluster: 'Clusters' };
+const KINDS = {
+  channel: 'Channels',
+  group: 'Groups',
+  queue: 'Queues',
+  topic: 'Topics',
+  node: 'Nodes',
+  cluster: 'Clusters',
+};
 const METRICS: Record<Metric, string> = {
   in: 'Messages in a second',
   out: 'Messages out a second',

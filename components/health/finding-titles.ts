@@ -3,6 +3,11 @@ import type { FindingRule } from '@/lib/model/api/monitoring';
 export const FINDING_TITLES: Record<FindingRule, string> = {
   cluster_unreachable: 'Cluster unreachable',
   node_down: 'Node down',
+  resource_alarm: 'Resource alarm',
+  queue_unavailable: 'Queue unavailable',
+  prefetch_held: 'Prefetch held',
+  queue_near_limit: 'Near the length limit',
+  unroutable: 'Unroutable messages',
   quorum_lost: 'No controller',
   controller_down: 'Controller down',
   node_failing: 'Node reports a fault',

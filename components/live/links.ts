@@ -38,6 +38,7 @@ export const links = {
     { kind, name, topic }: Omit<Subject, 'topic'> & { topic?: string | null },
   ): string {
     if (kind === 'cluster') return links.cluster(cluster);
+    if (kind === 'queue') return links.topic(cluster, name);
     return kind === 'channel' ? links.channel(cluster, topic ?? '', name) : links[kind](cluster, name);
   },
 };

@@ -10,7 +10,7 @@ import { Modal, type Closable } from '@/components/ui/dialog';
 import { Name } from '@/components/ui/name';
 import type { ClusterSummary } from '@/lib/model/api/clusters';
 
-const ICONS = { cluster: Boxes, node: Server, topic: Layers, channel: Split, group: Users };
+const ICONS = { cluster: Boxes, node: Server, topic: Layers, channel: Split, group: Users, queue: Layers };
 
 export interface PaletteCommand {
   label: string;

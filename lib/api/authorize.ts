@@ -85,7 +85,12 @@ const reaches: { [Name in Reaching]: (call: Call<Name>) => Scope[] } = {
   },
   'history.get': ({ managed, params, query: { kind, name, topic } }) => {
     if (kind === 'group') return groupScopes({ managed, params: { ...params, group: name } });
-    return [{ cluster: managed.id, topic: kind === 'topic' ? name : kind === 'channel' ? topic : undefined }];
+    return [
+      {
+        cluster: managed.id,
+        topic: kind === 'topic' || kind === 'queue' ? name : kind === 'channel' ? topic : undefined,
+      },
+    ];
   },
   'job.copy': ({ body }) => [body.destination],
   'job.get': jobScopes,

@@ -1,13 +1,14 @@
 /** Tries a connection one layer at a time, so that a failure says which layer to fix. */
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
-import { connect, isIP, type Socket } from 'node:net';
-import { connect as connectTls, type ConnectionOptions } from 'node:tls';
+import type { Socket } from 'node:net';
+import type { ConnectionOptions } from 'node:tls';
 import type { TestStep } from '@/lib/model/api/cluster-settings';
 import { splitAddress } from '@/lib/support/address';
 import { isRefusal } from '@/lib/support/refusal';
 import { few } from '@/lib/support/words';
 import { connectionProblem } from './connection-problem';
+import { dial } from './sockets';
 
 const TIMEOUT_MS = 4000;
 
@@ -70,7 +71,7 @@ export class ConnectionSteps {
     const hosts = [...new Set(addresses.map((address) => splitAddress(address).host))];
     await this.each('name', hosts, (host) => lookup(host));
     this.pass('name', `Found ${few(hosts)}.`);
-    await this.each('port', addresses, (address) => openAndClose(connect(splitAddress(address)), 'connect'));
+    await this.each('port', addresses, (address) => openAndClose(dial(address), 'connect'));
     this.pass('port', `Connected to ${few(addresses)}.`);
   }
 
@@ -101,11 +102,7 @@ export async function blameMissingTls(address: string): Promise<void> {
 }
 
 function handshake(address: string, options: ConnectionOptions): Promise<void> {
-  const { host, port } = splitAddress(address);
-  return openAndClose(
-    connectTls({ host, port, servername: isIP(host) ? undefined : host, ...options }),
-    'secureConnect',
-  );
+  return openAndClose(dial(address, options), 'secureConnect');
 }
 
 async function openAndClose(socket: Socket, opened: 'connect' | 'secureConnect'): Promise<void> {

@@ -4,6 +4,7 @@
  * except that a restart resets them.
  */
 import type { ChannelSettings } from './channel';
+import type { QueueSnapshot, RoutingSnapshot } from './queue-snapshot';
 
 export interface ClusterSnapshot {
   takenAtMs: number;
@@ -18,6 +19,8 @@ export interface ClusterSnapshot {
   quorum?: Quorum | null;
   /** Those that hold up a partition. One that ends within a few seconds is left out. */
   transactions?: OpenTransaction[];
+  /** Where exchanges route messages to queues. */
+  routing?: RoutingSnapshot;
   /** How the cluster would like to be sampled. By default: at a pace set by how long a snapshot takes. */
   sampling?: {
     /** A snapshot needs no network, so a direct API read may take a fresh one. */
@@ -39,9 +42,11 @@ export interface Gap {
 
 export interface Quorum {
   /** Null while no controller answers. */
-  leader: number | null;
+  leader: NodeId | null;
+  /** Every node votes, on the cluster's definitions, and it does not tell which one leads. */
+  allNodes?: boolean;
   /** `lag` is how many metadata records a voter is behind the leader. */
-  voters: { id: number; up: boolean; lag: number | null }[];
+  voters: { id: NodeId; up: boolean; lag: number | null }[];
 }
 
 export interface OpenTransaction {
@@ -63,10 +68,10 @@ export interface KnownNode {
   /** The configured address through which it was found. */
   foundThrough: string;
   retired: boolean;
-  topics: { name: string; channels: string[] }[];
+  topics: { name: string; channels: string[]; partitions?: number }[];
 }
 
-/** A number on the bundled broker and Kafka; `host:port` on NSQ. */
+/** A number on the bundled broker and Kafka, and a name or an address elsewhere. */
 export type NodeId = number | string;
 
 export interface NodeSnapshot {
@@ -75,6 +80,8 @@ export interface NodeSnapshot {
   up: boolean;
   /** Why it is down, or what is wrong with it. */
   problem: string | null;
+  /** While any node has one, the cluster takes no publishes. */
+  alarms?: ('memory' | 'disk')[];
   version: string | null;
   rack?: string | null;
   directory: string | null;
@@ -112,15 +119,19 @@ export interface TopicSnapshot {
   silentNodes?: NodeId[];
   latency?: Latency;
   channels: ChannelSnapshot[];
+  /** Present for a queue that stands alone. It has no channels, and one partition stands for its members. */
+  queue?: QueueSnapshot;
 }
 
 export interface PartitionSnapshot {
   id: number;
+  /** What the cluster itself calls it, where that is more than its number. */
+  label?: string;
   /** Null while offline. */
-  leader: number | null;
+  leader: NodeId | null;
   /** The preferred leader comes first. Empty on a service that keeps its replicas to itself. */
-  replicas: number[];
-  isr: number[];
+  replicas: NodeId[];
+  isr: NodeId[];
   startOffset: number | null;
   /** The high watermark. */
   endOffset: number | null;
@@ -197,6 +208,10 @@ export interface GroupSnapshot {
   problem?: string;
   /** Every partition that has a commit or an owner. Commits are read before the log ends are. */
   partitions: GroupPartitionSnapshot[];
+  /** Where the cluster keeps a group's failed messages for another try. It is one of the group's topics. */
+  retryTopic?: string;
+  /** Where the cluster keeps a group's dead letters: their topic once there is one, and how many await attention. */
+  deadLetters?: { topic: string | null; count: number | null };
 }
 
 export interface MemberSnapshot {

@@ -10,6 +10,9 @@ export const nameOperations = {
     for (const { id, name, collector } of services.clusters.values()) {
       if (!collector.problem) await collector.settle();
       for (const tracked of collector.view.everything()) {
+        // A queue is also listed as the topic that it is published to.
+        if (tracked.subject.kind === 'topic' && collector.view.topics.get(tracked.subject.name)?.queue)
+          continue;
         const subject = tracked.subject.kind === 'cluster' ? { ...tracked.subject, name } : tracked.subject;
         const text = (subject.kind === 'node' ? `node ${subject.name}` : fullName(subject)).toLowerCase();
         if (!text.includes(needle)) continue;

@@ -33,7 +33,7 @@ function nodeNumber(managed: ManagedCluster, params: { node: string }): number {
 export const nodeOperations = {
   'node.list': ({ managed }) => {
     const { nodes, quorum = null } = managed.collector.requireView();
-    return { nodes: [...nodes.values()].map((node) => node.row()), quorum };
+    return { nodes: [...nodes.values()].map((node) => node.row()), quorum: quorum?.allNodes ? null : quorum };
   },
 
   'node.get': ({ managed, params }) => {

@@ -12,7 +12,7 @@ export const reassignmentOperations = {
     const reassignments = facet(managed, 'reassignments');
     const current = findTopic(managed, params).snapshot.partitions;
     const partitions = body.partitions.map(({ partition, replicas }) => {
-      const before = current[partition]?.replicas;
+      const before = current[partition]?.replicas.map(Number);
       if (!before) throw invalidField('partitions', `${params.topic} has no partition ${partition}.`);
       if (replicas && new Set(replicas).size < replicas.length)
         throw invalidField('partitions', 'Name each node once.');

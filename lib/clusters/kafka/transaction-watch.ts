@@ -56,7 +56,8 @@ export class TransactionWatch {
       for (const log of offsets ? partitions : []) {
         const { id: partition, leader, endOffset } = log;
         const stableOffset = offsets![partition];
-        if (stableOffset === undefined || leader === null || stableOffset >= (endOffset ?? 0)) continue;
+        if (stableOffset === undefined || typeof leader !== 'number' || stableOffset >= (endOffset ?? 0))
+          continue;
         log.stableOffset = stableOffset;
         const earlier = before.get(keyOf(topic, partition));
         const heldSinceMs = earlier?.stableOffset === stableOffset ? earlier.heldSinceMs : Date.now();

@@ -36,6 +36,7 @@ export const historyMetrics = {
   node: ['in', 'sizeBytes', 'leaders', 'outOfSync'],
   topic: ['in', 'out', 'backlog', 'sizeBytes', 'underReplicated'],
   channel: ['in', 'out', 'backlog', 'ageMs', 'requeues', 'timeouts', 'inFlight', 'deferred', 'dead'],
+  queue: ['in', 'out', 'backlog', 'ageMs', 'requeues', 'inFlight', 'dead'],
   group: ['in', 'out', 'backlog', 'ageMs'],
 } as const;
 
@@ -63,5 +64,5 @@ export const consumerSorts = bothWays('verdict', 'name', 'backlog', 'age', 'outR
 export const partitionSorts = bothWays('id', 'state', 'leader', 'inRate', 'messages');
 export const groupPartitionSorts = bothWays('topic', 'lag', 'age');
 
-export const consumerKinds = ['channel', 'group'] as const;
+export const consumerKinds = ['channel', 'group', 'queue'] as const;
 export const auditOutcomes = ['done', 'refused', 'failed', 'partial', 'unknown'] as const;

@@ -13,7 +13,7 @@ export type Severity = z.infer<typeof severity>;
 
 /** Something in a cluster that has a page. `name` is a group's or node's id; a channel also has a `topic`. */
 export const subject = z.object({
-  kind: z.enum(['cluster', 'node', 'topic', 'channel', 'group']),
+  kind: z.enum(['cluster', 'node', 'topic', 'channel', 'group', 'queue']),
   name: z.string(),
   topic: z.string().optional(),
 });
@@ -28,8 +28,10 @@ export const findingRules = [
   'node_down',
   'quorum_lost',
   'controller_down',
+  'resource_alarm',
   'node_failing',
   'disk_filling',
+  'queue_unavailable',
   'partitions_offline',
   'below_min_isr',
   'under_replicated',
@@ -37,10 +39,13 @@ export const findingRules = [
   'paused_backlog',
   'hot_partition',
   'consumer_stuck',
+  'prefetch_held',
   'consumer_falling_behind',
   'no_consumers',
   'messages_expired',
   'retention_risk',
+  'queue_near_limit',
+  'unroutable',
   'key_blocked',
   'retry_storm',
   'dead_letters_growing',

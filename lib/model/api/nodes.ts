@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { partitionStates } from './choices';
+import { consumerKinds, partitionStates } from './choices';
 import type { Endpoint } from './endpoint';
 import { health } from './monitoring';
 import { partitionRow } from './topics';
@@ -50,9 +50,9 @@ export type NodeRow = z.infer<typeof nodeRow>;
 
 const quorum = z
   .object({
-    leader: figure.describe('Null while no controller answers.'),
+    leader: nodeId.nullable().describe('Null while no controller answers.'),
     voters: z.array(
-      z.object({ id: count, up: z.boolean(), lag: figure.describe('Metadata records behind the leader.') }),
+      z.object({ id: nodeId, up: z.boolean(), lag: figure.describe('Metadata records behind the leader.') }),
     ),
   })
   .describe('The KRaft controllers, which need not be nodes. Null where there are none, or they are hidden.');
@@ -74,7 +74,7 @@ export const stopPreview = z.object({
     .nullable()
     .describe('Its rack, and whether all of that could be stopped at once.'),
   consumers: z
-    .array(z.object({ kind: z.enum(['channel', 'group']), name: z.string(), topic: optionalText }))
+    .array(z.object({ kind: z.enum(consumerKinds), name: z.string(), topic: optionalText }))
     .describe('The first 100 consumers of those partitions.'),
 });
 export type StopPreview = z.infer<typeof stopPreview>;

@@ -54,9 +54,13 @@ export type PartitionState = (typeof partitionStates)[number];
 export const partitionRow = z.object({
   id: count,
   state: z.enum(partitionStates),
-  leader: figure,
-  replicas: z.array(count).describe('The preferred leader comes first.'),
-  isr: z.array(count),
+  label: z
+    .string()
+    .optional()
+    .describe('What the cluster itself calls it, where that is more than its number.'),
+  leader: nodeId.nullable(),
+  replicas: z.array(nodeId).describe('The preferred leader comes first.'),
+  isr: z.array(nodeId),
   replicaLag: z.array(figure).nullable().describe('How many messages each of `replicas` is behind.'),
   startOffset: offset.nullable(),
   endOffset: offset.nullable(),

@@ -1,6 +1,7 @@
 /** How plain values travel: offsets as decimal strings, times as ISO 8601, and unknown as null. */
 import { z } from 'zod';
 import { refusalCodes } from '@/lib/support/refusal';
+import { consumerKinds } from './choices';
 
 export const count = z.number();
 export const figure = z.number().nullable();
@@ -83,6 +84,6 @@ export const lossPreview = summaryPreview.extend({
   upperBound: z.boolean(),
   sizeBytes: figure,
   partitions: z.array(z.object({ topic: z.string(), partition: count, messages: figure })),
-  consumers: z.array(z.object({ kind: z.enum(['channel', 'group']), name: z.string(), unread: figure })),
+  consumers: z.array(z.object({ kind: z.enum(consumerKinds), name: z.string(), unread: figure })),
 });
 export type LossPreview = z.infer<typeof lossPreview>;

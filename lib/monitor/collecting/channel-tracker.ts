@@ -16,8 +16,6 @@ export class ChannelTracker extends ConsumerTracker {
   readonly out = new Meter();
   readonly requeues = new Meter();
   readonly timeouts = new Meter();
-  /** Over a minute, since dead letters come singly. */
-  readonly deaths = new Meter(60_000);
   private readonly inferred = new InferredFinishes();
   private readonly lines = {
     out: new Sparkline(),
@@ -30,8 +28,9 @@ export class ChannelTracker extends ConsumerTracker {
   constructor(
     private readonly topic: TopicTracker,
     public snapshot: ChannelSnapshot,
+    subject: ConsumerTracker['subject'] = { kind: 'channel', name: snapshot.name, topic: topic.subject.name },
   ) {
-    super({ kind: 'channel', name: snapshot.name, topic: topic.subject.name });
+    super(subject);
   }
 
   update(snapshot: ChannelSnapshot, tick: Tick): void {
@@ -109,7 +108,7 @@ export class ChannelTracker extends ConsumerTracker {
     };
   }
 
-  private read({ atMs, elapsedMs, broken }: Tick): ConsumerReading {
+  protected read({ atMs, elapsedMs, broken }: Tick): ConsumerReading {
     const { snapshot, topic } = this;
     const { oldest, clients, silentNodes = [] } = snapshot;
     const due = snapshot.depth + snapshot.inFlight;
@@ -155,7 +154,7 @@ export class ChannelTracker extends ConsumerTracker {
   }
 
   /** Where the verdict's usual words would hide something. */
-  private get particulars(): string | null {
+  protected get particulars(): string | null {
     const { verdict, backlog } = this.status;
     const { paused, deferred, byNode = [] } = this.snapshot;
     const pausedOn = byNode.filter((share) => share.paused).length;
@@ -179,11 +178,10 @@ export class ChannelTracker extends ConsumerTracker {
   private record({ atMs, elapsedMs, broken }: Tick): void {
     const { snapshot, lines } = this;
     if (elapsedMs && snapshot.finished !== null) this.out.startFromZero(atMs - elapsedMs);
-    if (broken) for (const meter of [this.out, this.requeues, this.timeouts, this.deaths]) meter.reset();
+    if (broken) for (const meter of [this.out, this.requeues, this.timeouts]) meter.reset();
     this.out.read(atMs, snapshot.finished ?? this.inferred.read(this.topic.snapshot, snapshot));
     this.requeues.read(atMs, snapshot.requeued);
     this.timeouts.read(atMs, snapshot.timedOut);
-    this.deaths.read(atMs, snapshot.dead);
     lines.out.add(this.out.rate);
     lines.inFlight.add(snapshot.inFlight);
     lines.deferred.add(snapshot.deferred);

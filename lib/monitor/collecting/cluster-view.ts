@@ -7,6 +7,8 @@ import { GroupTracker } from './group-tracker';
 import { Sparkline, sumKnown } from './meter';
 import { measureLoads, NodeTracker } from './node-tracker';
 import { noPartitions } from '../diagnosis/replication';
+import type { QueueTracker } from './queue-tracker';
+import { RoutingWatch } from './routing-watch';
 import type { Tracked } from './subject';
 import { reconcile, type Tick } from './tick';
 import { TopicTracker } from './topic-tracker';
@@ -28,6 +30,7 @@ export class ClusterView implements Tracked {
   transactions: OpenTransaction[] = [];
   /** For how long the cluster has been sampled without a break. */
   watchedMs = 0;
+  readonly routing = new RoutingWatch();
   readonly lines = { in: new Sparkline(), out: new Sparkline(), backlog: new Sparkline() };
 
   update(snapshot: ClusterSnapshot, tick: Tick): void {
@@ -35,6 +38,7 @@ export class ClusterView implements Tracked {
     this.gaps = snapshot.gaps;
     this.quorum = snapshot.quorum;
     this.transactions = snapshot.transactions ?? [];
+    if (snapshot.routing) this.routing.update(snapshot.routing, tick);
     this.watchedMs = tick.elapsedMs === 0 ? 0 : this.watchedMs + (tick.elapsedMs ?? 0);
     this.topics = reconcile(
       this.topics,
@@ -76,6 +80,10 @@ export class ClusterView implements Tracked {
     return [...this.channels, ...this.groups.values()];
   }
 
+  get queues(): QueueTracker[] {
+    return [...this.topics.values()].flatMap(({ queue }) => queue ?? []);
+  }
+
   /** As if there were only these topics, and the groups that read no others. Nodes stay as they are. */
   only(shows: (topic: string) => boolean): ClusterView {
     const part = new ClusterView();
@@ -113,6 +121,7 @@ export class ClusterView implements Tracked {
 
   find({ kind, name, topic = '' }: Subject): Tracked | undefined {
     if (kind === 'cluster') return this;
+    if (kind === 'queue') return this.topics.get(name)?.queue;
     if (kind === 'channel') return this.topics.get(topic)?.channels.get(name);
     return { node: this.nodes, topic: this.topics, group: this.groups }[kind].get(name);
   }
@@ -156,7 +165,9 @@ export class ClusterView implements Tracked {
       inRate: sumKnown(topics, (topic) => topic.inRate),
       outRate: isPartial ? null : sumKnown(consumers, ({ status }) => status.outRate),
       backlog: isPartial ? null : sumKnown(backlogs, (backlog) => backlog),
-      dead: this.channels.length > 0 ? sumKnown(this.channels, ({ snapshot }) => snapshot.dead) : null,
+      dead: consumers.some(({ status }) => status.dead !== null)
+        ? sumKnown(consumers, ({ status }) => status.dead)
+        : null,
       sizeBytes: sumKnown(topics, ({ snapshot }) => snapshot.sizeBytes),
       topics: topics.length,
       consumers: consumers.length,

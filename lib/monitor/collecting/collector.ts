@@ -110,7 +110,15 @@ export class Collector extends EventEmitter<{ sample: [] }> {
     if (emptied) emptied.emptiedAtMs = Date.now();
     const name = group ?? node ?? (channel === undefined ? topic : `${topic}/${channel}`);
     const kind = group !== undefined ? 'group' : channel !== undefined ? 'channel' : 'topic';
-    const subjects = node !== undefined ? null : name === undefined ? [] : [`${kind} ${name}`];
+    const subjects =
+      node !== undefined
+        ? null
+        : name === undefined
+          ? []
+          : [
+              `${kind} ${name}`,
+              ...(kind === 'topic' && this.view.topics.get(name)?.queue ? [`queue ${name}`] : []),
+            ];
     this.history.mark({
       atMs: Date.now(),
       kind: 'action',
@@ -183,8 +191,10 @@ export class Collector extends EventEmitter<{ sample: [] }> {
       this.problem = null;
       this.answeredAtMs = Date.now();
       this.costMs = this.answeredAtMs - startedAtMs;
-      const seconds = Math.max(this.costMs / DUTY, snapshot.sampling?.minIntervalMs ?? 0) / 1000;
-      this.intervalMs = Math.min(MOST_INTERVAL_MS, Math.max(1, Math.round(seconds)) * LEAST_INTERVAL_MS);
+      const seconds =
+        Math.max(Math.min(MOST_INTERVAL_MS, this.costMs / DUTY), snapshot.sampling?.minIntervalMs ?? 0) /
+        1000;
+      this.intervalMs = Math.max(1, Math.round(seconds)) * LEAST_INTERVAL_MS;
     } catch (error) {
       this.problem = messageOf(error);
     }

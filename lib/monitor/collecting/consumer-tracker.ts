@@ -5,7 +5,7 @@ import { Pace, STUCK_AFTER_MS } from '../diagnosis/pace';
 import { Schedule } from '../diagnosis/schedule';
 import { SteadyVerdict } from '../diagnosis/steady-verdict';
 import { type Evidence, judge, type Judgement } from '../diagnosis/verdict';
-import { Sparkline } from './meter';
+import { Meter, Sparkline } from './meter';
 import { PauseWatch } from './pause-watch';
 import type { Tracked } from './subject';
 import type { Tick } from './tick';
@@ -62,6 +62,8 @@ export abstract class ConsumerTracker implements Tracked {
   /** All that can be seen of it shows that it is working, or has nothing to do. */
   working = false;
   readonly pause = new PauseWatch();
+  /** Over a minute, since dead letters come singly. */
+  readonly deaths = new Meter(60_000);
   protected readonly pace = new Pace();
   protected evidence!: Evidence;
   private readonly schedule = new Schedule();
@@ -70,7 +72,7 @@ export abstract class ConsumerTracker implements Tracked {
   private readonly backlogs = new Sparkline();
   private firstSeenMs: number | undefined;
 
-  constructor(readonly subject: Subject & { kind: 'channel' | 'group' }) {}
+  constructor(readonly subject: Subject & { kind: ConsumerRow['kind'] }) {}
 
   get usualWaitMs(): number {
     return Math.max(this.pace.remembered, this.schedule.usualAbsenceMs);
@@ -101,7 +103,11 @@ export abstract class ConsumerTracker implements Tracked {
     const { shown, doubt, stalledMs, waitingOn } = reading;
     const { backlog } = shown;
     this.firstSeenMs ??= tick.atMs;
-    if (tick.elapsedMs !== null) this.learn(reading, tick.atMs);
+    if (tick.elapsedMs !== null) {
+      if (tick.broken) this.deaths.reset();
+      this.deaths.read(tick.atMs, shown.dead);
+      this.learn(reading, tick.atMs);
+    }
     const seen = this.steady.settle(this.judge(reading, tick.atMs), backlog, tick.atMs);
     const isWell = WELL.includes(seen.verdict);
     const { verdict, explanation }: Judgement =

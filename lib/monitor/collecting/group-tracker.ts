@@ -199,7 +199,7 @@ export class GroupTracker extends ConsumerTracker {
         backlog,
         backlogIsUpperBound: behind.some(({ topic }) => topic.snapshot.compacted),
         backlogIsPartial: doubt !== null,
-        dead: null,
+        dead: this.snapshot.deadLetters?.count ?? null,
         inRate: sumKnown(this.current, ({ topic }) => topic.inRate),
         outRate: snapshot.problem ? null : sumKnown(current, ({ out }) => out.rate),
       },

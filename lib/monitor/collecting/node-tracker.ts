@@ -44,7 +44,7 @@ class NodeLoad {
     if (rate !== null) this.leaderRate = (this.leaderRate ?? 0) + rate;
   }
 
-  addReplica(node: number, topic: TopicTracker, partition: PartitionSnapshot, down: Set<NodeId>): void {
+  addReplica(node: NodeId, topic: TopicTracker, partition: PartitionSnapshot, down: Set<NodeId>): void {
     const { snapshot } = topic;
     this.holds(topic);
     this.replicas++;
@@ -106,11 +106,16 @@ export class NodeTracker implements Tracked {
     return !this.snapshot.up;
   }
 
+  /** False where each node keeps queues of its own. Such nodes go by their addresses. */
+  get replicates(): boolean {
+    return this.snapshot.id !== this.snapshot.address;
+  }
+
   /** Null where that cannot be told, or where nodes do not stand in for each other. */
   get safeToStop(): boolean | null {
     const { quorum, load } = this;
     const { id } = this.snapshot;
-    if (typeof id !== 'number') return null;
+    if (!this.replicates) return null;
     if (load.dependents > 0 || (quorum && !survivesWithout(quorum, (node) => node === id))) return false;
     return quorum === null || load.unassessed > 0 ? null : true;
   }

@@ -5,6 +5,7 @@ import type { Collector } from './collector';
 import { idOf, toFinding } from '../diagnosis/findings';
 import { pausePilingUp } from '../diagnosis/rules/consumers';
 import { quorumTrouble } from '../diagnosis/rules/nodes';
+import { resourceAlarm } from '../diagnosis/rules/queues';
 import { replicationTrouble } from '../diagnosis/rules/replication';
 import { openTransaction } from '../diagnosis/rules/transactions';
 
@@ -30,7 +31,7 @@ export interface Observations extends Readonly<
 }
 
 /** Their findings name topics and groups besides their subjects, so they are worded anew for each viewer. */
-const rewordingRules = [replicationTrouble, openTransaction, pausePilingUp, quorumTrouble];
+const rewordingRules = [replicationTrouble, openTransaction, pausePilingUp, quorumTrouble, resourceAlarm];
 
 /** A cluster as if it had only some of its topics. History is whole, so its callers must be checked. */
 export function partialObservations(whole: Observations, shows: (topic: string) => boolean): Observations {

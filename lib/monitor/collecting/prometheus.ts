@@ -26,6 +26,11 @@ const families = {
   channel_finished_total: 'Messages finished.',
   channel_requeued_total: 'Messages requeued.',
   channel_timed_out_total: 'Deliveries that timed out.',
+  queue_ready: 'Messages that wait in a RabbitMQ queue.',
+  queue_unacknowledged: 'Messages delivered from the queue and not yet acknowledged.',
+  queue_consumers: 'Consumers of the queue.',
+  queue_acknowledged_total: 'Messages acknowledged.',
+  queue_redelivered_total: 'Messages delivered again.',
   group_lag: 'Offsets between the commits of the group and the end of the topic.',
   group_members: 'Members of the group.',
   consumer_backlog:
@@ -104,7 +109,7 @@ function emitConsumers(emit: Emit, cluster: string, { view }: Observations): voi
   const labelsOf = ({ kind, name, topic }: { kind: string; name: string; topic?: string }): string =>
     `${cluster},${topic === undefined ? '' : `${label('topic', topic)},`}${label(kind, name)}`;
   for (const { subject, snapshot } of view.channels) {
-    if (snapshot.silentNodes?.length) continue;
+    if (subject.kind === 'queue' || snapshot.silentNodes?.length) continue;
     const labels = labelsOf(subject);
     emit('channel_depth', labels, snapshot.depth);
     emit('channel_in_flight', labels, snapshot.inFlight);
@@ -114,6 +119,15 @@ function emitConsumers(emit: Emit, cluster: string, { view }: Observations): voi
     emit('channel_finished_total', labels, snapshot.finished);
     emit('channel_requeued_total', labels, snapshot.requeued);
     emit('channel_timed_out_total', labels, snapshot.timedOut);
+  }
+  for (const { subject, queue } of view.queues) {
+    if (queue.problem !== null) continue;
+    const labels = labelsOf(subject);
+    emit('queue_ready', labels, queue.ready);
+    emit('queue_unacknowledged', labels, queue.unacknowledged);
+    emit('queue_consumers', labels, queue.consumers.length);
+    emit('queue_acknowledged_total', labels, queue.acknowledged);
+    emit('queue_redelivered_total', labels, queue.redelivered);
   }
   for (const { subject, snapshot, status, current } of view.groups.values()) {
     emit('group_members', labelsOf(subject), status.clientCount);

@@ -8,6 +8,7 @@ import type { GroupTracker } from './group-tracker';
 import { Meter, Sparkline, sumKnown, tidy } from './meter';
 import { PauseWatch } from './pause-watch';
 import { noPartitions, partitionState } from '../diagnosis/replication';
+import { QueueTracker } from './queue-tracker';
 import type { Tracked } from './subject';
 import { reconcile, type Tick } from './tick';
 
@@ -19,6 +20,8 @@ export class TopicTracker implements Tracked {
   readonly subject: Subject;
   health: Health = 'ok';
   channels = new Map<string, ChannelTracker>();
+  /** Where it is a queue that stands alone. That is also its one channel. */
+  queue: QueueTracker | undefined;
   /** Each group adds itself, after the topics are updated. */
   groups: GroupTracker[] = [];
   states = noPartitions();
@@ -47,7 +50,13 @@ export class TopicTracker implements Tracked {
     this.atMs = tick.atMs;
     this.groups = [];
     this.countPartitions();
-    if (tick.elapsedMs !== null) this.record(tick, wasRead || snapshot.channels.length > 0);
+    if (tick.elapsedMs !== null)
+      this.record(tick, wasRead || snapshot.channels.length > 0 || Boolean(snapshot.queue));
+    if (snapshot.queue) {
+      this.queue ??= new QueueTracker(this, snapshot.queue);
+      this.channels.set(snapshot.name, this.queue);
+      return this.queue.follow(snapshot.queue, tick);
+    }
     if (snapshot.channels.length + this.channels.size === 0) return;
     this.channels = reconcile(
       this.channels,
@@ -124,6 +133,7 @@ export class TopicTracker implements Tracked {
   }
 
   partitionRate({ id, endOffset }: PartitionSnapshot): number | null {
+    if (this.snapshot.queue) return this.inRate;
     const [base] = this.ends;
     if (!base || endOffset === null || this.atMs <= base.atMs) return null;
     const grown = endOffset - (base.offsets[id] ?? NaN);
@@ -182,6 +192,10 @@ export class TopicTracker implements Tracked {
       messages += (partition.endOffset ?? NaN) - (partition.startOffset ?? NaN);
     }
     this.messages = Number.isNaN(messages) ? null : messages;
+    const { queue } = this.snapshot;
+    if (!queue) return;
+    this.outOfSight = queue.problem !== null;
+    this.messages = queue.ready === null ? null : queue.ready + (queue.unacknowledged ?? 0);
   }
 
   private record({ atMs, elapsedMs, broken }: Tick, hasConsumers: boolean): void {

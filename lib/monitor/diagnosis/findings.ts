@@ -5,6 +5,7 @@ import { causeOfBacklog } from './causes';
 import { consumerTrouble, pausePilingUp, rebalanceLoop } from './rules/consumers';
 import { hotPartition } from './rules/hot-partition';
 import { diskFilling, incompleteView, nodeDown, nodeFailing, quorumTrouble } from './rules/nodes';
+import { prefetchHeld, queueNearLimit, queueUnavailable, resourceAlarm, unroutable } from './rules/queues';
 import { replicationTrouble } from './rules/replication';
 import { messagesExpired, retentionRisk } from './rules/retention';
 import { deadLettersGrowing, keyBlocked, retryStorm } from './rules/retries';
@@ -14,6 +15,11 @@ import { openTransaction } from './rules/transactions';
 const builtInRules: Rule[] = [
   nodeDown,
   nodeFailing,
+  resourceAlarm,
+  queueUnavailable,
+  prefetchHeld,
+  queueNearLimit,
+  unroutable,
   quorumTrouble,
   incompleteView,
   diskFilling,
@@ -114,7 +120,11 @@ function markHealth(view: ClusterView, symptoms: Symptom[]): void {
     if (topic.backlogIsPartial) worsen(topic, 'unknown');
     worsen(topic, offline + belowMinimum > 0 ? 'critical' : underReplicated > 0 ? 'warning' : 'ok');
   }
-  for (const { target, severity, topics = [target.topic ?? ''] } of symptoms) {
+  for (const {
+    target,
+    severity,
+    topics = [target.kind === 'queue' ? target.name : (target.topic ?? '')],
+  } of symptoms) {
     for (const tracked of [view, view.find(target), ...topics.map((name) => view.topics.get(name))])
       worsen(tracked, severity);
   }

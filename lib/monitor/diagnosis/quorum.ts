@@ -11,6 +11,6 @@ export function survivesWithout(quorum: Quorum, isGone: (node: NodeId) => boolea
 }
 
 export function roleIn(quorum: Quorum | null | undefined, node: NodeId): 'active' | 'standby' | null {
-  if (!quorum?.voters.some(({ id }) => id === node)) return null;
+  if (!quorum?.voters.some(({ id }) => id === node) || quorum.allNodes) return null;
   return quorum.leader === node ? 'active' : 'standby';
 }

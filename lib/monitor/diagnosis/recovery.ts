@@ -18,6 +18,11 @@ const recoveries: Record<FindingRule, Recovery> = {
   node_failing: { words: 'The node reports no fault any more.' },
   quorum_lost: { words: 'The controllers have a leader again.' },
   controller_down: { words: 'The controller follows the quorum again.' },
+  resource_alarm: { words: 'The alarm has cleared, and publishers go on.' },
+  queue_unavailable: { words: 'The queue serves again.' },
+  prefetch_held: { words: 'No consumer sits on its whole prefetch any more.', watchMs: 60_000 },
+  queue_near_limit: { words: 'The queue has room again.' },
+  unroutable: { words: 'No message has gone unrouted for half a minute.', watchMs: 30_000 },
   disk_filling: { words: 'The disk has room again.', watchMs: 30_000 },
   partitions_offline: { words: 'Every partition has a leader again.' },
   below_min_isr: { words: 'Every partition has enough in-sync replicas again.', watchMs: 5000 },
@@ -58,7 +63,7 @@ export function recoveryOf({ rule, target, stuckOn }: Finding, view: ClusterView
 
 function persists(rule: FindingRule, { subject }: Tracked, view: ClusterView): boolean {
   const { kind, name, topic = '' } = subject;
-  if (rule === 'quorum_lost' || rule === 'controller_down') return typeof view.quorum?.leader !== 'number';
+  if (rule === 'quorum_lost' || rule === 'controller_down') return (view.quorum?.leader ?? null) === null;
   if (rule === 'rebalance_loop') return view.groups.get(name)?.rebalances.count !== 0;
   if (rule !== 'paused_backlog') return false;
   const pausable =

@@ -1,5 +1,5 @@
 import type { PartitionState } from '@/lib/model/api/topics';
-import type { PartitionSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
+import type { NodeId, PartitionSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
 
 export function partitionState(
   { leader, isr, replicas }: PartitionSnapshot,
@@ -14,7 +14,7 @@ export function partitionState(
 
 /** What the partition comes to without some nodes. A node that has just died is still listed as in sync. */
 export function stateWithout(
-  isGone: (node: number) => boolean,
+  isGone: (node: NodeId) => boolean,
   { leader, isr, replicas }: PartitionSnapshot,
   topic: TopicSnapshot,
 ): PartitionState {

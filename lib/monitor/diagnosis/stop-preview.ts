@@ -45,7 +45,7 @@ export function previewStop(view: ClusterView, node: NodeTracker): StopPreview {
 function costOfStopping(view: ClusterView, stopped: NodeId[]): Cost {
   const nodes = new Map([...view.nodes.values()].map(({ snapshot }) => [snapshot.id, snapshot]));
   const isGone = (node: NodeId): boolean => stopped.includes(node) || nodes.get(node)?.up === false;
-  const rackCount = (ids: number[]): number => new Set(ids.map((id) => nodes.get(id)?.rack)).size;
+  const rackCount = (ids: NodeId[]): number => new Set(ids.map((id) => nodes.get(id)?.rack)).size;
   const cost: Cost = {
     offline: [],
     belowMinimum: [],
@@ -54,7 +54,7 @@ function costOfStopping(view: ClusterView, stopped: NodeId[]): Cost {
     leadersMoved: 0,
     quorumLost: view.quorum ? !survivesWithout(view.quorum, isGone) : false,
   };
-  const hasRacks = rackCount([...nodes.keys()] as number[]) > 1;
+  const hasRacks = rackCount([...nodes.keys()]) > 1;
   for (const topic of view.topics.values()) {
     let topicHit = false;
     for (const partition of topic.snapshot.partitions) {
@@ -89,12 +89,13 @@ function rackOf(view: ClusterView, { snapshot: { rack }, safeToStop }: NodeTrack
 function summarize(view: ClusterView, node: NodeTracker, cost: Cost): string {
   const { id, up } = node.snapshot;
   if (!up) return `Node ${id} is already down.`;
-  if (typeof id !== 'number')
+  if (!node.replicates)
     return `Without node ${id}, the messages that it holds are out of reach until it returns.`;
+  const part = view.queues.length > 0 ? 'queue' : 'partition';
   const harms = [
-    cost.offline.length > 0 && `${counted(cost.offline.length, 'partition')} would go offline`,
+    cost.offline.length > 0 && `${counted(cost.offline.length, part)} would go offline`,
     cost.belowMinimum.length > 0 &&
-      `${counted(cost.belowMinimum.length, 'partition')} would have too few in-sync replicas to take writes`,
+      `${counted(cost.belowMinimum.length, part)} would have too few in-sync replicas to take writes`,
   ].filter(Boolean);
   const sentences = [
     cost.quorumLost && `Node ${id} is not safe to stop. ${quorumInWords(view, id)}`,
@@ -107,7 +108,7 @@ function summarize(view: ClusterView, node: NodeTracker, cost: Cost): string {
     return `Sluice cannot tell whether node ${id} is safe to stop, because the cluster does not show ${hidden}.`;
   }
   return [
-    `Node ${id} is safe to stop: every partition stays writable, and ${counted(cost.leadersMoved, 'leader')} would move.`,
+    `Node ${id} is safe to stop: every ${part} stays writable, and ${counted(cost.leadersMoved, 'leader')} would move.`,
     roleIn(view.quorum, id) === 'active' && 'It is the active controller, and another would take over.',
     cost.singleRack.length > 0 &&
       `Until it is back, all in-sync replicas of ${counted(cost.singleRack.length, 'partition')} would be in a single rack.`,
@@ -116,8 +117,10 @@ function summarize(view: ClusterView, node: NodeTracker, cost: Cost): string {
     .join(' ');
 }
 
-function quorumInWords({ quorum }: ClusterView, id: number): string {
-  const { leader, voters } = quorum!;
+function quorumInWords({ quorum }: ClusterView, id: NodeId): string {
+  const { leader, voters, allNodes } = quorum!;
+  if (allNodes)
+    return `The cluster needs ${majorityOf(quorum!)} of its ${counted(voters.length, 'node')} to take connections and change definitions.`;
   const consequence = 'no partition could get a new leader';
   if (leader === null) return `No controller answers, so ${consequence}.`;
   if (voters.length === 1 && leader === id)

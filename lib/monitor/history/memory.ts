@@ -16,7 +16,9 @@ const shapes = {
       address: z.string(),
       foundThrough: z.string(),
       retired: z.boolean(),
-      topics: z.array(z.object({ name: z.string(), channels: z.array(z.string()) })),
+      topics: z.array(
+        z.object({ name: z.string(), channels: z.array(z.string()), partitions: z.number().optional() }),
+      ),
     }),
   ),
 };

@@ -2,8 +2,10 @@ import { amount, counted, duration, few } from '@/lib/support/words';
 import type { ChannelTracker } from '../../collecting/channel-tracker';
 import type { ClusterView } from '../../collecting/cluster-view';
 import { GroupTracker } from '../../collecting/group-tracker';
+import { QueueTracker } from '../../collecting/queue-tracker';
 import { subjectLabel } from '../../collecting/subject';
 import { commitsImpaired } from '../causes';
+import { blameHolders } from './queues';
 import type { Symptom } from './rule';
 
 /** Long enough for a deploy to pass unremarked. */
@@ -54,6 +56,8 @@ function stuck(view: ClusterView, consumer: ChannelTracker | GroupTracker): Symp
     const message = `${explanation} The cluster may be refusing its commits, because their topic has too few in-sync replicas.`;
     return { ...symptom, message, advice: 'Bring the missing node back first, and skip nothing.' };
   }
+  const blame = consumer instanceof QueueTracker && blameHolders(consumer);
+  if (blame) return { ...symptom, ...blame, message: `${explanation} ${blame.message}` };
   if (!stuckOn) {
     const advice =
       'Read the logs of its clients, and restart one that hangs. What it holds is delivered again.';

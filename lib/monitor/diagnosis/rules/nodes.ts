@@ -8,6 +8,7 @@ const GIB = 1024 ** 3;
 const HOUR_MS = 3_600_000;
 
 export function* nodeDown(view: ClusterView): Iterable<Symptom> {
+  const part = view.queues.length > 0 ? 'queue' : 'partition';
   const isReplicated = view.totals?.partitions !== 0;
   for (const { subject, snapshot, load } of view.nodes.values()) {
     if (snapshot.up) continue;
@@ -17,8 +18,8 @@ export function* nodeDown(view: ClusterView): Iterable<Symptom> {
       quorum && roleIn(quorum, snapshot.id) && !survivesWithout(quorum, (id) => isDown(view, id));
     const sentences = [
       `Node ${subject.name} is down${reason ? ` (${reason})` : ''}.`,
-      load.replicas > 0 && `It holds a copy of ${counted(load.replicas, 'partition')}.`,
-      load.dependents > 0 && `Without it, ${counted(load.dependents, 'partition')} cannot take writes.`,
+      load.replicas > 0 && `It holds a copy of ${counted(load.replicas, part)}.`,
+      load.dependents > 0 && `Without it, ${counted(load.dependents, part)} cannot take writes.`,
       !isReplicated &&
         load.topicCount > 0 &&
         `What it holds of ${counted(load.topicCount, 'topic')} is out of reach.`,
@@ -53,7 +54,8 @@ export function* nodeFailing(view: ClusterView): Iterable<Symptom> {
 
 export function* quorumTrouble(view: ClusterView): Iterable<Symptom> {
   const { quorum, subject: target } = view;
-  if (!quorum) return;
+  // Where every node votes, a dead one's own finding says all.
+  if (!quorum || quorum.allNodes) return;
   const down = quorum.voters.filter(({ up }) => !up).map(({ id }) => id);
   if (quorum.leader === null) {
     yield {

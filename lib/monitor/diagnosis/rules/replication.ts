@@ -1,3 +1,4 @@
+import type { NodeId } from '@/lib/model/snapshot';
 import { counted, few } from '@/lib/support/words';
 import type { ClusterView } from '../../collecting/cluster-view';
 import { firstDown } from '../causes';
@@ -33,10 +34,14 @@ const troubles = [
 /** One finding for each kind of trouble, since one lost node touches thousands of partitions. */
 export function* replicationTrouble(view: ClusterView): Iterable<Symptom> {
   for (const { state, rule, severity, words, advice } of troubles) {
-    const count = view.states[state];
+    if (view.states[state] === 0) continue;
+    // A queue that cannot serve has a finding of its own.
+    const topics = [...view.topics.values()].filter(
+      ({ states, queue }) => states[state] > 0 && !queue?.queue.problem,
+    );
+    const count = topics.reduce((sum, { states }) => sum + states[state], 0);
     if (count === 0) continue;
-    const topics = [...view.topics.values()].filter((topic) => topic.states[state] > 0);
-    const missing = new Set<number>();
+    const missing = new Set<NodeId>();
     for (const { snapshot } of topics) {
       for (const partition of snapshot.partitions) {
         if (partitionState(partition, snapshot) !== state) continue;
@@ -46,14 +51,14 @@ export function* replicationTrouble(view: ClusterView): Iterable<Symptom> {
       }
     }
     const names = few(topics.map(({ subject }) => subject.name));
-    const nodes = [...missing].sort((a, b) => a - b);
+    const nodes = [...missing].sort((a, b) => String(a).localeCompare(String(b), 'en', { numeric: true }));
     const reason =
       nodes.length > 0 ? `Missing: node ${few(nodes)}.` : 'The topic has fewer replicas than its minimum.';
     yield {
       rule,
       severity,
       target: view.subject,
-      message: `${counted(count, 'partition')} of ${names} ${count === 1 ? 'is' : 'are'} ${words}. ${reason}`,
+      message: `${topics[0]!.queue ? `${counted(count, 'queue')} (${names})` : `${counted(count, 'partition')} of ${names}`} ${count === 1 ? 'is' : 'are'} ${words}. ${reason}`,
       // A node that has just returned is still the cause, until it has caught up.
       cause: firstDown(view, nodes) ?? (nodes.length > 0 ? `node ${nodes[0]}` : undefined),
       advice,

@@ -11,9 +11,17 @@ export function* retryStorm(view: ClusterView): Iterable<Symptom> {
       rule: 'retry_storm',
       severity: 'warning',
       target: subject,
-      message: `${amount(failures)} deliveries a second are requeued or time out, and ${amount(out.rate ?? 0)} finish.`,
-      advice:
-        'Pause the channel while you repair its consumers, or give it a backoff and a limit on attempts.',
+      ...(subject.kind === 'queue'
+        ? {
+            message: `${amount(failures)} messages a second are delivered again, and ${amount(out.rate ?? 0)} are acknowledged.`,
+            advice:
+              'Find the consumer that rejects with requeue. Give the queue a dead-letter exchange, and reject without requeue what can never succeed.',
+          }
+        : {
+            message: `${amount(failures)} deliveries a second are requeued or time out, and ${amount(out.rate ?? 0)} finish.`,
+            advice:
+              'Pause the channel while you repair its consumers, or give it a backoff and a limit on attempts.',
+          }),
       holdMs: 20_000,
     };
   }
@@ -33,14 +41,14 @@ export function* keyBlocked(view: ClusterView): Iterable<Symptom> {
 }
 
 export function* deadLettersGrowing(view: ClusterView): Iterable<Symptom> {
-  for (const { subject, deaths, snapshot } of view.channels) {
+  for (const { subject, deaths, status } of view.consumers) {
     if (!deaths.rate) continue;
     yield {
       rule: 'dead_letters_growing',
       severity: 'warning',
       target: subject,
-      message: `It has ${counted(snapshot.dead ?? 0, 'dead letter')}, growing by about ${amount(Math.round(deaths.rate * 60))} a minute.`,
-      advice: 'Read the dead letters, repair the cause, and requeue them.',
+      message: `It has ${counted(status.dead ?? 0, 'dead letter')}, growing by about ${amount(Math.round(deaths.rate * 60))} a minute.`,
+      advice: 'Read the dead letters, repair the cause, and then have them delivered again.',
       holdMs: 10_000,
     };
   }
