@@ -48,7 +48,7 @@ export function* deadLettersGrowing(view: ClusterView): Iterable<Symptom> {
       severity: 'warning',
       target: subject,
       message: `It has ${counted(status.dead ?? 0, 'dead letter')}, growing by about ${amount(Math.round(deaths.rate * 60))} a minute.`,
-      advice: 'Read the dead letters, repair the cause, and then have them delivered again.',
+      advice: 'Read the dead letters, repair the cause, and then requeue or replay them.',
       holdMs: 10_000,
     };
   }
