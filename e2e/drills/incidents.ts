@@ -215,7 +215,7 @@ export const incidents: Incident[] = [
         rule: 'dead_letters_growing',
         subject: scene.subject,
         says: /dead letter/,
-        advises: /requeue them/,
+        advises: /requeue or replay them/,
         repair,
       };
     },
