@@ -101,7 +101,11 @@ function JobCard({ job }: { job: Job }): ReactNode {
       )}
       <p className="wrap-anywhere">{job.receipt}</p>
       {job.waiting && <Notice>{job.waiting}</Notice>}
-      {job.error && <Notice tone="critical" action={job.refused && <RefusedActions job={job} refused={job.refused} />}>{job.error}</Notice>}
+      {job.error && (
+        <Notice tone="critical" action={job.refused && <RefusedActions job={job} refused={job.refused} />}>
+          {job.error}
+        </Notice>
+      )}
       {job.problems.map((problem) => (
         <Notice key={problem} tone="warning">
           {problem}
@@ -116,11 +120,29 @@ function JobCard({ job }: { job: Job }): ReactNode {
 }
 
 /** What can be done about a message that the destination will not take. */
-function RefusedActions({ job: { id, source }, refused }: { job: Job; refused: NonNullable<Job['refused']> }): ReactNode {
-  const resume = (skip: 'message' | 'all') => () => api.call('job.resume', { cluster: source.cluster, job: id, query: { skip } });
-  return (<>
-    <Link className={buttonClass({ small: true })} href={links.message(source.cluster, { topic: source.topic, ...refused })}>Open it</Link>
-    <ActionButton small name="job.resume" icon={SkipForward} task={resume('message')}>Skip it and go on</ActionButton>
-    <ActionButton small name="job.resume" task={resume('all')}>Skip all that are refused</ActionButton>
-  </>);
+function RefusedActions({
+  job: { id, source },
+  refused,
+}: {
+  job: Job;
+  refused: NonNullable<Job['refused']>;
+}): ReactNode {
+  const resume = (skip: 'message' | 'all') => () =>
+    api.call('job.resume', { cluster: source.cluster, job: id, query: { skip } });
+  return (
+    <>
+      <Link
+        className={buttonClass({ small: true })}
+        href={links.message(source.cluster, { topic: source.topic, ...refused })}
+      >
+        Open it
+      </Link>
+      <ActionButton small name="job.resume" icon={SkipForward} task={resume('message')}>
+        Skip it and go on
+      </ActionButton>
+      <ActionButton small name="job.resume" task={resume('all')}>
+        Skip all that are refused
+      </ActionButton>
+    </>
+  );
 }

@@ -36,7 +36,9 @@ function Explorer({ topic }: { topic: string }): ReactNode {
   return (
     <>
       <SearchForm ranged topic={topic} onSearch={readAgain}>
-        {(applyTyped) => <BulkMenu topic={topic} applyTyped={applyTyped} heldBack={heldBack} onImported={readAgain} />}
+        {(applyTyped) => (
+          <BulkMenu topic={topic} applyTyped={applyTyped} heldBack={heldBack} onImported={readAgain} />
+        )}
       </SearchForm>
       <div className="flex flex-wrap items-center justify-between gap-2">
         <Segments

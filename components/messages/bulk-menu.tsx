@@ -45,7 +45,9 @@ export function BulkMenu({ topic, applyTyped, heldBack, onImported }: BulkMenuPr
             label: 'Replay to a topic',
             icon: Copy,
             refusal: refusalOf('job.copy'),
-            run: withSelection((selection) => open((props) => <ReplayDialog topic={topic} selection={selection} {...props} />)),
+            run: withSelection((selection) =>
+              open((props) => <ReplayDialog topic={topic} selection={selection} {...props} />),
+            ),
           },
           exportItem('jsonl', 'Export as JSON Lines'),
           exportItem('xlsx', 'Export for a spreadsheet'),

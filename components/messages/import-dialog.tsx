@@ -32,9 +32,14 @@ function describe({ format, messages, sizeBytes, table }: ImportSummary): string
   const skipped = table?.skippedLines ?? [];
   return [
     `${IMPORT_FORMAT_NAMES[format]}: ${counted(messages, 'message')}, ${formatBytes(sizeBytes)}.`,
-    table && (table.valueColumn ? `The column “${table.valueColumn}” is the value.` : 'Each row is sent as a JSON object of text.'),
+    table &&
+      (table.valueColumn
+        ? `The column “${table.valueColumn}” is the value.`
+        : 'Each row is sent as a JSON object of text.'),
     skipped.length > 0 && `Above the names of the columns, line ${few(skipped)} is left out.`,
-  ].filter(Boolean).join(' ');
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function ImportDialog({
@@ -45,12 +50,14 @@ export function ImportDialog({
   const cluster = useCluster().id;
   const [file, setFile] = useState<File>();
   const { values, bind, change } = useForm(UNCHOSEN);
-  const query = { ...values, filename: file?.name, format: values.format || undefined, partitioner: values.partitioner || undefined };
+  const query = {
+    ...values,
+    filename: file?.name,
+    format: values.format || undefined,
+    partitioner: values.partitioner || undefined,
+  };
   const tooLarge = file !== undefined && file.size > MAX_IMPORT_BYTES;
-  const call =
-    file && !tooLarge
-      ? { cluster, topic, query, body: file }
-      : null;
+  const call = file && !tooLarge ? { cluster, topic, query, body: file } : null;
   const preview = usePreview('message.import', call, {
     key: `${file?.name} ${file?.size} ${file?.lastModified}`,
   });
@@ -80,23 +87,40 @@ export function ImportDialog({
           hint={`${limit} All of it is checked first.`}
           error={tooLarge && `This file is too large. ${limit}`}
         >
-          <FileInput onChange={(chosen) => { setFile(chosen); change({ keyColumn: undefined, wholeRows: false }); }} />
+          <FileInput
+            onChange={(chosen) => {
+              setFile(chosen);
+              change({ keyColumn: undefined, wholeRows: false });
+            }}
+          />
         </Field>
         <Field label="Format">
           <Select
-            options={[
-              ['', 'Whatever the file looks like'],
-              ...optionsOf(IMPORT_FORMAT_NAMES),
-            ]}
-{...bind('format')}
+            options={[['', 'Whatever the file looks like'], ...optionsOf(IMPORT_FORMAT_NAMES)]}
+            {...bind('format')}
           />
         </Field>
       </FieldRow>
-      {(table ?? partitioning ?? values.keyColumn) && (<FieldRow>
-        {(table ?? values.keyColumn) && (<Field label="Key column"><Select options={[['', 'No key'], ...(table?.columns ?? [values.keyColumn ?? '']).map((name) => [name, name] as const)]} value={values.keyColumn ?? table?.keyColumn ?? ''} onChange={(keyColumn) => change({ keyColumn })} /></Field>)}
-        {partitioning && <PartitionerField found={partitioning} {...bind('partitioner')} />}
-      </FieldRow>)}
-      {(table?.valueColumn ?? values.wholeRows) && <Checkbox {...bind('wholeRows')}>Send each whole row as a JSON object instead</Checkbox>}
+      {(table ?? partitioning ?? values.keyColumn) && (
+        <FieldRow>
+          {(table ?? values.keyColumn) && (
+            <Field label="Key column">
+              <Select
+                options={[
+                  ['', 'No key'],
+                  ...(table?.columns ?? [values.keyColumn ?? '']).map((name) => [name, name] as const),
+                ]}
+                value={values.keyColumn ?? table?.keyColumn ?? ''}
+                onChange={(keyColumn) => change({ keyColumn })}
+              />
+            </Field>
+          )}
+          {partitioning && <PartitionerField found={partitioning} {...bind('partitioner')} />}
+        </FieldRow>
+      )}
+      {(table?.valueColumn ?? values.wholeRows) && (
+        <Checkbox {...bind('wholeRows')}>Send each whole row as a JSON object instead</Checkbox>
+      )}
       {(format === 'export' || table?.valueColumn || values.keepPartitions || values.keepTimestamps) && (
         <KeepingFields bind={bind} />
       )}
@@ -104,9 +128,7 @@ export function ImportDialog({
         <Previewed preview={preview}>
           {(summary) => (
             <>
-              <Notice>
-{describe(summary)}
-              </Notice>
+              <Notice>{describe(summary)}</Notice>
               <SampleTable
                 placeHeader="Line"
                 rows={summary.sample.map((row) => ({ ...row, place: `${row.line}` }))}

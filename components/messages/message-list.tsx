@@ -55,15 +55,29 @@ function queryOf(params: MessageParams): QueryOf<'message.search'> {
   };
 }
 
-export function MessageList({ topic, onHeldBack }: { topic: string; onHeldBack: (held: boolean) => void }): ReactNode {
+export function MessageList({
+  topic,
+  onHeldBack,
+}: {
+  topic: string;
+  onHeldBack: (held: boolean) => void;
+}): ReactNode {
   const [params, setParams] = useMessageParams();
   const query = queryOf(params);
-  const search = useStream('message.search', { cluster: useCluster().id, topic, query }, { messages: [] }, gather);
+  const search = useStream(
+    'message.search',
+    { cluster: useCluster().id, topic, query },
+    { messages: [] },
+    gather,
+  );
   const { messages, progress, end } = search.data;
   const { next = null, previous = null, openTransaction = false } = end ?? {};
   const filtered = isFiltered(params);
   const at = parsePosition(params.at);
-  const range = describeRange(at ? { partition: at.partition, from: at.offset } : selectionOf(params), useZone());
+  const range = describeRange(
+    at ? { partition: at.partition, from: at.offset } : selectionOf(params),
+    useZone(),
+  );
   // A search may have taken long, so only a plain list is read again.
   useOnPublished(topic, () => !filtered && search.again());
   useEffect(() => onHeldBack(openTransaction), [onHeldBack, openTransaction]);
@@ -72,13 +86,24 @@ export function MessageList({ topic, onHeldBack }: { topic: string; onHeldBack: 
     <>
       <ScanProblems stream={search} problems={end?.problems} />
       {at && (
-        <Notice action={<Button small onClick={() => void setParams(fromTheStart)}>List the whole topic</Button>}>
+        <Notice
+          action={
+            <Button small onClick={() => void setParams(fromTheStart)}>
+              List the whole topic
+            </Button>
+          }
+        >
           The link starts this list in {range}. A search covers the whole topic.
         </Notice>
       )}
       <div className="card overflow-clip">
         {!at && <MatchesOverTime topic={topic} />}
-        <ScanBar stream={search} progress={progress} brief={!filtered && !params.until} status={describe(search, params, range)}>
+        <ScanBar
+          stream={search}
+          progress={progress}
+          brief={!filtered && !params.until}
+          status={describe(search, params, range)}
+        >
           <Button
             small
             icon={ChevronLeft}
@@ -99,7 +124,13 @@ export function MessageList({ topic, onHeldBack }: { topic: string; onHeldBack: 
           rows={messages}
           idOf={positionOf}
           isMarked={(message) => positionOf(message) === params.message}
-          empty={end ? <NothingFound topic={topic} end={end} /> : search.state === 'running' && <Skeleton className="h-40 rounded-none" />}
+          empty={
+            end ? (
+              <NothingFound topic={topic} end={end} />
+            ) : (
+              search.state === 'running' && <Skeleton className="h-40 rounded-none" />
+            )
+          }
           onOpen={(message) => void setParams({ message: positionOf(message) })}
         />
       </div>
@@ -121,21 +152,33 @@ function NothingFound({ topic, end: { nearMiss, problems } }: { topic: string; e
       </span>
     );
     return (
-      <Empty icon={SearchX} title={problems.length > 0 ? 'No match in what could be read' : 'No message matches'} action={actions}>
+      <Empty
+        icon={SearchX}
+        title={problems.length > 0 ? 'No match in what could be read' : 'No message matches'}
+        action={actions}
+      >
         {nearMiss?.message}
       </Empty>
     );
   }
-  if (problems.length > 0 || !isWholeTopic(params)) return <Empty icon={Inbox} title="No messages in this part of the topic" />;
+  if (problems.length > 0 || !isWholeTopic(params))
+    return <Empty icon={Inbox} title="No messages in this part of the topic" />;
   return <Empty icon={Inbox} title="No messages here" action={<PublishCommands topic={topic} />} />;
 }
 
 /** Says plainly how much was read, so that "no match" is never taken for more than it is. */
-function describe({ state, data: { messages, progress, end } }: Stream<Found>, params: MessageParams, range: string): string {
+function describe(
+  { state, data: { messages, progress, end } }: Stream<Found>,
+  params: MessageParams,
+  range: string,
+): string {
   if (state === 'failed') return 'The search failed.';
   if (!isFiltered(params)) {
     if (state === 'running') return 'Reading…';
-    return counted(messages.length, 'message') + (state === 'cancelled' ? '. Cancelled, so there may be more.' : '');
+    return (
+      counted(messages.length, 'message') +
+      (state === 'cancelled' ? '. Cancelled, so there may be more.' : '')
+    );
   }
   const found = counted(messages.length, 'match', 'matches');
   const read = progress

@@ -67,13 +67,13 @@ export function MessagePanel({
         <ResendButton topic={topic} message={message} />
       </Toolbar>
       <Contents message={message} />
-<FieldTree message={message} />
+      <FieldTree message={message} />
     </SidePanel>
   );
 }
 
 function StoredMessage({ at }: { at: MessageLocation }): ReactNode {
- const { decoder, text, ignoreCase, regex } = filterOf(useMessageParams()[0]);
+  const { decoder, text, ignoreCase, regex } = filterOf(useMessageParams()[0]);
   const cluster = useCluster().id;
   const { topic, partition, offset } = at;
   const answer = useFetched('message.get', { cluster, ...at, query: { decoder, text, ignoreCase, regex } });
@@ -84,7 +84,7 @@ function StoredMessage({ at }: { at: MessageLocation }): ReactNode {
         <>
           <Toolbar>
             <ResendButton topic={topic} message={message} />
-<CompareButton message={message} />
+            <CompareButton message={message} />
             <Button small icon={Link2} onClick={copyLink}>
               Copy link
             </Button>
@@ -111,12 +111,14 @@ function StoredMessage({ at }: { at: MessageLocation }): ReactNode {
                 >
                   <NameLink href={links.subject(cluster, { ...consumer, topic })}>{consumer.name}</NameLink>
                   <span className="mr-auto text-muted">{consumer.kind}</span>
-                  <Status tone={CONSUMER_STATES[consumer.state][0]}>{CONSUMER_STATES[consumer.state][1]}</Status>
+                  <Status tone={CONSUMER_STATES[consumer.state][0]}>
+                    {CONSUMER_STATES[consumer.state][1]}
+                  </Status>
                 </li>
               ))}
             </ul>
           </Section>
-<FieldTree message={message} />
+          <FieldTree message={message} />
         </>
       )}
     </Loaded>
@@ -149,7 +151,10 @@ function Contents({ message }: { message: Message }): ReactNode {
       <Properties
         entries={[
           ['Time', <Time key="time" precision="millisecond" at={message.timestamp} />],
-          keyed && ['Key', <WholeBytes key="key" bytes={decodedKey?.json ?? message.key} nullAs="no key" marks={marks} />],
+          keyed && [
+            'Key',
+            <WholeBytes key="key" bytes={decodedKey?.json ?? message.key} nullAs="no key" marks={marks} />,
+          ],
           decodedKey && ['Key read as', decodedKey.problem ?? describeReading(decodedKey)],
           ['Size', <Size key="size" value={message.valueBytes} why="No value" />],
           ['Read as', describeReading(decoded)],
@@ -176,7 +181,15 @@ function Contents({ message }: { message: Message }): ReactNode {
 }
 
 /** Bytes that aren't text are shown as hex and, at an integer's length, as Java would have written one. */
-function WholeBytes({ bytes, nullAs, marks }: { bytes: Bytes; nullAs?: string; marks?: string[] }): ReactNode {
+function WholeBytes({
+  bytes,
+  nullAs,
+  marks,
+}: {
+  bytes: Bytes;
+  nullAs?: string;
+  marks?: string[];
+}): ReactNode {
   if (!bytes)
     return (
       <span>
@@ -184,7 +197,11 @@ function WholeBytes({ bytes, nullAs, marks }: { bytes: Bytes; nullAs?: string; m
       </span>
     );
   if (typeof bytes === 'string' && isPrintable(bytes))
-    return <bdi className="mono whitespace-pre-wrap"><Marked text={bytes} marks={marks} /></bdi>;
+    return (
+      <bdi className="mono whitespace-pre-wrap">
+        <Marked text={bytes} marks={marks} />
+      </bdi>
+    );
   const raw = toRaw(bytes);
   const view = new DataView(raw.buffer);
   const integer = raw.length === 4 ? view.getInt32(0) : raw.length === 8 ? view.getBigInt64(0) : null;

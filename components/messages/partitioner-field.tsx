@@ -15,7 +15,11 @@ export function PartitionerField({ found, value, onChange }: PartitionerFieldPro
   const automatic = found && !value ? `Automatic: ${PARTITIONER_NAMES[found.partitioner]}` : 'Automatic';
   return (
     <Field label="Place keys with" hint={!value && found?.reason}>
-      <Select options={[['', automatic], ...optionsOf(PARTITIONER_NAMES)]} value={value} onChange={onChange} />
+      <Select
+        options={[['', automatic], ...optionsOf(PARTITIONER_NAMES)]}
+        value={value}
+        onChange={onChange}
+      />
     </Field>
   );
 }

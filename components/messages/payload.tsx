@@ -12,7 +12,15 @@ const BYTES_IN_A_ROW = 48;
 const LEAD = { most: 80, kept: 30 };
 
 /** A key or value on one line. Null, empty and binary each look unlike any text. */
-export function Payload({ bytes, nullAs = 'null', marks = [] }: { bytes: Bytes; nullAs?: string; marks?: string[] }): ReactNode {
+export function Payload({
+  bytes,
+  nullAs = 'null',
+  marks = [],
+}: {
+  bytes: Bytes;
+  nullAs?: string;
+  marks?: string[];
+}): ReactNode {
   if (bytes === null) return <Tag>{nullAs}</Tag>;
   if (bytes === '') return <Tag>empty</Tag>;
   if (typeof bytes !== 'string') {
@@ -33,7 +41,11 @@ export function Payload({ bytes, nullAs = 'null', marks = [] }: { bytes: Bytes; 
 }
 
 /** A message's value on one line, as decoded. */
-export function MessageValue({ message: { value, decoded, truncated, marks } }: { message: Message }): ReactNode {
+export function MessageValue({
+  message: { value, decoded, truncated, marks },
+}: {
+  message: Message;
+}): ReactNode {
   const shown = decoded.json ?? value;
   return (
     <>
@@ -47,7 +59,11 @@ export function MessageValue({ message: { value, decoded, truncated, marks } }: 
           <Tag title="Open the message to read all of it">cut short</Tag>{' '}
         </>
       )}
-      <Payload bytes={typeof shown === 'string' && decoded.format !== 'text' ? revealEscapes(shown) : shown} nullAs="tombstone" marks={marks} />
+      <Payload
+        bytes={typeof shown === 'string' && decoded.format !== 'text' ? revealEscapes(shown) : shown}
+        nullAs="tombstone"
+        marks={marks}
+      />
     </>
   );
 }

@@ -40,12 +40,21 @@ interface PublishProps extends Closable {
 
 export function PublishDialog(props: PublishProps): ReactNode {
   const { data, error } = useFetched('format.list', { cluster: useCluster().id, topic: props.topic });
-  return (data ?? error) && <PublishForm {...props} formats={data} formatsProblem={data?.problem ?? error?.message} />;
+  return (
+    (data ?? error) && (
+      <PublishForm {...props} formats={data} formatsProblem={data?.problem ?? error?.message} />
+    )
+  );
 }
 
 /** Typing into a field that was null makes it text. */
 function retyped(typed: TypedBytes, value: string): TypedBytes {
-  return { ...typed, as: typed.as === 'null' ? 'text' : typed.as, value, stored: typed.stored && value !== '' };
+  return {
+    ...typed,
+    as: typed.as === 'null' ? 'text' : typed.as,
+    value,
+    stored: typed.stored && value !== '',
+  };
 }
 
 /** The API names a field by its place in a batch, which the form does not have. */
@@ -53,7 +62,11 @@ function aboutTheOnlyMessage(cause: Error): never {
   throw new Error(capitalise(cause.message.replace(/^messages\.0\./, '')), { cause });
 }
 
-function PublishForm({ formats, formatsProblem, ...props }: PublishProps & { formats?: Formats; formatsProblem?: string }): ReactNode {
+function PublishForm({
+  formats,
+  formatsProblem,
+  ...props
+}: PublishProps & { formats?: Formats; formatsProblem?: string }): ReactNode {
   const open = useCluster();
   const { id: cluster, can } = open;
   const { original } = props;
@@ -77,7 +90,8 @@ function PublishForm({ formats, formatsProblem, ...props }: PublishProps & { for
 
   async function publish(): Promise<void> {
     const body = bodyOf(values, opened, original, carries);
-    const [landed] = (await api.call('message.publish', { cluster, topic, body }).catch(aboutTheOnlyMessage)).messages;
+    const [landed] = (await api.call('message.publish', { cluster, topic, body }).catch(aboutTheOnlyMessage))
+      .messages;
     announcePublished(topic);
     toast(
       landed?.offset
@@ -92,11 +106,16 @@ function PublishForm({ formats, formatsProblem, ...props }: PublishProps & { for
       title={original ? 'Edit and resend' : `Publish to ${props.topic}`}
       description={onCluster(open)}
       submit="Publish"
- refusal={mayNeedSchema && !values.withoutSchema && 'It is not known whether this topic has a schema.'}
+      refusal={mayNeedSchema && !values.withoutSchema && 'It is not known whether this topic has a schema.'}
       onSubmit={publish}
       onClose={props.onClose}
     >
-{mayNeedSchema && (<Notice tone="warning"><p>Sluice cannot tell whether this topic has a schema. {formatsProblem}</p><Checkbox {...bind('withoutSchema')}>Send it as typed all the same</Checkbox></Notice>)}
+      {mayNeedSchema && (
+        <Notice tone="warning">
+          <p>Sluice cannot tell whether this topic has a schema. {formatsProblem}</p>
+          <Checkbox {...bind('withoutSchema')}>Send it as typed all the same</Checkbox>
+        </Notice>
+      )}
       {original && (
         <Field label="Topic">
           <Input required {...bind('topic')} />
@@ -116,7 +135,9 @@ function PublishForm({ formats, formatsProblem, ...props }: PublishProps & { for
       <FieldRow>
         <Field label="The value is">
           <Select
-            options={carries.tombstone ? [...spellingsOf(value), ['null', 'Null: a tombstone']] : spellingsOf(value)}
+            options={
+              carries.tombstone ? [...spellingsOf(value), ['null', 'Null: a tombstone']] : spellingsOf(value)
+            }
             value={value.as}
             onChange={(as) => change({ value: respell(value, as) })}
           />
@@ -172,7 +193,12 @@ function PublishForm({ formats, formatsProblem, ...props }: PublishProps & { for
       <FieldRow>
         {carries.position && (
           <Field label="Partition">
-            <NumberInput placeholder={samePartition === undefined ? 'By key, or in turn' : `${samePartition}, as the original`} {...bind('partition')} />
+            <NumberInput
+              placeholder={
+                samePartition === undefined ? 'By key, or in turn' : `${samePartition}, as the original`
+              }
+              {...bind('partition')}
+            />
           </Field>
         )}
         {carries.delay && (
@@ -181,12 +207,17 @@ function PublishForm({ formats, formatsProblem, ...props }: PublishProps & { for
           </Field>
         )}
       </FieldRow>
-{can('log') && topic && key.as !== 'null' && values.partition === '' && samePartition === undefined && <TopicPartitioner topic={topic} {...bind('partitioner')} />}
+      {can('log') && topic && key.as !== 'null' && values.partition === '' && samePartition === undefined && (
+        <TopicPartitioner topic={topic} {...bind('partitioner')} />
+      )}
     </FormDialog>
   );
 }
 
-function TopicPartitioner({ topic, ...field }: { topic: string } & Omit<ComponentProps<typeof PartitionerField>, 'found'>): ReactNode {
+function TopicPartitioner({
+  topic,
+  ...field
+}: { topic: string } & Omit<ComponentProps<typeof PartitionerField>, 'found'>): ReactNode {
   const { data, error } = useFetched('message.partitioner', { cluster: useCluster().id, topic });
   return <PartitionerField found={error ? undefined : data} {...field} />;
 }

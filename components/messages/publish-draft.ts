@@ -43,8 +43,14 @@ export function draftOf(topic: string, original: Message | undefined, formats: F
 }
 
 /** A part that was not edited goes as its stored bytes, which no encoder could be trusted to give again. */
-function partOf(part: 'key' | 'value', draft: Draft, opened: Draft, original: Message | undefined): { bytes: Bytes; encoder?: string } {
-  const encoderOf = (form: Draft) => (form[part].as === 'text' && form[part === 'key' ? 'keyEncoder' : 'encoder']) || undefined;
+function partOf(
+  part: 'key' | 'value',
+  draft: Draft,
+  opened: Draft,
+  original: Message | undefined,
+): { bytes: Bytes; encoder?: string } {
+  const encoderOf = (form: Draft) =>
+    (form[part].as === 'text' && form[part === 'key' ? 'keyEncoder' : 'encoder']) || undefined;
   const contents = (form: Draft) => {
     const bytes = fromTyped(form[part]);
     return JSON.stringify([bytes === null ? null : toBase64(bytes), encoderOf(form)]);
@@ -54,19 +60,36 @@ function partOf(part: 'key' | 'value', draft: Draft, opened: Draft, original: Me
 }
 
 /** A resend follows its original while the topic and the key are the same, whoever chose that partition. */
-export function originalPartition(draft: Draft, opened: Draft, original: Message | undefined): number | undefined {
-  const isSamePlace = draft.topic.trim() === opened.topic && partOf('key', draft, opened, original).bytes === original?.key;
+export function originalPartition(
+  draft: Draft,
+  opened: Draft,
+  original: Message | undefined,
+): number | undefined {
+  const isSamePlace =
+    draft.topic.trim() === opened.topic && partOf('key', draft, opened, original).bytes === original?.key;
   return isSamePlace ? (original?.partition ?? undefined) : undefined;
 }
 
-export function bodyOf(draft: Draft, opened: Draft, original: Message | undefined, carries: Traits['messages']): BodyOf<'message.publish'> {
+export function bodyOf(
+  draft: Draft,
+  opened: Draft,
+  original: Message | undefined,
+  carries: Traits['messages'],
+): BodyOf<'message.publish'> {
   const [key, value] = [partOf('key', draft, opened, original), partOf('value', draft, opened, original)];
   const message = {
     value: value.bytes,
     key: carries.key ? key.bytes : undefined,
-    headers: carries.headers ? draft.headers.map((header) => ({ name: header.name, value: fromTyped(header) })) : undefined,
+    headers: carries.headers
+      ? draft.headers.map((header) => ({ name: header.name, value: fromTyped(header) }))
+      : undefined,
     partition: optionalNumber(draft.partition) ?? originalPartition(draft, opened, original),
     delayMs: optionalNumber(draft.delaySeconds, 1000),
   };
-  return { messages: [message], encoder: value.encoder, keyEncoder: key.encoder, partitioner: draft.partitioner || undefined };
+  return {
+    messages: [message],
+    encoder: value.encoder,
+    keyEncoder: key.encoder,
+    partitioner: draft.partitioner || undefined,
+  };
 }

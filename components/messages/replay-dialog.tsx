@@ -33,7 +33,7 @@ export function ReplayDialog({
     topic: '',
     rate: '',
     trial: false,
- partitioner: '' as Partitioner | '',
+    partitioner: '' as Partitioner | '',
     keepPartitions: false,
     keepTimestamps: false,
     moveGroups: false,
@@ -45,8 +45,8 @@ export function ReplayDialog({
   const moveGroups = keepPartitions && values.moveGroups;
   const body = {
     id,
- trial: values.trial,
- partitioner: values.partitioner || undefined,
+    trial: values.trial,
+    partitioner: values.partitioner || undefined,
     destination,
     selection,
     keepPartitions,
@@ -76,7 +76,8 @@ export function ReplayDialog({
       onClose={onClose}
     >
       <p className="wrap-anywhere">
-        <strong className="font-semibold">{describeSelection(selection, useZone())}.</strong> They are copied byte for byte, in the background, and also stay where they are.
+        <strong className="font-semibold">{describeSelection(selection, useZone())}.</strong> They are copied
+        byte for byte, in the background, and also stay where they are.
       </p>
       <FieldRow>
         {clusters.length > 1 && (
@@ -103,7 +104,9 @@ export function ReplayDialog({
           <Checkbox {...bind('moveGroups')}>Give groups the same positions in the copy</Checkbox>
         )}
       </div>
-      {preview.data?.partitioning && <PartitionerField found={preview.data.partitioning} {...bind('partitioner')} />}
+      {preview.data?.partitioning && (
+        <PartitionerField found={preview.data.partitioning} {...bind('partitioner')} />
+      )}
       {destination.topic && (
         <Previewed preview={preview}>
           {({ summary, sample }) => (

@@ -31,7 +31,11 @@ export function SampleTable({
             cell: (row) => <Payload bytes={row.key} nullAs="no key" />,
           },
           { header: 'Value', phone: 'auto', cell: (row) => <Payload bytes={row.value} nullAs="tombstone" /> },
- rows.some(({ headers }) => headers.length > 0) && { header: 'Headers', width: 140, cell: (row) => row.headers.map(({ name }) => name).join(', ') },
+          rows.some(({ headers }) => headers.length > 0) && {
+            header: 'Headers',
+            width: 140,
+            cell: (row) => row.headers.map(({ name }) => name).join(', '),
+          },
         ]}
       />
     </div>

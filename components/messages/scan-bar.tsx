@@ -36,7 +36,13 @@ export function ScanBar({ stream, progress, status, brief, children }: ScanBarPr
   );
 }
 
-export function ScanProblems({ stream, problems = [] }: { stream: Stream<unknown>; problems?: string[] }): ReactNode {
+export function ScanProblems({
+  stream,
+  problems = [],
+}: {
+  stream: Stream<unknown>;
+  problems?: string[];
+}): ReactNode {
   return (
     <>
       {stream.error && <Failure error={stream.error} onRetry={stream.again} />}

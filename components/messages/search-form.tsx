@@ -40,7 +40,8 @@ interface SearchFormProps {
 }
 
 function draftOf(params: MessageParams, zone: Zone) {
- const { text, ignoreCase, regex, key, header, filter, decoder, partition, from, until, assumeOrdered } = params;
+  const { text, ignoreCase, regex, key, header, filter, decoder, partition, from, until, assumeOrdered } =
+    params;
   const typed = (at: string) =>
     Number.isNaN(Date.parse(at)) ? '' : formatTime(Date.parse(at), zone, 'millisecond').replace(/\.000$/, '');
   const start = /^\d+$/.test(from) ? 'offset' : /^\d/.test(from) ? 'time' : from;
@@ -49,7 +50,7 @@ function draftOf(params: MessageParams, zone: Zone) {
     offset: start === 'offset' ? from : '',
     time: start === 'time' ? typed(from) : '',
     until: typed(until),
- assumeOrdered,
+    assumeOrdered,
   };
   return { text, ignoreCase, regex, key, header, filter, decoder, partition: `${partition ?? ''}`, ...range };
 }
@@ -75,15 +76,16 @@ export function SearchForm({ topic, ranged, onSearch, children }: SearchFormProp
     ranged && ((values.start === 'time' && !time) || (values.until !== '' && !until)) && TIME_RULE;
 
   const { id: cluster, can } = useCluster();
- const target = { cluster, topic };
- const suggestions = useId();
+  const target = { cluster, topic };
+  const suggestions = useId();
   const detail = useLive('topic.get', { ...target, query: WITHOUT_PARTITIONS }).data;
   const decoders = useFetched('format.list', target).data?.decoders ?? [];
   const partitionCount = detail?.partitionCount ?? 0;
   const consumers = [...(detail?.channels ?? []), ...(detail?.groups ?? [])];
 
   function search(changes: Partial<typeof values> = {}): MessageParams | undefined {
-    const { start, offset, text, ignoreCase, regex, key, header, filter, decoder, partition, assumeOrdered } = { ...values, ...changes };
+    const { start, offset, text, ignoreCase, regex, key, header, filter, decoder, partition, assumeOrdered } =
+      { ...values, ...changes };
     const from = start === 'time' ? time : start === 'offset' ? offset : start;
     change(changes);
     if (!from && ranged) return undefined;
@@ -117,8 +119,18 @@ export function SearchForm({ topic, ranged, onSearch, children }: SearchFormProp
     >
       <Toolbar>
         <FilterInput label="Text in a key, value or header" className="min-w-56 flex-1" {...bind('text')} />
-<Button icon={CaseSensitive} label="Ignore case" aria-pressed={values.ignoreCase} onClick={() => search({ ignoreCase: !values.ignoreCase })} />
-<Button icon={Regex} label="Regular expression" aria-pressed={values.regex} onClick={() => search({ regex: !values.regex })} />
+        <Button
+          icon={CaseSensitive}
+          label="Ignore case"
+          aria-pressed={values.ignoreCase}
+          onClick={() => search({ ignoreCase: !values.ignoreCase })}
+        />
+        <Button
+          icon={Regex}
+          label="Regular expression"
+          aria-pressed={values.regex}
+          onClick={() => search({ regex: !values.regex })}
+        />
         {ranged && (
           <Select
             aria-label="Start from"
@@ -198,14 +210,21 @@ export function SearchForm({ topic, ranged, onSearch, children }: SearchFormProp
                 <Input
                   className="mono"
                   placeholder={'value.total > 100 && key.startsWith("eu-")'}
-                  list={suggestions} {...bind('filter')}
+                  list={suggestions}
+                  {...bind('filter')}
                 />
-{can('log') && <FieldSuggestions id={suggestions} topic={topic} typed={values.filter} />}
+                {can('log') && <FieldSuggestions id={suggestions} topic={topic} typed={values.filter} />}
               </Field>
             </div>
           </>
         )}
-{ranged && values.until !== '' && values.start !== 'latest' && (<div className="col-span-full"><Checkbox {...bind('assumeOrdered')}>Stop at the first later message: faster, but it misses any whose time is out of order</Checkbox></div>)}
+        {ranged && values.until !== '' && values.start !== 'latest' && (
+          <div className="col-span-full">
+            <Checkbox {...bind('assumeOrdered')}>
+              Stop at the first later message: faster, but it misses any whose time is out of order
+            </Checkbox>
+          </div>
+        )}
       </div>
     </form>
   );

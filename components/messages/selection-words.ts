@@ -9,7 +9,9 @@ export function describeRange({ partition, from, until }: MessageSelection, zone
     : /^\d/.test(from)
       ? `from ${time(from)}`
       : from.includes(':') && `unread by ${from.replace(':', ' ')}`;
-  return [partition !== undefined && `partition ${partition}`, start, until && `until ${time(until)}`].filter(Boolean).join(', ');
+  return [partition !== undefined && `partition ${partition}`, start, until && `until ${time(until)}`]
+    .filter(Boolean)
+    .join(', ');
 }
 
 /** Names all that narrows a selection, so that nothing is sent by a rule that its sender did not see. */

@@ -24,7 +24,9 @@ export function Tail({ topic }: { topic: string }): ReactNode {
   return (
     <Permitted name="message.tail">
       <SearchForm topic={topic} />
-      <ComparisonProvider><Feed topic={topic} /></ComparisonProvider>
+      <ComparisonProvider>
+        <Feed topic={topic} />
+      </ComparisonProvider>
     </Permitted>
   );
 }
@@ -33,14 +35,22 @@ function Feed({ topic }: { topic: string }): ReactNode {
   const { id: cluster, can } = useCluster();
   const [params] = useMessageParams();
   // Fixed at the start, since a change would begin a new tail.
- const [listBytes] = useState(params.column.length > 0 ? COLUMN_VALUE_BYTES : LIST_VALUE_BYTES);
- const maxValueBytes = can('log') ? listBytes : STREAMED_VALUE_BYTES;
+  const [listBytes] = useState(params.column.length > 0 ? COLUMN_VALUE_BYTES : LIST_VALUE_BYTES);
+  const maxValueBytes = can('log') ? listBytes : STREAMED_VALUE_BYTES;
   const tail = useTail({ cluster, topic, query: { ...filterOf(params), maxValueBytes } });
   return (
     <>
       {tail.error && <Failure error={tail.error} onRetry={tail.restart} />}
-      {tail.lost && <Notice tone="warning">The tail lost its connection, and is trying again. {tail.lost.reason}</Notice>}
-      {tail.gaps && !tail.lost && (<Notice>The tail was disconnected {tail.gaps.count > 1 ? `${tail.gaps.count} times` : 'once'} between <Time at={tail.gaps.from} /> and <Time at={tail.gaps.until} />. What was published meanwhile is not listed here{can('log') && ', but is under Messages'}.</Notice>)}
+      {tail.lost && (
+        <Notice tone="warning">The tail lost its connection, and is trying again. {tail.lost.reason}</Notice>
+      )}
+      {tail.gaps && !tail.lost && (
+        <Notice>
+          The tail was disconnected {tail.gaps.count > 1 ? `${tail.gaps.count} times` : 'once'} between{' '}
+          <Time at={tail.gaps.from} /> and <Time at={tail.gaps.until} />. What was published meanwhile is not
+          listed here{can('log') && ', but is under Messages'}.
+        </Notice>
+      )}
       {tail.problem && <Notice tone="warning">{tail.problem}</Notice>}
       {tail.skipped.map(({ node, reason }) => (
         <Notice key={node} tone="warning">
@@ -63,7 +73,12 @@ function Rows({ topic, tail }: { topic: string; tail: TailState }): ReactNode {
 
   // Rows follow the live edge only while the user isn't reading them.
   const holding =
-    holdPressed || scrolled || pressing || pausedAt !== null || params.message !== '' || streamed !== undefined;
+    holdPressed ||
+    scrolled ||
+    pressing ||
+    pausedAt !== null ||
+    params.message !== '' ||
+    streamed !== undefined;
   const [held, setHeld] = useState<TailState>();
   if (holding !== (held !== undefined)) setHeld(holding ? tail : undefined);
   const shown = held ?? tail;
@@ -98,7 +113,15 @@ function Rows({ topic, tail }: { topic: string; tail: TailState }): ReactNode {
             {formatExact(waiting)} new
           </Button>
         )}
-<Button small icon={Hand} aria-pressed={holdPressed} title="Keeps this list still. Consumers are not affected." onClick={() => setHoldPressed(!holdPressed)}>Hold</Button>
+        <Button
+          small
+          icon={Hand}
+          aria-pressed={holdPressed}
+          title="Keeps this list still. Consumers are not affected."
+          onClick={() => setHoldPressed(!holdPressed)}
+        >
+          Hold
+        </Button>
       </div>
       <MessageTable
         key={jumps}

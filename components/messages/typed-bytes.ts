@@ -17,7 +17,8 @@ export function toTyped(bytes: Bytes, { multiline = false } = {}): TypedBytes {
   if (typeof bytes === 'string') {
     const crlf = bytes.includes('\r\n') && !/(?<!\r)\n/.test(bytes);
     const value = crlf ? bytes.replaceAll('\r\n', '\n') : bytes;
-    if (isPrintable(value) && (multiline || !value.includes('\n'))) return { as: 'text', value, crlf, stored: bytes !== '' };
+    if (isPrintable(value) && (multiline || !value.includes('\n')))
+      return { as: 'text', value, crlf, stored: bytes !== '' };
   }
   return { as: 'base64', value: toBase64(bytes), stored: true };
 }

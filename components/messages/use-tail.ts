@@ -30,7 +30,11 @@ const STARTED: TailState = { listening: false, messages: [], received: 0, droppe
 function advance(tail: TailState, { event, data }: EventOf<'message.tail'>): TailState {
   if (event === 'ready') {
     const { lost, gaps } = tail;
-    const afterOutage = lost && { count: (gaps?.count ?? 0) + 1, from: gaps?.from ?? lost.at, until: new Date().toISOString() };
+    const afterOutage = lost && {
+      count: (gaps?.count ?? 0) + 1,
+      from: gaps?.from ?? lost.at,
+      until: new Date().toISOString(),
+    };
     return { ...tail, listening: true, skipped: data.skipped, lost: undefined, gaps: afterOutage ?? gaps };
   }
   if (event === 'dropped') return { ...tail, dropped: tail.dropped + data.count };
@@ -43,7 +47,8 @@ function advance(tail: TailState, { event, data }: EventOf<'message.tail'>): Tai
   };
 }
 
-const mayPass = (error: Error) => !(error instanceof ApiError) || ['unavailable', 'partition_offline', 'leader_changed'].includes(error.code);
+const mayPass = (error: Error) =>
+  !(error instanceof ApiError) || ['unavailable', 'partition_offline', 'leader_changed'].includes(error.code);
 
 /** Reconnects by itself, and keeps a record of the gap. `id` changes with each new tail. */
 export function useTail(target: Target<'message.tail'>): TailState & { id: string; restart: () => void } {
@@ -63,7 +68,11 @@ export function useTail(target: Target<'message.tail'>): TailState & { id: strin
         if (connection.signal.aborted) return;
         if (!mayPass(error)) return update({ ...tail, listening: false, lost: undefined, error });
         const waitMs = tail.listening ? RETRY_MS.first : Math.min(RETRY_MS.most, 2 * lastWaitMs);
-        update({ ...tail, listening: false, lost: { at: tail.lost?.at ?? new Date().toISOString(), reason: error.message } });
+        update({
+          ...tail,
+          listening: false,
+          lost: { at: tail.lost?.at ?? new Date().toISOString(), reason: error.message },
+        });
         retry = setTimeout(() => connect(waitMs), waitMs);
       };
       listen('message.tail', target, connection.signal, (event) => update(advance(tail, event))).then(

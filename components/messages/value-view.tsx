@@ -29,7 +29,7 @@ function hexDump(raw: Uint8Array): string {
 }
 
 export function ValueView({ message }: { message: Message }): ReactNode {
- const { value, decoded, truncated, marks } = message;
+  const { value, decoded, truncated, marks } = message;
   const text = typeof value === 'string' ? value : null;
   const json = jsonOf(message);
   const views = [...(json === null ? [] : ['JSON']), ...(text === null ? [] : ['Text']), 'Hex'];
@@ -43,12 +43,13 @@ export function ValueView({ message }: { message: Message }): ReactNode {
         length: json.length,
         content: tokens.map(({ kind, text }, index) => (
           <span key={index} className={TOKEN_COLOURS[kind]}>
-<Marked text={text} marks={marks} />
+            <Marked text={text} marks={marks} />
           </span>
         )),
       };
     }
-    if (view === 'Text' && text !== null) return { length: text.length, content: <Marked text={text.slice(0, SHOWN)} marks={marks} /> };
+    if (view === 'Text' && text !== null)
+      return { length: text.length, content: <Marked text={text.slice(0, SHOWN)} marks={marks} /> };
     const raw = toRaw(value ?? '');
     return { length: raw.length, content: hexDump(raw.subarray(0, SHOWN)) };
   }, [view, json, text, value, marks]);

@@ -19,7 +19,11 @@ interface TopicCall {
   services: Pick<Services, 'workers'>;
 }
 
-export function readerFor({ identity, managed, params, services }: TopicCall, filter: MessageFilter, lane: 'quick' | 'bulk'): TopicReader {
+export function readerFor(
+  { identity, managed, params, services }: TopicCall,
+  filter: MessageFilter,
+  lane: 'quick' | 'bulk',
+): TopicReader {
   const source = {
     cluster: managed.id,
     topic: params.topic,
@@ -37,27 +41,45 @@ export function connectCopy(
   const destination = findCluster(services, request.destination.cluster);
   if (destination.readOnly) throw new Refusal('forbidden', `The cluster ${destination.name} is read-only.`);
   // A job outlives its caller's session. It keeps the right to read its source, which was checked at its start.
-  const identity: Asker = { user, grants: [{ role: 'reader', clusters: [source.cluster], topics: [source.topic] }] };
+  const identity: Asker = {
+    user,
+    grants: [{ role: 'reader', clusters: [source.cluster], topics: [source.topic] }],
+  };
   const managed = findCluster(services, source.cluster);
-  return { reader: readerFor({ identity, managed, params: source, services }, request.selection, 'bulk'), destination: destination.cluster };
+  return {
+    reader: readerFor({ identity, managed, params: source, services }, request.selection, 'bulk'),
+    destination: destination.cluster,
+  };
 }
 
 /** How keys will be placed in the call's topic. Null where its cluster has no partitions. */
-export async function choosePartitioner(call: TopicCall & { signal: AbortSignal }, chosen: Partitioner | undefined): Promise<Partitioning | null> {
+export async function choosePartitioner(
+  call: TopicCall & { signal: AbortSignal },
+  chosen: Partitioner | undefined,
+): Promise<Partitioning | null> {
   if (!call.managed.cluster.log) return null;
   if (chosen) return { partitioner: chosen, detected: false, reason: 'It was chosen.' };
   return detectPartitioner(readerFor(call, {}, 'quick'), call.signal);
 }
 
 /** Where each channel and group of a topic stands with one message. */
-export async function consumersOf(managed: ManagedCluster, topic: string, { partition, offset }: MessagePosition): Promise<MessageDetail['consumers']> {
+export async function consumersOf(
+  managed: ManagedCluster,
+  topic: string,
+  { partition, offset }: MessagePosition,
+): Promise<MessageDetail['consumers']> {
   const channels = (await managed.cluster.heldMessages?.trace(topic, { partition, offset })) ?? [];
   const groups = findTopic(managed, { topic }).groups.map(({ snapshot }) => {
-    const committed = snapshot.partitions.find((entry) => entry.topic === topic && entry.partition === partition)?.committed ?? null;
+    const committed =
+      snapshot.partitions.find((entry) => entry.topic === topic && entry.partition === partition)
+        ?.committed ?? null;
     const state = committed === null ? 'noCommit' : committed > offset ? 'passed' : 'waiting';
     return { kind: 'group', name: snapshot.id, state } as const;
   });
-  return [...channels.map(({ channel, state }) => ({ kind: 'channel', name: channel, state }) as const), ...groups];
+  return [
+    ...channels.map(({ channel, state }) => ({ kind: 'channel', name: channel, state }) as const),
+    ...groups,
+  ];
 }
 
 function outlineOf(topic: TopicTracker): TopicOutline {

@@ -3,6 +3,7 @@ import { createSecureContext, type ConnectionOptions } from 'node:tls';
 import { z } from 'zod';
 import type { FormField } from '@/lib/model/api/cluster-settings';
 import { Refusal } from '@/lib/support/refusal';
+import { tls, type TlsSettings } from '@/lib/model/tls';
 
 export const address = z
   .string()
@@ -13,16 +14,8 @@ export const address = z
 export const secret = z.union([z.string().min(1), z.int().transform(String)], 'Give it as text.');
 
 export const pemNames = ['ca', 'cert', 'key'] as const;
-const pem = z.string().min(1).optional();
 
-/** `true` trusts the usual authorities. The rest is PEM text: the configuration's paths are read at the start. */
-export const tls = z
-  .union(
-    [z.boolean(), z.strictObject({ ca: pem, cert: pem, key: pem, serverName: z.string().optional() })],
-    'Use true, or ca, cert, key and serverName.',
-  )
-  .optional();
-export type TlsSettings = z.infer<typeof tls>;
+export { tls, type TlsSettings };
 
 export function tlsFields(label = 'Use TLS'): FormField[] {
   const field = { when: { path: 'tls' }, guardsSecrets: true } as const;

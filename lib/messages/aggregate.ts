@@ -16,7 +16,11 @@ const MAX_GROUPINGS = 4;
 
 let groupings = 0;
 
-export async function* aggregate(reader: TopicReader, query: AggregateQuery, signal: AbortSignal): AsyncIterable<EventOf<'message.aggregate'>> {
+export async function* aggregate(
+  reader: TopicReader,
+  query: AggregateQuery,
+  signal: AbortSignal,
+): AsyncIterable<EventOf<'message.aggregate'>> {
   const grouping = { by: pathIn('by', query.by), of: pathIn('of', query.of) };
   const selected = await select(reader, query, TRANSACTION_WAIT_MS.page);
   const spans = query.sample ? await sampleOf(reader, query, selected) : selected.spans;
@@ -25,7 +29,10 @@ export async function* aggregate(reader: TopicReader, query: AggregateQuery, sig
 
   // The count runs at its own pace, so that a client which stalls keeps no table of groups alive.
   if (grouping.by && groupings >= MAX_GROUPINGS)
-    throw new Refusal('limit_reached', `${MAX_GROUPINGS} groupings are already running. Try again when one has ended.`);
+    throw new Refusal(
+      'limit_reached',
+      `${MAX_GROUPINGS} groupings are already running. Try again when one has ended.`,
+    );
   const leaving = new AbortController();
   groupings += Number(Boolean(grouping.by));
   const done = count
@@ -47,13 +54,20 @@ export async function* aggregate(reader: TopicReader, query: AggregateQuery, sig
 function pathIn(field: string, text: string | undefined): FieldPath | undefined {
   const path = text ? parseFieldPath(text) : undefined;
   if (path || !text) return path;
-  throw new Refusal('invalid_request', `${field}: Name a field, such as key, partition, headers.error or value.customer.country.`);
+  throw new Refusal(
+    'invalid_request',
+    `${field}: Name a field, such as key, partition, headers.error or value.customer.country.`,
+  );
 }
 
 /** The newest part of a selection that is too large for a quick look. */
 async function sampleOf(reader: TopicReader, query: AggregateQuery, { spans }: Selected): Promise<Span[]> {
-  const most = Math.ceil(Math.min(SAMPLE.messages, SAMPLE.bytes / (reader.outline().bytesPerMessage ?? 1024)));
+  const most = Math.ceil(
+    Math.min(SAMPLE.messages, SAMPLE.bytes / (reader.outline().bytesPerMessage ?? 1024)),
+  );
   if (countOffsets(spans) <= most) return spans;
-  return newestOf(query.until ? (await select(reader, { ...query, assumeOrdered: true }, 0)).spans : spans, most);
+  return newestOf(
+    query.until ? (await select(reader, { ...query, assumeOrdered: true }, 0)).spans : spans,
+    most,
+  );
 }
-

@@ -19,7 +19,9 @@ export function toBytesJson(bytes: Uint8Array | null, maxBytes = Infinity): Byte
 
 /** A cut may have split the last character, which must not turn text into binary. */
 export function withoutSplitCharacter(bytes: Uint8Array): Uint8Array {
-  return [0, 1, 2, 3].map((less) => bytes.subarray(0, bytes.length - less)).find((cut) => isUtf8(cut)) ?? bytes;
+  return (
+    [0, 1, 2, 3].map((less) => bytes.subarray(0, bytes.length - less)).find((cut) => isUtf8(cut)) ?? bytes
+  );
 }
 
 export function fromBytesJson(bytes: Bytes | undefined): Buffer | null {

@@ -20,7 +20,11 @@ const START_WITHIN_MS = 10_000;
 const COLUMNS = { partition: 9, offset: 14, timestamp: 24, key: 28, value: 90, headers: 40 };
 
 /** The matching messages as a file, oldest first. It breaks off, rather than end as if whole, when it cannot give everything. */
-export async function* exportMessages(reader: TopicReader, query: ExportQuery, signal: AbortSignal): AsyncIterable<Uint8Array | string> {
+export async function* exportMessages(
+  reader: TopicReader,
+  query: ExportQuery,
+  signal: AbortSignal,
+): AsyncIterable<Uint8Array | string> {
   const rows = exportRows(reader, query, signal);
   if (query.format === 'xlsx') return yield* xlsxFile(COLUMNS, rows);
   let heading = query.format === 'csv' ? CSV_START + csvLine(Object.keys(COLUMNS)) : '';
@@ -32,14 +36,21 @@ export async function* exportMessages(reader: TopicReader, query: ExportQuery, s
   if (heading) yield heading;
 }
 
-async function* exportRows(reader: TopicReader, query: ExportQuery, signal: AbortSignal): AsyncIterable<Uint8Array> {
+async function* exportRows(
+  reader: TopicReader,
+  query: ExportQuery,
+  signal: AbortSignal,
+): AsyncIterable<Uint8Array> {
   const { format, limit = Infinity } = query;
   const { spans, window, heldBack } = await selectWhole(reader, query);
   const scan = new Scan(reader, spans, { window });
   const { status } = scan;
   const requireNothingHeldBack = (messages: number): void => {
     if (!heldBack[0] || query.skipOpenTransactions || messages >= limit) return;
-    throw new Refusal('conflict', `${heldBack[0]} Wait for it, or export what lies before it with skipOpenTransactions=true.`);
+    throw new Refusal(
+      'conflict',
+      `${heldBack[0]} Wait for it, or export what lies before it with skipOpenTransactions=true.`,
+    );
   };
   requireNothingHeldBack(status.progress.total);
   if (!isFiltered(query) && !query.until) {
@@ -49,9 +60,15 @@ async function* exportRows(reader: TopicReader, query: ExportQuery, signal: Abor
 
   const isOverdue = progressTimer(START_WITHIN_MS);
   let sizeBytes = 0;
-  for await (const messages of scan.run({ signal, messages: limit, chunkMessages: 4000, chunkBytes: CHUNK_BYTES })) {
+  for await (const messages of scan.run({
+    signal,
+    messages: limit,
+    chunkMessages: 4000,
+    chunkBytes: CHUNK_BYTES,
+  })) {
     if (status.unread[0]) throw new Refusal('unavailable', status.unread[0]);
-    if (status.overtaken) throw new Refusal('conflict', 'Messages were removed while they were being exported.');
+    if (status.overtaken)
+      throw new Refusal('conflict', 'Messages were removed while they were being exported.');
     // Taken out of the list, so that nothing here keeps them while the client is waited for.
     const pieces = messages.length > 0 ? inPieces(await reader.render(messages.splice(0), format)) : [];
     const bytes = pieces.reduce((sum, { length }) => sum + length, 0);
@@ -74,7 +91,13 @@ function inPieces(bytes: Uint8Array): Uint8Array[] {
 
 function requireRoom(sizeBytes: number, sheetRows: number): void {
   if (sizeBytes > MAX_EXPORT_BYTES)
-    throw new Refusal('too_large', `An export may hold at most ${MAX_EXPORT_BYTES / 1024 ** 3} GiB. ${NARROW}`);
+    throw new Refusal(
+      'too_large',
+      `An export may hold at most ${MAX_EXPORT_BYTES / 1024 ** 3} GiB. ${NARROW}`,
+    );
   if (sheetRows > MAX_XLSX_ROWS)
-    throw new Refusal('too_large', `A spreadsheet holds at most ${amount(MAX_XLSX_ROWS)} messages. ${NARROW}`);
+    throw new Refusal(
+      'too_large',
+      `A spreadsheet holds at most ${amount(MAX_XLSX_ROWS)} messages. ${NARROW}`,
+    );
 }

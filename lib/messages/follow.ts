@@ -18,7 +18,11 @@ export interface FollowedTopic {
 const EACH_TOPIC = { messages: 100, bytes: 16 * 1024 ** 2 };
 const VALUE_BYTES = 1024;
 
-export async function* follow(topics: FollowedTopic[], selection: MessageSelection, signal: AbortSignal): AsyncIterable<EventOf<'message.follow'>> {
+export async function* follow(
+  topics: FollowedTopic[],
+  selection: MessageSelection,
+  signal: AbortSignal,
+): AsyncIterable<EventOf<'message.follow'>> {
   const hops: Omit<Hop, 'sincePreviousMs'>[] = [];
   const problems: string[] = [];
   let complete = true;
@@ -26,16 +30,25 @@ export async function* follow(topics: FollowedTopic[], selection: MessageSelecti
   for (const [index, followed] of topics.entries()) {
     const { cluster, reader } = followed;
     const { topic } = reader;
-    const note = (...found: string[]): number => problems.push(...found.map((problem) => `${topic}: ${problem}`));
+    const note = (...found: string[]): number =>
+      problems.push(...found.map((problem) => `${topic}: ${problem}`));
     try {
       const { spans, window, offline, heldBack } = await select(reader, selection, TRANSACTION_WAIT_MS.page);
       const scan = new Scan(reader, spans, { window });
-      const progress = () => ({ event: 'progress', data: { ...scan.status.progress, cluster, topic, topicsDone: index } }) as const;
+      const progress = () =>
+        ({
+          event: 'progress',
+          data: { ...scan.status.progress, cluster, topic, topicsDone: index },
+        }) as const;
       yield progress();
       const isProgressDue = progressTimer();
       for await (const found of scan.run({ signal, ...EACH_TOPIC })) {
         for (const [at, message] of (await reader.show(found, VALUE_BYTES)).entries())
-          hops.push({ cluster, topic, message: { ...message, consumers: await followed.consumersOf(found[at]!) } });
+          hops.push({
+            cluster,
+            topic,
+            message: { ...message, consumers: await followed.consumersOf(found[at]!) },
+          });
         if (isProgressDue()) yield progress();
       }
       note(...offline, ...heldBack, ...scan.status.problems);
@@ -51,6 +64,9 @@ export async function* follow(topics: FollowedTopic[], selection: MessageSelecti
   const timeOf = ({ message }: (typeof hops)[number]): number => Date.parse(message.timestamp);
   const timeline = hops
     .sort((a, b) => timeOf(a) - timeOf(b))
-    .map((hop, index) => ({ ...hop, sincePreviousMs: index === 0 ? null : timeOf(hop) - timeOf(hops[index - 1]!) }));
+    .map((hop, index) => ({
+      ...hop,
+      sincePreviousMs: index === 0 ? null : timeOf(hop) - timeOf(hops[index - 1]!),
+    }));
   yield { event: 'done', data: { hops: timeline, problems, complete } };
 }

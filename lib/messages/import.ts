@@ -33,9 +33,19 @@ export interface CheckedImport {
 }
 
 /** Goes through the whole file, and refuses whatever the topic would refuse halfway. */
-export async function checkImport(upload: Upload, query: ImportQuery, limits: TopicLimits): Promise<CheckedImport> {
+export async function checkImport(
+  upload: Upload,
+  query: ImportQuery,
+  limits: TopicLimits,
+): Promise<CheckedImport> {
   const layout = findLayout(await upload.read(0, HEAD_BYTES), query);
-  const summary: CheckedImport['summary'] = { format: layout.format, table: describeTable(layout), messages: 0, sizeBytes: 0, sample: [] };
+  const summary: CheckedImport['summary'] = {
+    format: layout.format,
+    table: describeTable(layout),
+    messages: 0,
+    sizeBytes: 0,
+    sample: [],
+  };
   let placesByKey = false;
   for await (const messages of readImport(upload.chunks(), layout)) {
     for (const message of messages) {
@@ -45,29 +55,54 @@ export async function checkImport(upload: Upload, query: ImportQuery, limits: To
       placesByKey ||= key !== null && !(query.keepPartitions && partition !== undefined);
       summary.sizeBytes += sizeOf(message);
       if (summary.messages++ >= SAMPLE_MESSAGES) continue;
-      summary.sample.push({ line, key: toBytesJson(key, SAMPLE_BYTES), value: toBytesJson(value, SAMPLE_BYTES), headers: toHeadersJson(headers) });
+      summary.sample.push({
+        line,
+        key: toBytesJson(key, SAMPLE_BYTES),
+        value: toBytesJson(value, SAMPLE_BYTES),
+        headers: toHeadersJson(headers),
+      });
     }
   }
   if (summary.messages === 0) throw new Refusal('invalid_request', 'The file holds no messages.');
-  return { summary, placesByKey, publish: (send) => publishAll(readImport(upload.chunks(), layout), query, send) };
+  return {
+    summary,
+    placesByKey,
+    publish: (send) => publishAll(readImport(upload.chunks(), layout), query, send),
+  };
 }
 
 function describeTable(layout: Layout): ImportSummary['table'] {
   if (layout.format !== 'csv') return null;
   const { columns, delimiter, skippedLines } = layout.table;
   const { key, value } = layout.roles;
-  return { delimiter, columns: columns.filter(Boolean), keyColumn: columns[key] ?? null, valueColumn: columns[value] ?? null, skippedLines };
+  return {
+    delimiter,
+    columns: columns.filter(Boolean),
+    keyColumn: columns[key] ?? null,
+    valueColumn: columns[value] ?? null,
+    skippedLines,
+  };
 }
 
-function whyRefused(message: ImportedMessage, { keepPartitions }: ImportQuery, limits: TopicLimits): string | undefined {
+function whyRefused(
+  message: ImportedMessage,
+  { keepPartitions }: ImportQuery,
+  limits: TopicLimits,
+): string | undefined {
   const { key, value, headers, partition } = message;
   const { carries } = limits;
   const [sizeBytes, maxBytes] = [sizeOf(message), limits.maxBytes(headers.length)];
-  if (sizeBytes > maxBytes) return `This message has ${amount(sizeBytes)} bytes, and the topic takes ${amount(maxBytes)}.`;
+  if (sizeBytes > maxBytes)
+    return `This message has ${amount(sizeBytes)} bytes, and the topic takes ${amount(maxBytes)}.`;
   if (limits.compacted && !key) return 'The topic is compacted, so each message needs a key.';
-  if ((key && !carries.key) || (headers.length > 0 && !carries.headers) || (!value?.length && !carries.tombstone))
+  if (
+    (key && !carries.key) ||
+    (headers.length > 0 && !carries.headers) ||
+    (!value?.length && !carries.tombstone)
+  )
     return 'This cluster takes no keys, headers or empty values.';
-  if (keepPartitions && partition !== undefined && partition >= limits.partitions) return `The topic has no partition ${partition}.`;
+  if (keepPartitions && partition !== undefined && partition >= limits.partitions)
+    return `The topic has no partition ${partition}.`;
   return undefined;
 }
 

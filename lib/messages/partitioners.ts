@@ -13,7 +13,11 @@ export const PARTITIONERS: Record<Partitioner, (key: Uint8Array, partitions: num
 };
 
 /** Gives a partition to each message that has a key and none yet. */
-export function placeByKey(messages: NewMessage[], partitioner: Partitioner | null | undefined, partitions: number): NewMessage[] {
+export function placeByKey(
+  messages: NewMessage[],
+  partitioner: Partitioner | null | undefined,
+  partitions: number,
+): NewMessage[] {
   // This is what every cluster does by itself, with the freshest count of partitions.
   if (!partitioner || partitioner === 'murmur2' || partitions === 0) return messages;
   return messages.map((message) =>

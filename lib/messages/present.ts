@@ -59,6 +59,10 @@ export async function present(
 }
 
 function textsOf({ key, value, headers, decoded, decodedKey }: Message): string[] {
-  const parts = [decoded.json ?? value, decodedKey?.json ?? key, ...headers.flatMap(({ name, value }) => [name, value])];
+  const parts = [
+    decoded.json ?? value,
+    decodedKey?.json ?? key,
+    ...headers.flatMap(({ name, value }) => [name, value]),
+  ];
   return parts.filter((part) => typeof part === 'string');
 }

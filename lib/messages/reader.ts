@@ -120,7 +120,10 @@ export class TopicReader {
   }
 
   /** To be published elsewhere. */
-  forward(messages: StoredMessage[], keep: { keepPartitions: boolean; keepTimestamps: boolean }): NewMessage[] {
+  forward(
+    messages: StoredMessage[],
+    keep: { keepPartitions: boolean; keepTimestamps: boolean },
+  ): NewMessage[] {
     return messages.map(({ key, value, headers, partition, timestampMs }) => ({
       key,
       value,

@@ -14,7 +14,10 @@ import { recentMessages } from './scans/recent';
 const FRESH_MS = 5000;
 const detected = new WeakMap<object, Map<string, Partitioning>>();
 
-export async function recentFields(reader: TopicReader, signal: AbortSignal): Promise<ResponseOf<'message.fields'>> {
+export async function recentFields(
+  reader: TopicReader,
+  signal: AbortSignal,
+): Promise<ResponseOf<'message.fields'>> {
   const recent = await recentMessages(reader, signal);
   return { sampled: recent.length, fields: await reader.run('listFields', pack(recent)) };
 }
@@ -22,7 +25,8 @@ export async function recentFields(reader: TopicReader, signal: AbortSignal): Pr
 /** The partitioner that the topic's own keys agree with. Clients differ, and a key on two partitions loses its order. */
 export async function detectPartitioner(reader: TopicReader, signal: AbortSignal): Promise<Partitioning> {
   const partitions = reader.outline().partitions.length;
-  if (partitions <= 1) return { partitioner: 'murmur2', detected: false, reason: 'The topic has one partition.' };
+  if (partitions <= 1)
+    return { partitioner: 'murmur2', detected: false, reason: 'The topic has one partition.' };
   const known = detected.get(reader.log) ?? detected.set(reader.log, new Map()).get(reader.log)!;
   const name = `${partitions} ${reader.topic}`;
   if (known.has(name)) return known.get(name)!;
@@ -37,7 +41,11 @@ export async function detectPartitioner(reader: TopicReader, signal: AbortSignal
   } catch (error) {
     // A cluster may let Sluice write to a topic that it may not read.
     if (!isRefusal(error)) throw error;
-    return { partitioner: 'murmur2', detected: false, reason: `The topic’s keys cannot be read: ${error.message}` };
+    return {
+      partitioner: 'murmur2',
+      detected: false,
+      reason: `The topic’s keys cannot be read: ${error.message}`,
+    };
   }
 }
 
@@ -47,13 +55,20 @@ function judge(recent: StoredMessage[], partitions: number): Partitioning {
   );
   const keys = [...new Map(byPlace).values()];
   const [best] = Object.entries(PARTITIONERS)
-    .map(([name, place]) => ({ name, agreeing: keys.filter(({ key, partition }) => place(key, partitions) === partition).length }))
+    .map(([name, place]) => ({
+      name,
+      agreeing: keys.filter(({ key, partition }) => place(key, partitions) === partition).length,
+    }))
     .sort((a, b) => b.agreeing - a.agreeing);
   const { name, agreeing } = best!;
   const sample = counted(keys.length, 'recent key');
   // Any partitioner agrees with one key in every `partitions` by chance.
   if (agreeing > (keys.length * (1 + 1 / partitions)) / 2)
-    return { partitioner: name as Partitioner, detected: true, reason: `It agrees with ${agreeing} of ${sample} in the topic.` };
+    return {
+      partitioner: name as Partitioner,
+      detected: true,
+      reason: `It agrees with ${agreeing} of ${sample} in the topic.`,
+    };
   return {
     partitioner: 'murmur2',
     detected: false,

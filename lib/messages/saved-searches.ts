@@ -30,7 +30,9 @@ export class SavedSearches {
 
   list({ cluster, topic }: TopicAddress, user: string): SavedSearch[] {
     return this.searches
-      .filter((each) => each.cluster === cluster && each.topic === topic && (each.shared || each.owner === user))
+      .filter(
+        (each) => each.cluster === cluster && each.topic === topic && (each.shared || each.owner === user),
+      )
       .map((each) => savedSearch.parse(each))
       .sort((a, b) => a.name.localeCompare(b.name));
   }
@@ -39,10 +41,15 @@ export class SavedSearches {
   async save(address: TopicAddress, search: Omit<SavedSearch, 'id' | 'savedAt'>): Promise<SavedSearch> {
     const saved = { ...search, id: randomUUID(), savedAt: new Date().toISOString() };
     await this.change((all) => {
-      const replaced = this.list(address, search.owner).find(({ owner, name }) => owner === search.owner && name === search.name);
+      const replaced = this.list(address, search.owner).find(
+        ({ owner, name }) => owner === search.owner && name === search.name,
+      );
       const others = all.filter(({ id }) => id !== replaced?.id);
       if (others.filter(({ owner }) => owner === search.owner).length >= MAX_FOR_EACH_USER)
-        throw new Refusal('limit_reached', `You have ${MAX_FOR_EACH_USER} saved searches. Delete some first.`);
+        throw new Refusal(
+          'limit_reached',
+          `You have ${MAX_FOR_EACH_USER} saved searches. Delete some first.`,
+        );
       return [...others, { ...saved, cluster: address.cluster, topic: address.topic }];
     });
     return saved;

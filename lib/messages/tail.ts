@@ -79,7 +79,9 @@ export async function* tailLog(
       fresh.push({ partition, low: Math.min(endOffset, Math.max(position, startOffset)), high: endOffset });
     }
     const limit = allowance.available();
-    const stuck = latest.filter((range) => range.heldBack && range.endOffset === positions.get(range.partition));
+    const stuck = latest.filter(
+      (range) => range.heldBack && range.endOffset === positions.get(range.partition),
+    );
     if (stuck.length === 0) flowedAtMs = performance.now();
     const newest = newestOf(fresh, isFiltered(filter) ? FILTER_BACKLOG : limit);
     let dropped = countOffsets(fresh) - countOffsets(newest);
@@ -93,7 +95,9 @@ export async function* tailLog(
       dropped += position - reached.get(partition)!;
       positions.set(partition, position);
     }
-    const problem = scan.status.problems[0] ?? (performance.now() - flowedAtMs > HELD_BACK_NOTICE_MS ? describeHeldBack(stuck)[0] : undefined);
+    const problem =
+      scan.status.problems[0] ??
+      (performance.now() - flowedAtMs > HELD_BACK_NOTICE_MS ? describeHeldBack(stuck)[0] : undefined);
     if (problem && !troubled) yield { event: 'problem', data: { message: problem } };
     troubled = problem !== undefined;
     if (dropped > 0) yield { event: 'dropped', data: { count: dropped } };
@@ -140,7 +144,9 @@ export async function* tailStream(
       if (state.waiting.length === 0) await once(arrivals, 'news', { signal });
       const { waiting, dropped } = state;
       Object.assign(state, { waiting: [], bytes: 0, dropped: 0 });
-      const filtered = isFiltered(reader.filter) ? await reader.run('filterMessages', pack(waiting)) : undefined;
+      const filtered = isFiltered(reader.filter)
+        ? await reader.run('filterMessages', pack(waiting))
+        : undefined;
       const matches = filtered?.indexes.map((index) => waiting[index]!) ?? waiting;
       const [problem] = describeFilterFailure(filtered?.failure);
       if (problem && !troubled) yield { event: 'problem', data: { message: problem } };

@@ -62,7 +62,10 @@ export const tasks = {
     tallySlice(slice, grouping, matcherFor(options)),
 
   /** The indexes of the messages that match. */
-  async filterMessages(options: ReadOptions, messages: PackedMessages): Promise<{ indexes: number[]; failure?: FilterFailure }> {
+  async filterMessages(
+    options: ReadOptions,
+    messages: PackedMessages,
+  ): Promise<{ indexes: number[]; failure?: FilterFailure }> {
     const matcher = matcherFor(options);
     const indexes: number[] = [];
     for (const [index, message] of [...unpack(messages)].entries()) {
@@ -86,10 +89,15 @@ export const tasks = {
   listFields: async (options: ReadOptions, recent: PackedMessages): Promise<FieldSummary[]> =>
     listFields(await fieldsOf(options, recent)),
 
-  encode: ({ formats, topic }: ReadOptions, part: Part, encoder: string, texts: (string | null)[]): ReturnType<Formats['encode']> =>
-    formatsFor(formats).encode(topic, part, encoder, texts),
+  encode: (
+    { formats, topic }: ReadOptions,
+    part: Part,
+    encoder: string,
+    texts: (string | null)[],
+  ): ReturnType<Formats['encode']> => formatsFor(formats).encode(topic, part, encoder, texts),
 
-  listFormats: ({ formats, topic }: ReadOptions): Promise<ResponseOf<'format.list'>> => formatsFor(formats).list(topic),
+  listFormats: ({ formats, topic }: ReadOptions): Promise<ResponseOf<'format.list'>> =>
+    formatsFor(formats).list(topic),
 };
 
 export type Tasks = typeof tasks;
@@ -104,4 +112,5 @@ export type RunTask = <Name extends keyof Tasks>(
 ) => Promise<TaskResult<Name>>;
 
 /** Runs a task on this thread. */
-export const runHere = (async (name, ...args) => await (tasks[name] as (...args: unknown[]) => unknown)(...args)) as RunTask;
+export const runHere = (async (name, ...args) =>
+  await (tasks[name] as (...args: unknown[]) => unknown)(...args)) as RunTask;

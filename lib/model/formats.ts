@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { tls } from './tls';
 
 /** Where the schemas of a cluster's messages come from. */
 export const formatSettings = z.strictObject({
@@ -10,6 +11,11 @@ export const formatSettings = z.strictObject({
       username: z.string().optional(),
       password: z.string().optional(),
       token: z.string().optional(),
+      tls,
+    })
+    .refine(({ url, tls }) => !tls || url.startsWith('https:'), {
+      path: ['url'],
+      error: 'With TLS settings, use an https URL.',
     })
     .optional(),
   protobuf: z

@@ -1,4 +1,5 @@
 import { type ConnectionSteps, StepFailure } from '@/lib/clusters/connection-steps';
+import { tlsFields, tlsOptions } from '@/lib/clusters/settings';
 import type { FormField } from '@/lib/model/api/cluster-settings';
 import type { FormatSettings } from '@/lib/model/formats';
 import { addressOfUrl } from '@/lib/support/address';
@@ -18,6 +19,10 @@ const fields: FormField[] = [
     secret: true,
     when: withUrl,
   },
+  // The cluster's own fields of these names stand in the same form.
+  ...tlsFields('The registry needs TLS settings').map((field) =>
+    field.when ? { ...field, label: `${field.label} (registry)` } : { ...field, when: withUrl },
+  ),
 ];
 
 async function test(
@@ -26,7 +31,10 @@ async function test(
 ): Promise<void> {
   const addresses = [addressOfUrl(settings.url)];
   await steps.reach(addresses);
-  await steps.shakeHands(addresses, settings.url.startsWith('https:') ? {} : undefined);
+  await steps.shakeHands(
+    addresses,
+    settings.url.startsWith('https:') ? (tlsOptions(settings.tls) ?? {}) : undefined,
+  );
   const { SchemaRegistry } = await import('@/lib/messages/decoders/schema-registry');
   const subjects = await new SchemaRegistry(settings).subjects().catch((error: unknown) => {
     const problem = messageOf(error);

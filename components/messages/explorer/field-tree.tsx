@@ -24,7 +24,8 @@ export function FieldTree({ message }: { message: Message }): ReactNode {
   const all = [...fieldsOf(message)].filter(([name, { literal }]) => name !== 'key' || literal !== 'null');
   const shown = all.slice(0, MAX_ROWS);
   // The results lie behind the panel, so it closes.
-  const explore = (changes: Partial<typeof params>) => void setParams({ ...changes, ...fromTheStart, message: '' }, { history: 'push' });
+  const explore = (changes: Partial<typeof params>) =>
+    void setParams({ ...changes, ...fromTheStart, message: '' }, { history: 'push' });
 
   return (
     <Section title="Fields">
@@ -45,9 +46,13 @@ export function FieldTree({ message }: { message: Message }): ReactNode {
                     </li>
                   ),
               )}
-              <li className="flex items-center gap-1 rounded py-px hover:bg-raised" style={indent(parents.length)}>
+              <li
+                className="flex items-center gap-1 rounded py-px hover:bg-raised"
+                style={indent(parents.length)}
+              >
                 <span className="mr-auto truncate">
-                  <bdi className="text-accent">{stepName(path.at(-1))}</bdi> <bdi>{literal.slice(0, SHOWN_LENGTH)}</bdi>
+                  <bdi className="text-accent">{stepName(path.at(-1))}</bdi>{' '}
+                  <bdi>{literal.slice(0, SHOWN_LENGTH)}</bdi>
                 </span>
                 <Button
                   small
@@ -63,7 +68,13 @@ export function FieldTree({ message }: { message: Message }): ReactNode {
                   icon={Columns3}
                   label={`Column for ${name}`}
                   aria-pressed={isColumn}
-                  onClick={() => void setParams({ column: isColumn ? params.column.filter((each) => each !== name) : [...params.column, name] })}
+                  onClick={() =>
+                    void setParams({
+                      column: isColumn
+                        ? params.column.filter((each) => each !== name)
+                        : [...params.column, name],
+                    })
+                  }
                 />
                 {canGroup && (
                   <Button
@@ -82,7 +93,9 @@ export function FieldTree({ message }: { message: Message }): ReactNode {
           );
         })}
       </ul>
-      {all.length > MAX_ROWS && <p className="text-label text-muted">The first {MAX_ROWS} fields are listed.</p>}
+      {all.length > MAX_ROWS && (
+        <p className="text-label text-muted">The first {MAX_ROWS} fields are listed.</p>
+      )}
     </Section>
   );
 }

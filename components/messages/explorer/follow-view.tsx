@@ -34,7 +34,8 @@ export function FollowView({ topic }: { topic: string }): ReactNode {
       ) : (
         <div className="card">
           <Empty icon={Route} title="Search for an id to follow it">
-            Type it above, or give a key or a header under Filters. Then add the other topics that it may pass through.
+            Type it above, or give a key or a header under Filters. Then add the other topics that it may pass
+            through.
           </Empty>
         </div>
       )}
@@ -46,8 +47,12 @@ function FollowedTopics({ topic }: { topic: string }): ReactNode {
   const [{ also }, setParams] = useMessageParams();
   const here = useCluster().id;
   const { values, bind, change } = useForm({ cluster: here, topic: '' });
-  const clusters = useLive('cluster.list', {}).data?.clusters.filter(({ capabilities }) => capabilities.includes('log')) ?? [];
-  const known = useFetched('topic.list', { cluster: values.cluster, query: { search: values.topic, limit: 20 } }).data?.topics ?? [];
+  const clusters =
+    useLive('cluster.list', {}).data?.clusters.filter(({ capabilities }) => capabilities.includes('log')) ??
+    [];
+  const known =
+    useFetched('topic.list', { cluster: values.cluster, query: { search: values.topic, limit: 20 } }).data
+      ?.topics ?? [];
   const listId = useId();
   return (
     <form
@@ -72,8 +77,20 @@ function FollowedTopics({ topic }: { topic: string }): ReactNode {
         </Button>
       ))}
       <span className="flex min-w-0 flex-wrap gap-2 sm:ml-auto">
-        {clusters.length > 1 && <Select aria-label="Its cluster" options={clusters.map(({ id, name }) => [id, name])} {...bind('cluster')} />}
-        <Input required aria-label="Another topic" placeholder="Another topic" list={listId} {...bind('topic')} />
+        {clusters.length > 1 && (
+          <Select
+            aria-label="Its cluster"
+            options={clusters.map(({ id, name }) => [id, name])}
+            {...bind('cluster')}
+          />
+        )}
+        <Input
+          required
+          aria-label="Another topic"
+          placeholder="Another topic"
+          list={listId}
+          {...bind('topic')}
+        />
         <datalist id={listId}>
           {known.map(({ name }) => (
             <option key={name} value={name} />
@@ -115,7 +132,9 @@ function Timeline({ topic }: { topic: string }): ReactNode {
       <div className="card overflow-clip">
         <ScanBar stream={following} progress={progress} status={status} />
         {state === 'running' && <Skeleton className="h-40 rounded-none" />}
-        {state === 'done' && hops.length === 0 && <Empty icon={SearchX} title="It was found in none of these topics" />}
+        {state === 'done' && hops.length === 0 && (
+          <Empty icon={SearchX} title="It was found in none of these topics" />
+        )}
         <ol aria-label="Timeline" className="py-3 pr-3 pl-5 empty:hidden">
           {hops.map((hop, index) => (
             <HopItem key={index} hop={hop} />
@@ -139,7 +158,9 @@ function HopItem({ hop: { cluster, topic, message, sincePreviousMs } }: { hop: H
         <span className="text-muted">
           <Time precision="millisecond" at={message.timestamp} />
         </span>
-        {sincePreviousMs !== null && <Tag>{sincePreviousMs === 0 ? 'at the same time' : `${formatDuration(sincePreviousMs)} later`}</Tag>}
+        {sincePreviousMs !== null && (
+          <Tag>{sincePreviousMs === 0 ? 'at the same time' : `${formatDuration(sincePreviousMs)} later`}</Tag>
+        )}
       </div>
       <p className="truncate">
         <MessageValue message={message} />

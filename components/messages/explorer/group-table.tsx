@@ -17,7 +17,8 @@ export type Measure = 'count' | 'sum' | 'min' | 'max';
 
 /** Doubles hold about this many digits, and a sum's later ones are noise. */
 const figure = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 13 });
-export const formatFigure = (value: number | null): string => (value === null ? UNKNOWN : figure.format(value));
+export const formatFigure = (value: number | null): string =>
+  value === null ? UNKNOWN : figure.format(value);
 
 interface GroupTableProps {
   topic: string;
@@ -29,7 +30,12 @@ interface GroupTableProps {
 }
 
 /** Groups as a table and a bar chart in one. A row opens its messages, and can be replayed. */
-export function GroupTable({ topic, field, aggregate: { groups, matched }, measure }: GroupTableProps): ReactNode {
+export function GroupTable({
+  topic,
+  field,
+  aggregate: { groups, matched },
+  measure,
+}: GroupTableProps): ReactNode {
   const [params, setParams] = useMessageParams();
   const [dialog, open] = useDialog();
   const mayNotReplay = useRefusals()('job.copy');
@@ -48,7 +54,10 @@ export function GroupTable({ topic, field, aggregate: { groups, matched }, measu
     phone: name === drawn ? 80 : undefined,
     cell: (group) => formatFigure(group[name]),
   });
-  const narrowed = ({ filter }: AggregateGroup) => ({ ...params, filter: allOf(params.filter, filter ?? '') });
+  const narrowed = ({ filter }: AggregateGroup) => ({
+    ...params,
+    filter: allOf(params.filter, filter ?? ''),
+  });
 
   return (
     <>
@@ -71,16 +80,28 @@ export function GroupTable({ topic, field, aggregate: { groups, matched }, measu
                   data-opens
                   title={group.value}
                   className="block h-6 max-w-full truncate -outline-offset-2 hover:text-accent hover:underline"
-                  onClick={() => void setParams({ filter: narrowed(group).filter, view: 'list', ...fromTheStart }, { history: 'push' })}
+                  onClick={() =>
+                    void setParams(
+                      { filter: narrowed(group).filter, view: 'list', ...fromTheStart },
+                      { history: 'push' },
+                    )
+                  }
                 >
                   <GroupName group={group} />
                 </button>
               ),
           },
-          { header: 'Chart', unlabelled: true, phone: 48, cell: (group) => <Bar share={Math.abs(group[drawn] ?? 0) / longest} /> },
+          {
+            header: 'Chart',
+            unlabelled: true,
+            phone: 48,
+            cell: (group) => <Bar share={Math.abs(group[drawn] ?? 0) / longest} />,
+          },
           figureColumn('Messages', 'count'),
           { header: 'Share', numeric: true, width: 80, cell: ({ count }) => formatShare(count / matched) },
-          ...(measure ? [figureColumn('Sum', 'sum'), figureColumn('Minimum', 'min'), figureColumn('Maximum', 'max')] : []),
+          ...(measure
+            ? [figureColumn('Sum', 'sum'), figureColumn('Minimum', 'min'), figureColumn('Maximum', 'max')]
+            : []),
           {
             header: 'Actions',
             unlabelled: true,
@@ -92,7 +113,11 @@ export function GroupTable({ topic, field, aggregate: { groups, matched }, measu
                 icon={Copy}
                 label={`Replay these ${formatExact(group.count)}`}
                 refusal={mayNotReplay ?? (group.filter === null && 'This value is too long for a filter.')}
-                onClick={() => open((props) => <ReplayDialog topic={topic} selection={selectionOf(narrowed(group))} {...props} />)}
+                onClick={() =>
+                  open((props) => (
+                    <ReplayDialog topic={topic} selection={selectionOf(narrowed(group))} {...props} />
+                  ))
+                }
               />
             ),
           },

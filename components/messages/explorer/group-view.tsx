@@ -35,7 +35,13 @@ export function GroupView({ topic }: { topic: string }): ReactNode {
       <div className="card flex flex-col gap-3 p-3">
         <div role="group" aria-label="Fields to group by" className="flex min-h-6 flex-wrap gap-1.5">
           {suggested.map((path) => (
-            <Button key={path} small aria-pressed={path === by} className="max-w-full" onClick={() => void setParams({ by: path })}>
+            <Button
+              key={path}
+              small
+              aria-pressed={path === by}
+              className="max-w-full"
+              onClick={() => void setParams({ by: path })}
+            >
               <span className="mono truncate">{path}</span>
             </Button>
           ))}
@@ -83,7 +89,11 @@ function GroupingForm({ topic }: { topic: string }): ReactNode {
 
 function Groups({ topic, by, of }: { topic: string; by: string; of: string }): ReactNode {
   const [sort, setSort] = useState<Measure>('count');
-  const counting = useAggregate(topic, { by: by || undefined, of: of || undefined, sort: of ? sort : undefined });
+  const counting = useAggregate(topic, {
+    by: by || undefined,
+    of: of || undefined,
+    sort: of ? sort : undefined,
+  });
   const { data } = counting;
   return (
     <>
@@ -92,8 +102,15 @@ function Groups({ topic, by, of }: { topic: string; by: string; of: string }): R
         <ScanBar stream={counting} progress={data} status={counting.status} />
         {data?.matched ? (
           <>
-            <GroupTable topic={topic} field={by} aggregate={data} measure={of ? { value: sort, onChange: setSort } : undefined} />
-            <p className="border-t px-3 py-2 text-muted tabular-nums first:border-0">{describeTotals(data, of)}</p>
+            <GroupTable
+              topic={topic}
+              field={by}
+              aggregate={data}
+              measure={of ? { value: sort, onChange: setSort } : undefined}
+            />
+            <p className="border-t px-3 py-2 text-muted tabular-nums first:border-0">
+              {describeTotals(data, of)}
+            </p>
           </>
         ) : counting.state === 'running' ? (
           <Skeleton className="h-40 rounded-none" />
@@ -110,7 +127,8 @@ function describeTotals({ groups, groupCount, undercount, overall }: Aggregate, 
   return [
     groupCount === null
       ? `There are too many groups to keep, so the rarest were forgotten. A count may be short by ${formatExact(undercount)}, and the other figures may lack as many messages.`
-      : groupCount > 0 && `${groups.length < groupCount ? `The first ${groups.length} of ` : ''}${counted(groupCount, 'group')}.`,
+      : groupCount > 0 &&
+        `${groups.length < groupCount ? `The first ${groups.length} of ` : ''}${counted(groupCount, 'group')}.`,
     of &&
       (numbers === 0
         ? `No message has a number in ${of}.`

@@ -23,9 +23,12 @@ export function Histogram({ histogram, onNarrow }: HistogramProps): ReactNode {
   const slots = Math.max(LEAST_SLOTS, counts.length);
   const most = Math.max(...counts);
   const startOf = (bucket: number) => Date.parse(histogram.start!) + bucket * bucketMs;
-  const timeAt = (bucket: number) => formatTime(startOf(bucket), zone, bucketMs < 1000 ? 'millisecond' : undefined);
+  const timeAt = (bucket: number) =>
+    formatTime(startOf(bucket), zone, bucketMs < 1000 ? 'millisecond' : undefined);
   const clamp = (bucket: number) => Math.max(0, Math.min(counts.length - 1, bucket));
-  const [first, last] = picked ? [picked.at, picked.anchor ?? picked.at].sort((a, b) => a - b) as [number, number] : [0, -1];
+  const [first, last] = picked
+    ? ([picked.at, picked.anchor ?? picked.at].sort((a, b) => a - b) as [number, number])
+    : [0, -1];
 
   function bucketUnder({ clientX, currentTarget }: PointerEvent): number {
     const { left, width } = currentTarget.getBoundingClientRect();
@@ -33,7 +36,8 @@ export function Histogram({ histogram, onNarrow }: HistogramProps): ReactNode {
   }
 
   function narrow(): void {
-    if (picked) onNarrow(new Date(startOf(first)).toISOString(), new Date(startOf(last + 1) - 1).toISOString());
+    if (picked)
+      onNarrow(new Date(startOf(first)).toISOString(), new Date(startOf(last + 1) - 1).toISOString());
     setPicked(undefined);
   }
 
@@ -72,11 +76,19 @@ export function Histogram({ histogram, onNarrow }: HistogramProps): ReactNode {
             className={clsx('flex items-end sm:px-px', bucket >= first && bucket <= last && 'bg-accent-wash')}
             style={{ width: `${100 / slots}%` }}
           >
-            {count > 0 && <span className="min-h-0.5 w-full rounded-t-xs bg-accent" style={{ height: `${(100 * count) / most}%` }} />}
+            {count > 0 && (
+              <span
+                className="min-h-0.5 w-full rounded-t-xs bg-accent"
+                style={{ height: `${(100 * count) / most}%` }}
+              />
+            )}
           </span>
         ))}
       </div>
-      <p aria-live="polite" className="flex h-5 items-center justify-between gap-3 text-label whitespace-nowrap text-muted tabular-nums">
+      <p
+        aria-live="polite"
+        className="flex h-5 items-center justify-between gap-3 text-label whitespace-nowrap text-muted tabular-nums"
+      >
         {picked ? (
           <span className="truncate text-ink">
             {formatExact(inPicked)} from {timeAt(first)} to {timeAt(last + 1)}

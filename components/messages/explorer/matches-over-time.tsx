@@ -10,9 +10,14 @@ export function MatchesOverTime({ topic }: { topic: string }): ReactNode {
   const [params, setParams] = useMessageParams();
   const counting = useAggregate(topic, { sample: true });
   useOnPublished(topic, () => !isFiltered(params) && counting.again());
-  const setRange = (from: string, until: string) => void setParams({ from, until, ...fromTheStart }, { history: 'push' });
+  const setRange = (from: string, until: string) =>
+    void setParams({ from, until, ...fromTheStart }, { history: 'push' });
   return (
-    <section aria-label="Matches over time" aria-busy={counting.state === 'running'} className="border-b px-3 pt-1.5 pb-1">
+    <section
+      aria-label="Matches over time"
+      aria-busy={counting.state === 'running'}
+      className="border-b px-3 pt-1.5 pb-1"
+    >
       <div className="flex h-6 items-center gap-2 text-label text-muted tabular-nums">
         <p className="mr-auto truncate" title={counting.status}>
           {counting.status}

@@ -29,7 +29,11 @@ export function fieldsOf(message: Message): Map<string, MessageField> {
     const fields = [
       ...(decodedKey?.json ? leaves('key', decodedKey.json) : [bytesField(['key'], key)]),
       ...headers.map((header) => bytesField(['headers', header.name], header.value)),
-      ...(json === null ? (truncated ? [] : [bytesField(['value'], value)]) : leaves('value', json).slice(0, truncated ? -1 : undefined)),
+      ...(json === null
+        ? truncated
+          ? []
+          : [bytesField(['value'], value)]
+        : leaves('value', json).slice(0, truncated ? -1 : undefined)),
     ];
     known.set(message, new Map(fields.map((field) => [formatFieldPath(field.path), field])));
   }
@@ -37,7 +41,8 @@ export function fieldsOf(message: Message): Map<string, MessageField> {
 }
 
 function bytesField(path: FieldPath, bytes: Bytes): MessageField {
-  if (bytes === null || typeof bytes === 'string') return { path, literal: JSON.stringify(bytes), text: bytes ?? 'null' };
+  if (bytes === null || typeof bytes === 'string')
+    return { path, literal: JSON.stringify(bytes), text: bytes ?? 'null' };
   const hex = Array.from(toRaw(bytes), (byte) => byte.toString(16).padStart(2, '0'));
   return { path, literal: `b"\\x${hex.join('\\x')}"`, text: hex.join(' ') };
 }
@@ -61,4 +66,3 @@ function leaves(root: 'key' | 'value', json: string): MessageField[] {
   });
   return found;
 }
-

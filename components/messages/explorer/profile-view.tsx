@@ -96,8 +96,19 @@ function Distribution({ title, heading, total, rows }: DistributionProps): React
         height="max-h-96"
         columns={[
           { header: heading, width: 88, phone: 80, cell: ({ name }) => name },
-          { header: 'Chart', unlabelled: true, phone: 'auto', cell: ({ count }) => <Bar share={count / most} /> },
-          { header: 'Messages', numeric: true, width: 100, phone: 88, cell: ({ count }) => formatExact(count) },
+          {
+            header: 'Chart',
+            unlabelled: true,
+            phone: 'auto',
+            cell: ({ count }) => <Bar share={count / most} />,
+          },
+          {
+            header: 'Messages',
+            numeric: true,
+            width: 100,
+            phone: 88,
+            cell: ({ count }) => formatExact(count),
+          },
           { header: 'Share', numeric: true, width: 72, cell: ({ count }) => formatShare(count / total) },
         ]}
       />

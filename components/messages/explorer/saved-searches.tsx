@@ -76,7 +76,9 @@ function SaveDialog({ topic, onClose }: Closable & { topic: string }): ReactNode
         {searches.map(({ id, name, shared, owner }) => (
           <li key={id} className="flex items-center gap-2 border-t py-1">
             <span className="truncate">{name}</span>
-            <span className="mr-auto shrink-0 text-muted">{shared ? `shared by ${owner}` : 'only yours'}</span>
+            <span className="mr-auto shrink-0 text-muted">
+              {shared ? `shared by ${owner}` : 'only yours'}
+            </span>
             <ActionButton
               small
               name="savedSearch.delete"

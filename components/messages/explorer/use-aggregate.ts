@@ -43,7 +43,8 @@ function describe({ state, data }: Stream<Aggregate | undefined>, filtered: bool
   const found = filtered ? counted(matched, 'match', 'matches') : counted(matched, 'message');
   if (complete && state === 'done') return `Counted all: ${found}${range && ` (${range})`}.`;
   if (state === 'running') return `Counting… ${found} in ${formatExact(scanned)} of ${formatExact(total)}.`;
-  if (state === 'cancelled') return `Cancelled, with ${found} in ${formatExact(scanned)} of ${formatExact(total)}.`;
+  if (state === 'cancelled')
+    return `Cancelled, with ${found} in ${formatExact(scanned)} of ${formatExact(total)}.`;
   return total < inRange
     ? `A sample: ${found} in the newest ${formatExact(total)} of ${formatExact(inRange)}.`
     : `Not complete: ${found} in what could be read.`;

@@ -7,7 +7,8 @@ import type { Operations } from '../operation';
 import { consumersOf, readerFor } from '../readers';
 
 export const browseOperations = {
-  'message.browse': (call) => browse(readerFor(call, call.query, isFiltered(call.query) ? 'bulk' : 'quick'), call.query, call.signal),
+  'message.browse': (call) =>
+    browse(readerFor(call, call.query, isFiltered(call.query) ? 'bulk' : 'quick'), call.query, call.signal),
 
   'message.search': (call) => {
     // The Messages tab lists a topic by this call too.
@@ -18,7 +19,10 @@ export const browseOperations = {
   'message.get': async (call) => {
     const { managed, params, query, signal } = call;
     findTopic(managed, params);
-    const position = { partition: wholeNumber('partition', params.partition), offset: wholeNumber('offset', params.offset) };
+    const position = {
+      partition: wholeNumber('partition', params.partition),
+      offset: wholeNumber('offset', params.offset),
+    };
     const message = await getMessage(readerFor(call, query, 'quick'), position, signal);
     return { ...message, consumers: await consumersOf(managed, params.topic, position) };
   },
@@ -32,6 +36,8 @@ export const browseOperations = {
     // An expression or a pattern may be slow, and must not hold up other people's pages.
     const reader = readerFor(call, query, query.filter || query.regex ? 'bulk' : 'quick');
     const { stream, log } = managed.cluster;
-    return stream && !log ? tailStream(stream, reader, { maxValueBytes, signal }) : tailLog(reader, { partition, maxValueBytes, signal });
+    return stream && !log
+      ? tailStream(stream, reader, { maxValueBytes, signal })
+      : tailLog(reader, { partition, maxValueBytes, signal });
   },
 } satisfies Partial<Operations>;

@@ -33,7 +33,9 @@ export const explorerOperations = {
     return follow(topics, selection, call.signal);
   },
 
-  'savedSearch.list': ({ services, params, identity }) => ({ searches: services.savedSearches.list(params, identity.user) }),
+  'savedSearch.list': ({ services, params, identity }) => ({
+    searches: services.savedSearches.list(params, identity.user),
+  }),
 
   'savedSearch.save': ({ managed, services, params, body, identity, change }) => {
     findTopic(managed, params);

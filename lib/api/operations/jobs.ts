@@ -44,12 +44,19 @@ function checkFit(
 }
 
 /** The destination's own keys decide. One that is empty will hold the same keys as the source, from the same producers. */
-async function partitioningOf(call: Call<'job.copy'>, target: ManagedCluster, isEmpty: boolean): Promise<Partitioning | null> {
+async function partitioningOf(
+  call: Call<'job.copy'>,
+  target: ManagedCluster,
+  isEmpty: boolean,
+): Promise<Partitioning | null> {
   const { keepPartitions, destination, partitioner } = call.body;
   if (keepPartitions) return null;
   const own = await choosePartitioner({ ...call, managed: target, params: destination }, partitioner);
-  const inherited = own && isEmpty && !partitioner && !own.detected ? await choosePartitioner(call, undefined) : null;
-  return inherited?.detected ? { ...inherited, reason: 'The destination is empty, and the source’s keys agree with it.' } : own;
+  const inherited =
+    own && isEmpty && !partitioner && !own.detected ? await choosePartitioner(call, undefined) : null;
+  return inherited?.detected
+    ? { ...inherited, reason: 'The destination is empty, and the source’s keys agree with it.' }
+    : own;
 }
 
 export const jobOperations = {
@@ -93,7 +100,9 @@ export const jobOperations = {
           spans,
           places,
           copiedUpTo: Object.fromEntries(partitions.map(({ id, endOffset }) => [id, endOffset ?? 0])),
-          placing: partitioning ? { partitioner: partitioning.partitioner, partitions: partitions.length } : undefined,
+          placing: partitioning
+            ? { partitioner: partitioning.partitioner, partitions: partitions.length }
+            : undefined,
           problems: heldBack.map((problem) => `${problem} Those are not copied.`),
         });
       },
@@ -107,6 +116,7 @@ export const jobOperations = {
   'job.cancel': ({ managed, params, services }) => services.jobs.cancel(managed.id, params.job),
 
   'job.resume': ({ managed, params, query, services, change }) => {
- if (query.skip) change.after = { skip: query.skip };
- return services.jobs.resume(managed.id, params.job, query.skip); },
+    if (query.skip) change.after = { skip: query.skip };
+    return services.jobs.resume(managed.id, params.job, query.skip);
+  },
 } satisfies Partial<Operations>;

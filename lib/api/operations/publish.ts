@@ -10,7 +10,7 @@ import { choosePartitioner, readerFor } from '../readers';
 
 export const publishOperations = {
   'message.publish': async (call) => {
- const { managed, params, body, change } = call;
+    const { managed, params, body, change } = call;
     const highest = Math.max(...body.messages.map(({ partition }) => partition ?? -1));
     const topic = await findTopicNow(managed, params, highest < 0 ? undefined : highest);
     if (highest >= 0 && !topic.partition(highest)) {
@@ -50,7 +50,7 @@ export const publishOperations = {
         partition: position?.partition ?? null,
         offset: offsetText(position?.offset),
       })),
- partitioning,
+      partitioning,
     };
   },
 

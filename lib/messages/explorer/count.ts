@@ -39,7 +39,9 @@ export class Count {
     const plan = { backward: false, window: selected.window, memory: scanMemory };
     this.partitions = spans.map((span) => new PartitionReader(reader, span, plan));
     this.status = new ScanStatus(this.partitions);
-    this.byPartition = new Map(spans.map(({ partition }) => [partition, { partition, count: 0, sizeBytes: 0 }]));
+    this.byPartition = new Map(
+      spans.map(({ partition }) => [partition, { partition, count: 0, sizeBytes: 0 }]),
+    );
   }
 
   nextStep(): Promise<undefined> {
@@ -85,7 +87,9 @@ export class Count {
       problems: [...gaps, ...status.problems],
       overall: describeFigures(groups.overall),
       groups: by
-        ? groups.top(limit, RANKS[sort]).map(([id, figures]) => ({ ...describeGroup(id, by), ...describeFigures(figures) }))
+        ? groups
+            .top(limit, RANKS[sort])
+            .map(([id, figures]) => ({ ...describeGroup(id, by), ...describeFigures(figures) }))
         : [],
       groupCount: groups.undercount > 0 ? null : by ? groups.size : 0,
       undercount: groups.undercount,
@@ -112,5 +116,7 @@ export class Count {
 }
 
 function describeFigures([count, numbers, sum, min, max]: Figures): Aggregate['overall'] {
-  return numbers > 0 ? { count, numbers, sum, min, max } : { count, numbers, sum: null, min: null, max: null };
+  return numbers > 0
+    ? { count, numbers, sum, min, max }
+    : { count, numbers, sum: null, min: null, max: null };
 }

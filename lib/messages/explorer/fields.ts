@@ -12,7 +12,10 @@ export function listFields(messages: MessageFields[]): FieldSummary[] {
   const visit = (path: FieldPath, data: unknown): void => {
     if (path.length > MAX_DEPTH || data === undefined) return;
     if (Array.isArray(data)) return visit([...path, 0], data[0]);
-    if (isRecord(data)) return Object.entries(data).slice(0, MAX_FIELDS).forEach(([name, value]) => visit([...path, name], value));
+    if (isRecord(data))
+      return Object.entries(data)
+        .slice(0, MAX_FIELDS)
+        .forEach(([name, value]) => visit([...path, name], value));
     if (data === null && path.length === 1) return;
     const name = formatFieldPath(path);
     if (!seen.has(name) && seen.size < MAX_FIELDS) seen.set(name, { path, messages: 0, ids: new Set() });
@@ -21,7 +24,8 @@ export function listFields(messages: MessageFields[]): FieldSummary[] {
     field.messages++;
     field.ids.add(groupIdOf(data));
   };
-  for (const fields of messages) for (const root of ['key', 'headers', 'value'] as const) visit([root], fields.root(root));
+  for (const fields of messages)
+    for (const root of ['key', 'headers', 'value'] as const) visit([root], fields.root(root));
   return Array.from(seen, ([name, { path, messages, ids }]) => ({
     path: name,
     types: [...new Set(Array.from(ids, (id) => describeGroup(id, path).type))],

@@ -22,10 +22,15 @@ export function groupIdOf(data: unknown): string {
     return JSON.stringify(data.slice(0, MAX_LENGTH).replace(/[\ud800-\udbff]$/, '')) + CUT;
   const literal = literalOf(data);
   // The copy lets go of the whole, which a slice would keep.
-  return typeof data !== 'string' && literal.length > MAX_LENGTH ? [...literal.slice(0, MAX_LENGTH), CUT].join('') : literal;
+  return typeof data !== 'string' && literal.length > MAX_LENGTH
+    ? [...literal.slice(0, MAX_LENGTH), CUT].join('')
+    : literal;
 }
 
-export function describeGroup(id: string, path: FieldPath): Pick<AggregateGroup, 'value' | 'type' | 'filter'> {
+export function describeGroup(
+  id: string,
+  path: FieldPath,
+): Pick<AggregateGroup, 'value' | 'type' | 'filter'> {
   const type = TYPES.find(([pattern]) => pattern.test(id))?.[1] ?? 'number';
   const isCut = id.endsWith(CUT);
   const literal = isCut ? id.slice(0, -1) : id;
@@ -34,7 +39,12 @@ export function describeGroup(id: string, path: FieldPath): Pick<AggregateGroup,
   if (type === 'missing') filter = `!(${presenceOf(path)})`;
   else if (isCut) filter = type === 'text' ? `${name}.startsWith(${literal})` : null;
   return {
-    value: type === 'text' ? (JSON.parse(literal) as string) + (isCut ? CUT : '') : type === 'number' ? id.replace(/u$/, '') : id,
+    value:
+      type === 'text'
+        ? (JSON.parse(literal) as string) + (isCut ? CUT : '')
+        : type === 'number'
+          ? id.replace(/u$/, '')
+          : id,
     type,
     filter: filter !== null && filter.length <= MAX_EXPRESSION_LENGTH ? filter : null,
   };
@@ -52,7 +62,8 @@ function presenceOf(path: FieldPath): string {
 
 function literalOf(data: unknown): string {
   if (typeof data === 'bigint') return celNumber(String(data));
-  if (typeof data === 'number') return Math.abs(data) > Number.MAX_SAFE_INTEGER ? data.toExponential() : String(data);
+  if (typeof data === 'number')
+    return Math.abs(data) > Number.MAX_SAFE_INTEGER ? data.toExponential() : String(data);
   if (typeof data !== 'object' || data === null) return JSON.stringify(data);
   if (data instanceof Uint8Array)
     return `b"${Buffer.from(data.subarray(0, MAX_LENGTH)).toString('hex').replace(/../g, '\\x$&')}"`;

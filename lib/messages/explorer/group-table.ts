@@ -35,7 +35,8 @@ export class GroupTable {
   /** The groups that rank highest, in order. */
   top(limit: number, rank: (figures: Figures) => number): [string, Figures][] {
     type Entry = [string, Figures];
-    const order = ([a, first]: Entry, [b, second]: Entry): number => rank(first) - rank(second) || (a < b ? 1 : -1);
+    const order = ([a, first]: Entry, [b, second]: Entry): number =>
+      rank(first) - rank(second) || (a < b ? 1 : -1);
     const best = new TinyQueue<Entry>([], order);
     for (const entry of this.groups) {
       if (best.length === limit && order(entry, best.peek()!) < 0) continue;
@@ -61,6 +62,7 @@ export class GroupTable {
     this.sizeBytes = 0;
     // Of those that tie with the median, enough are kept to fill a table.
     let ties = Math.min(1000, all.size >> 2);
-    for (const [id, figures] of all) if (figures[0] > median || (figures[0] === median && ties-- > 0)) this.keep(id, figures);
+    for (const [id, figures] of all)
+      if (figures[0] > median || (figures[0] === median && ties-- > 0)) this.keep(id, figures);
   }
 }

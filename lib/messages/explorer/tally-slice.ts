@@ -18,12 +18,17 @@ const NUMBER = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i;
 
 /** Avro's decimals, headers and imported CSV hold their numbers as text. */
 function numberIn(data: unknown): number {
-  const isNumeric = typeof data === 'string' ? NUMBER.test(data) : typeof data === 'number' || typeof data === 'bigint';
+  const isNumeric =
+    typeof data === 'string' ? NUMBER.test(data) : typeof data === 'number' || typeof data === 'bigint';
   return isNumeric ? Number(data) : NaN;
 }
 
 /** Counts the matches in one slice of a partition. This runs in a worker. */
-export async function tallySlice(slice: Slice, { by, of }: Grouping, matcher: Matcher): Promise<SliceOutcome & { tally: Tally }> {
+export async function tallySlice(
+  slice: Slice,
+  { by, of }: Grouping,
+  matcher: Matcher,
+): Promise<SliceOutcome & { tally: Tally }> {
   const tally = emptyTally();
   const decodes = [by, of].some((path) => path?.[0] === 'value' || path?.[0] === 'key');
   const outcome = await visitMatches(

@@ -5,7 +5,27 @@ import { LAST_DATE_MS } from '../present';
 const MAX_BUCKETS = 120;
 const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 /** Each divides the next, so that buckets merge exactly. Beyond a day they double. */
-const WIDTHS_MS = [1, 5, 10, 50, 100, 500, SECOND, 5 * SECOND, 10 * SECOND, 30 * SECOND, MINUTE, 5 * MINUTE, 10 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY];
+const WIDTHS_MS = [
+  1,
+  5,
+  10,
+  50,
+  100,
+  500,
+  SECOND,
+  5 * SECOND,
+  10 * SECOND,
+  30 * SECOND,
+  MINUTE,
+  5 * MINUTE,
+  10 * MINUTE,
+  30 * MINUTE,
+  HOUR,
+  3 * HOUR,
+  6 * HOUR,
+  12 * HOUR,
+  DAY,
+];
 
 export interface Timeline {
   widthMs: number;
@@ -35,10 +55,17 @@ export function addTimeline(into: Timeline, more: Timeline): void {
   into.undated += more.undated;
   // This makes its buckets at least as wide as the other's.
   cover(into, more.earliestMs, more.latestMs);
-  for (const [bucket, count] of more.counts) addTime(into, Math.max(more.earliestMs, bucket * more.widthMs), count);
+  for (const [bucket, count] of more.counts)
+    addTime(into, Math.max(more.earliestMs, bucket * more.widthMs), count);
 }
 
-export function toHistogram({ widthMs, earliestMs, latestMs, counts, undated }: Timeline): Aggregate['histogram'] {
+export function toHistogram({
+  widthMs,
+  earliestMs,
+  latestMs,
+  counts,
+  undated,
+}: Timeline): Aggregate['histogram'] {
   if (counts.size === 0) return { start: null, bucketMs: widthMs, counts: [], undated };
   const [first, last] = [Math.floor(earliestMs / widthMs), Math.floor(latestMs / widthMs)];
   return {

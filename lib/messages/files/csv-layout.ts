@@ -50,9 +50,11 @@ export function findTable(head: string): Table {
   if (!heading) return { delimiter, headingLine: 0, columns: [], skippedLines: [] };
   const titles = rows.slice(0, rows.indexOf(heading));
   const suspect = titles.find(({ cells }) => filled(cells) > Math.max(2, filled(heading.cells) / 2));
-  if (suspect) throw faultAt(suspect.line, 'This looks like the row that names the columns, but a name is missing.');
+  if (suspect)
+    throw faultAt(suspect.line, 'This looks like the row that names the columns, but a name is missing.');
   const columns = heading.cells.map((text) => decodeEntry({ line: heading.line, text }).trim());
-  if (DATA.test(columns[0]!)) throw faultAt(heading.line, 'This row holds data. Put a row above it that names the columns.');
+  if (DATA.test(columns[0]!))
+    throw faultAt(heading.line, 'This row holds data. Put a row above it that names the columns.');
   const repeated = columns.find((name, index) => name !== '' && columns.indexOf(name) < index);
   if (repeated) throw faultAt(heading.line, `Two columns are named "${repeated}". Rename one.`);
   return { delimiter, headingLine: heading.line, columns, skippedLines: titles.map(({ line }) => line) };
@@ -66,10 +68,19 @@ export function looksLikeTable(head: string): boolean {
   const { cells } = heading;
   if (cells.some((name) => /^\s*value\s*$/i.test(name))) return true;
   const body = best.rows.slice(best.rows.indexOf(heading) + 1);
-  const isName = (name: string): boolean => name.length <= MAX_NAME_LENGTH && !/^\s*[\d[{<]|[=@]|[.!?]$/.test(name);
-  const isProse = best.delimiter === ',' && cells.slice(1).every((name) => name.startsWith(' ')) && !body.some((row) => row.cells.some((cell) => DATA.test(cell.trim())));
+  const isName = (name: string): boolean =>
+    name.length <= MAX_NAME_LENGTH && !/^\s*[\d[{<]|[=@]|[.!?]$/.test(name);
+  const isProse =
+    best.delimiter === ',' &&
+    cells.slice(1).every((name) => name.startsWith(' ')) &&
+    !body.some((row) => row.cells.some((cell) => DATA.test(cell.trim())));
   // In lines that merely share a shape, the first says what later ones say too.
-  const repeats = body.some((row) => row.line < heading.line + 10 && row.cells.some((cell, at) => cell !== '' && cell === cells[at]) && row.cells.join() !== cells.join());
+  const repeats = body.some(
+    (row) =>
+      row.line < heading.line + 10 &&
+      row.cells.some((cell, at) => cell !== '' && cell === cells[at]) &&
+      row.cells.join() !== cells.join(),
+  );
   const fitting = body.filter((row) => row.cells.length === best.width).length;
   return cells.every(isName) && !isProse && !repeats && fitting > body.length / 2;
 }
@@ -81,7 +92,8 @@ function candidates(head: string): { delimiter: string; rows: Row[]; width: numb
   return DELIMITERS.flatMap((delimiter) => {
     const rows = firstRows(head, delimiter);
     const counts = new Map<number, number>();
-    for (const { cells } of rows) if (cells.length > 1) counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1);
+    for (const { cells } of rows)
+      if (cells.length > 1) counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1);
     const [width = 0, count = 0] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [];
     // A title may hold any character, so a delimiter must split more rows than that.
     return count > 0 && (count > 1 || rows.length <= 2) ? [{ delimiter, rows, width, count }] : [];
@@ -90,7 +102,10 @@ function candidates(head: string): { delimiter: string; rows: Row[]; width: numb
 
 /** The first row that fills the table's width. Only the first column may lack a name, as an index does. */
 function findHeading(rows: Row[], width: number): Row | undefined {
-  const used = Math.max(1, ...rows.filter(({ cells }) => cells.length === width).map(({ cells }) => usedWidth(cells)));
+  const used = Math.max(
+    1,
+    ...rows.filter(({ cells }) => cells.length === width).map(({ cells }) => usedWidth(cells)),
+  );
   return rows.find(({ cells }) => usedWidth(cells) >= used && filled(cells.slice(1, used)) === used - 1);
 }
 
@@ -103,7 +118,11 @@ function firstRows(head: string, delimiter: string): Row[] {
     return null;
   };
   try {
-    parse(Buffer.from(head, 'latin1'), { ...csvOptions(delimiter), to_line: 50 * ROWS_CONSIDERED, on_record: collect });
+    parse(Buffer.from(head, 'latin1'), {
+      ...csvOptions(delimiter),
+      to_line: 50 * ROWS_CONSIDERED,
+      on_record: collect,
+    });
   } catch (error) {
     // The head may end within a quoted cell. A real fault is named when the whole file is read.
     if (!(error instanceof CsvError)) throw error;

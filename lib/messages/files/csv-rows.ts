@@ -25,19 +25,29 @@ export interface ColumnRoles {
   value: number;
 }
 
-const indexOf = (columns: string[], name: string): number => columns.findIndex((each) => each.toLowerCase() === name.toLowerCase());
+const indexOf = (columns: string[], name: string): number =>
+  columns.findIndex((each) => each.toLowerCase() === name.toLowerCase());
 
 export function assignColumns({ columns }: Table, { keyColumn, wholeRows }: TableChoices): ColumnRoles {
   const exact = keyColumn ? columns.indexOf(keyColumn) : -1;
   const key = exact >= 0 || keyColumn === '' ? exact : indexOf(columns, keyColumn ?? 'key');
   if (keyColumn && key < 0)
-    throw new Refusal('invalid_request', `keyColumn: The file has no column "${keyColumn}", only ${few(columns)}.`);
+    throw new Refusal(
+      'invalid_request',
+      `keyColumn: The file has no column "${keyColumn}", only ${few(columns)}.`,
+    );
   // Among other data, such as `sensor` and `unit`, a column named `value` is data too.
-  const describesMessages = indexOf(columns, 'key') >= 0 || columns.every((name) => KNOWN_COLUMN.test(name) || HEADER_COLUMN.test(name));
+  const describesMessages =
+    indexOf(columns, 'key') >= 0 ||
+    columns.every((name) => KNOWN_COLUMN.test(name) || HEADER_COLUMN.test(name));
   return { key, value: describesMessages && !wholeRows ? indexOf(columns, 'value') : -1 };
 }
 
-export async function* readTable(chunks: AsyncIterable<Buffer>, table: Table, roles: ColumnRoles): AsyncIterable<ImportedMessage[]> {
+export async function* readTable(
+  chunks: AsyncIterable<Buffer>,
+  table: Table,
+  roles: ColumnRoles,
+): AsyncIterable<ImportedMessage[]> {
   const rows: Row[] = [];
   let line = 1;
   const collect = (cells: string[]): null => {
@@ -47,11 +57,18 @@ export async function* readTable(chunks: AsyncIterable<Buffer>, table: Table, ro
   };
   const parser = parse({ ...csvOptions(table.delimiter), on_record: collect }).on('error', () => undefined);
   const feed = async (chunk?: Buffer): Promise<ImportedMessage[]> => {
-    const error = await new Promise<unknown>((done) => (chunk ? parser.write(chunk, done) : parser.end(done)));
+    const error = await new Promise<unknown>((done) =>
+      chunk ? parser.write(chunk, done) : parser.end(done),
+    );
     const messages = rows.splice(0).map((row) => toMessage(row, table, roles));
     if (!error) return messages;
     const isTooLong = error instanceof CsvError && error.code === 'CSV_MAX_RECORD_SIZE';
-    throw faultAt(line, isTooLong ? `A row may hold at most ${MAX_ENTRY_BYTES / 1024 ** 2} MiB. Is a quote never closed?` : 'A quote in this row is never closed.');
+    throw faultAt(
+      line,
+      isTooLong
+        ? `A row may hold at most ${MAX_ENTRY_BYTES / 1024 ** 2} MiB. Is a quote never closed?`
+        : 'A quote in this row is never closed.',
+    );
   };
   for await (const chunk of chunks) yield await feed(chunk);
   yield await feed();
@@ -64,12 +81,16 @@ function toMessage({ line, cells: raw }: Row, { columns }: Table, roles: ColumnR
       line,
       `This row has ${counted(raw.length, 'cell')}, but the table has ${counted(width, 'column')}. A cell that holds the separator needs quotes around it.`,
     );
-  const cells = raw.slice(0, width).map((text) => (/[^\x01-\x7f]/.test(text) ? decodeEntry({ line, text }) : text));
+  const cells = raw
+    .slice(0, width)
+    .map((text) => (/[^\x01-\x7f]/.test(text) ? decodeEntry({ line, text }) : text));
   if (width > 1 && cells.every((cell, index) => cell.trim() === columns[index]))
     throw faultAt(line, 'This row repeats the names of the columns. Remove it.');
   const key = cells[roles.key] ? Buffer.from(cells[roles.key]!) : null;
   if (roles.value < 0) {
-    const members = cells.map((cell, index) => `${JSON.stringify(columns[index] || `column ${index + 1}`)}:${JSON.stringify(cell)}`);
+    const members = cells.map(
+      (cell, index) => `${JSON.stringify(columns[index] || `column ${index + 1}`)}:${JSON.stringify(cell)}`,
+    );
     return { line, key, value: Buffer.from(`{${members.join()}}`), headers: [] };
   }
   const message: ImportedMessage = { line, key, value: Buffer.from(cells[roles.value]!), headers: [] };
@@ -78,7 +99,10 @@ function toMessage({ line, cells: raw }: Row, { columns }: Table, roles: ColumnR
     try {
       readCell(message, columns[index] || `column ${index + 1}`, cell);
     } catch (error) {
-      throw faultAt(line, `The column ${columns[index]} cannot be read: ${messageOf(error).replace(/\.?$/, '.')}`);
+      throw faultAt(
+        line,
+        `The column ${columns[index]} cannot be read: ${messageOf(error).replace(/\.?$/, '.')}`,
+      );
     }
   });
   return message;
@@ -91,5 +115,6 @@ function readCell(message: ImportedMessage, column: string, cell: string): void 
   if (role === 'partition' && /^\d{1,9}$/.test(cell)) message.partition = Number(cell);
   else if (role === 'timestamp' && time.safeParse(cell).success) message.timestampMs = Date.parse(cell);
   else if (/^headers?$/.test(role) && /^\s*[[{]/.test(cell)) addHeaders(parseHeaders(cell));
-  else if (role !== 'offset') addHeaders([{ name: HEADER_COLUMN.exec(column)?.[1] ?? column, value: Buffer.from(cell) }]);
+  else if (role !== 'offset')
+    addHeaders([{ name: HEADER_COLUMN.exec(column)?.[1] ?? column, value: Buffer.from(cell) }]);
 }

@@ -103,7 +103,8 @@ export class JsonSplitter implements Splitter {
   }
 
   end(): Entry[] {
-    if (this.kind === 'values' && this.element.text) throw faultAt(this.element.line, 'The JSON that starts here is never closed.');
+    if (this.kind === 'values' && this.element.text)
+      throw faultAt(this.element.line, 'The JSON that starts here is never closed.');
     if (this.kind === 'array' && !this.closed)
       throw faultAt(this.element.text ? this.element.line : this.line, 'The JSON array is never closed.');
     return [];

@@ -13,7 +13,10 @@ const envelope = z.strictObject({
   value: z.unknown().refine((value) => value !== undefined, 'It is missing.'),
   /** As many as an export may hold: Kafka's clients know no limit. */
   headers: z
-    .union([z.array(newMessage.shape.headers.unwrap().element), z.record(z.string(), bytes)], 'Use a list of {"name", "value"}, or an object of strings.')
+    .union(
+      [z.array(newMessage.shape.headers.unwrap().element), z.record(z.string(), bytes)],
+      'Use a list of {"name", "value"}, or an object of strings.',
+    )
     .nullish(),
   partition: z.int().min(0).nullish(),
   offset: z.unknown().optional(),
@@ -27,7 +30,9 @@ export function readEnvelope(json: unknown, text: string): Omit<ImportedMessage,
   // Whatever is not bytes as the API spells them is JSON, and is sent as it was written.
   const contents = (name: string, given: unknown): Buffer | null => {
     const isSpeltBytes = typeof given === 'string' || given == null || Object.keys(given).join() === 'base64';
-    return isSpeltBytes ? fromBytesJson(check(bytes, given ?? null, name)) : Buffer.from(memberText(text, name));
+    return isSpeltBytes
+      ? fromBytesJson(check(bytes, given ?? null, name))
+      : Buffer.from(memberText(text, name));
   };
   return {
     key: contents('key', key),
@@ -43,14 +48,18 @@ export function parseHeaders(text: string): Header[] {
 }
 
 function readHeaders(headers: z.infer<typeof envelope>['headers']): Header[] {
-  const listed = Array.isArray(headers) ? headers : Object.entries(headers ?? {}).map(([name, value]) => ({ name, value }));
+  const listed = Array.isArray(headers)
+    ? headers
+    : Object.entries(headers ?? {}).map(([name, value]) => ({ name, value }));
   return listed.map(({ name, value }) => ({ name, value: fromBytesJson(value) }));
 }
 
 function check<Output>(schema: z.ZodType<Output>, given: unknown, ...path: string[]): Output {
   const { data, error } = schema.safeParse(given);
   if (!error) return data;
-  throw new Error([...path, ...error.issues[0]!.path, error.issues[0]!.message].join(': ').replace(/\.?$/, '.'));
+  throw new Error(
+    [...path, ...error.issues[0]!.path, error.issues[0]!.message].join(': ').replace(/\.?$/, '.'),
+  );
 }
 
 /** One member of an object, less its layout and with every digit as it was. */

@@ -1,15 +1,27 @@
 import { messageOf } from '@/lib/support/words';
 import { readTable } from './csv-rows';
-import { BYTE_ORDER_MARK, decodeEntry, type Entry, faultAt, type ImportedMessage, JsonSplitter, LineSplitter } from './entries';
+import {
+  BYTE_ORDER_MARK,
+  decodeEntry,
+  type Entry,
+  faultAt,
+  type ImportedMessage,
+  JsonSplitter,
+  LineSplitter,
+} from './entries';
 import { readEnvelope } from './envelope';
 import type { Layout } from './layout';
 
 /** The messages of a file, some at a time. The first fault ends it, and names its line. */
-export async function* readImport(file: AsyncIterable<Buffer>, layout: Layout): AsyncIterable<ImportedMessage[]> {
+export async function* readImport(
+  file: AsyncIterable<Buffer>,
+  layout: Layout,
+): AsyncIterable<ImportedMessage[]> {
   const chunks = withoutByteOrderMark(file);
   if (layout.format === 'csv') return yield* readTable(chunks, layout.table, layout.roles);
   const splitter = layout.entries === 'lines' ? new LineSplitter() : new JsonSplitter(layout.entries);
-  for await (const chunk of chunks) yield splitter.push(chunk.toString('latin1')).map((entry) => toMessage(entry, layout));
+  for await (const chunk of chunks)
+    yield splitter.push(chunk.toString('latin1')).map((entry) => toMessage(entry, layout));
   yield splitter.end().map((entry) => toMessage(entry, layout));
 }
 

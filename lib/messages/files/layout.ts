@@ -20,7 +20,8 @@ export interface ImportChoices extends TableChoices {
 
 const ARRAY_START = /^\[\s*($|[{["\]]|(-?\d[\d.eE+-]*|true|false|null)\s*([,\]]|$))/;
 const EXPORT_START = /^\[?\{"partition":\d+,"offset":"\d+","timestamp":"[^"]+","key":/;
-const CSV_EXPORT_START = /^"?partition"?[,;]"?offset"?[,;]"?timestamp"?[,;]"?key"?[,;]"?value"?[,;]"?headers"?$/;
+const CSV_EXPORT_START =
+  /^"?partition"?[,;]"?offset"?[,;]"?timestamp"?[,;]"?key"?[,;]"?value"?[,;]"?headers"?$/;
 const ZIP_START = 'PK\x03\x04';
 const LINES_CONSIDERED = 6;
 
@@ -29,7 +30,8 @@ const choose = (format: ImportFormat): string => `“${IMPORT_FORMAT_NAMES[forma
 
 export function findLayout(head: Buffer, choices: ImportChoices = {}): Layout {
   const start = head.toString('latin1').replace(BYTE_ORDER_MARK, '');
-  if (start.startsWith(ZIP_START)) throw faultAt(1, 'This is a workbook or a zip file. Save it as CSV, or unpack it.');
+  if (start.startsWith(ZIP_START))
+    throw faultAt(1, 'This is a workbook or a zip file. Save it as CSV, or unpack it.');
   const splitter = new LineSplitter();
   const lines = [...splitter.push(start), ...splitter.end()].slice(0, LINES_CONSIDERED);
   const format = choices.format ?? detectFormat(start, lines, choices.filename);
@@ -70,11 +72,16 @@ function detectFormat(start: string, [first, ...others]: Entry[], filename = '')
     );
   if (/\.[ct]sv$/i.test(filename)) return 'csv';
   if (EXPORT_START.test(start.slice(0, 1000).replace(/\s/g, ''))) return 'export';
-  if (text.startsWith('{')) return objectFormat(first.line, start, isOneLine(text) ? 'jsonLines' : 'jsonValues');
-  if (ARRAY_START.test(text)) return others.length > 0 && tryJson(text) !== undefined ? 'jsonLines' : 'jsonArray';
+  if (text.startsWith('{'))
+    return objectFormat(first.line, start, isOneLine(text) ? 'jsonLines' : 'jsonValues');
+  if (ARRAY_START.test(text))
+    return others.length > 0 && tryJson(text) !== undefined ? 'jsonLines' : 'jsonArray';
   const json = others.find(opensJson);
   if (!json) return looksLikeTable(start) ? 'csv' : 'lines';
-  throw faultAt(first.line, `This line is not JSON, but line ${json.line} is. Remove it, or choose ${choose('lines')} to send it too.`);
+  throw faultAt(
+    first.line,
+    `This line is not JSON, but line ${json.line} is. Remove it, or choose ${choose('lines')} to send it too.`,
+  );
 }
 
 function objectFormat(line: number, start: string, otherwise: ImportFormat): ImportFormat {

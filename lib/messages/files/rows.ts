@@ -8,7 +8,11 @@ import { MessageFields } from '../filters/message-fields';
 import { producerTime, toEnvelope } from '../present';
 import { xlsxRow } from './xlsx';
 
-export async function renderRows(messages: Iterable<StoredMessage>, decoders: Decoders, format: ExportFormat): Promise<Uint8Array> {
+export async function renderRows(
+  messages: Iterable<StoredMessage>,
+  decoders: Decoders,
+  format: ExportFormat,
+): Promise<Uint8Array> {
   let text = '';
   for (const message of messages) {
     if (format === 'jsonl') {
@@ -20,7 +24,10 @@ export async function renderRows(messages: Iterable<StoredMessage>, decoders: De
     const { partition, offset, timestampMs } = message;
     const contents = decodedCells(new MessageFields(message, decoders));
     const time = producerTime(timestampMs);
-    text += format === 'csv' ? csvLine([partition, offset, time, ...contents]) : xlsxRow([partition, offset, new Date(time), ...contents]);
+    text +=
+      format === 'csv'
+        ? csvLine([partition, offset, time, ...contents])
+        : xlsxRow([partition, offset, new Date(time), ...contents]);
   }
   return new TextEncoder().encode(text);
 }

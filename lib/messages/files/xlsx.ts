@@ -41,7 +41,10 @@ export function xlsxRow(cells: Cell[]): string {
 }
 
 /** `columns` gives each heading with its width, and `rows` are made by `xlsxRow`. */
-export async function* xlsxFile(columns: Record<string, number>, rows: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+export async function* xlsxFile(
+  columns: Record<string, number>,
+  rows: AsyncIterable<Uint8Array>,
+): AsyncIterable<Uint8Array> {
   const written: Uint8Array[] = [];
   const zip = new Zip((_, bytes) => written.push(bytes));
   const open = (name: string): ZipDeflate => {
@@ -51,8 +54,14 @@ export async function* xlsxFile(columns: Record<string, number>, rows: AsyncIter
   };
   for (const [name, xml] of Object.entries(PARTS)) open(name).push(Buffer.from(xml), true);
   const sheet = open('xl/sheet.xml');
-  const widths = Object.values(columns).map((width, at) => `<col min="${at + 1}" max="${at + 1}" width="${width}" customWidth="1"/>`);
-  sheet.push(Buffer.from(`<worksheet ${MAIN}><cols>${widths.join('')}</cols><sheetData>${xlsxRow(Object.keys(columns))}`));
+  const widths = Object.values(columns).map(
+    (width, at) => `<col min="${at + 1}" max="${at + 1}" width="${width}" customWidth="1"/>`,
+  );
+  sheet.push(
+    Buffer.from(
+      `<worksheet ${MAIN}><cols>${widths.join('')}</cols><sheetData>${xlsxRow(Object.keys(columns))}`,
+    ),
+  );
   for await (const some of rows) {
     sheet.push(some);
     if (written.length > 0) yield Buffer.concat(written.splice(0));
@@ -65,7 +74,8 @@ export async function* xlsxFile(columns: Record<string, number>, rows: AsyncIter
 function xlsxCell(cell: Cell): string {
   if (cell === null) return '<c/>';
   if (typeof cell === 'number') return `<c s="${STYLE.integer}"><v>${cell}</v></c>`;
-  if (cell instanceof Date) return `<c s="${STYLE.time}"><v>${cell.getTime() / 86_400_000 + EPOCH_DAYS}</v></c>`;
+  if (cell instanceof Date)
+    return `<c s="${STYLE.time}"><v>${cell.getTime() / 86_400_000 + EPOCH_DAYS}</v></c>`;
   const text = cell.length > MAX_CELL_LENGTH ? cell.slice(0, MAX_CELL_LENGTH - CUT.length) + CUT : cell;
   return `<c s="${STYLE.text}" t="inlineStr"><is><t xml:space="preserve">${escapeXml(text)}</t></is></c>`;
 }
@@ -74,6 +84,9 @@ function xlsxCell(cell: Cell): string {
 function escapeXml(text: string): string {
   const code = (character: string): string => character.charCodeAt(0).toString(16).toUpperCase();
   return text
-    .replace(/_(?=x[\da-f]{4}_)|[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/gi, (found) => `_x${code(found).padStart(4, '0')}_`)
+    .replace(
+      /_(?=x[\da-f]{4}_)|[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/gi,
+      (found) => `_x${code(found).padStart(4, '0')}_`,
+    )
     .replace(/[<>&\r]/g, (found) => `&#x${code(found)};`);
 }

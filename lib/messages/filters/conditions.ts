@@ -42,7 +42,10 @@ export function necessaryConditions({ exprKind }: Node): Condition[][] {
   const choices =
     operator === '@in' && right.exprKind.case === 'listExpr'
       ? right.exprKind.value.elements.map((element) => conditionOf(left, '_==_', element))
-      : [conditionOf(left, operator, right) ?? (operator === '_==_' ? conditionOf(right, operator, left) : undefined)];
+      : [
+          conditionOf(left, operator, right) ??
+            (operator === '_==_' ? conditionOf(right, operator, left) : undefined),
+        ];
   return choices.length > 0 && choices.every((choice) => choice !== undefined) ? [choices] : [];
 }
 
@@ -51,7 +54,9 @@ export function rulesOut({ operator, literal }: Condition, field: unknown): bool
   if (field === undefined) return true;
   if (typeof field !== typeof literal) return false;
   if (typeof literal !== 'string')
-    return operator in COMPARISONS && !COMPARISONS[operator as keyof typeof COMPARISONS](field as Literal, literal);
+    return (
+      operator in COMPARISONS && !COMPARISONS[operator as keyof typeof COMPARISONS](field as Literal, literal)
+    );
   return operator in TEXT_TESTS && !TEXT_TESTS[operator as keyof typeof TEXT_TESTS](field as string, literal);
 }
 
@@ -71,9 +76,12 @@ function pathOf({ exprKind: node }: Node): FieldPath | undefined {
   if (node.case === 'identExpr') return isFieldRoot(node.value.name) ? [node.value.name] : undefined;
   const extend = (parent: Node, step: Literal | undefined): FieldPath | undefined => {
     const path = pathOf(parent);
-    return path && (typeof step === 'string' || Number.isInteger(step)) ? [...path, step as string | number] : undefined;
+    return path && (typeof step === 'string' || Number.isInteger(step))
+      ? [...path, step as string | number]
+      : undefined;
   };
-  if (node.case === 'selectExpr' && !node.value.testOnly) return extend(node.value.operand!, node.value.field);
+  if (node.case === 'selectExpr' && !node.value.testOnly)
+    return extend(node.value.operand!, node.value.field);
   if (node.case !== 'callExpr' || node.value.function !== '_[_]') return undefined;
   return extend(node.value.args[0]!, literalOf(node.value.args[1]!));
 }

@@ -108,7 +108,7 @@ function variablesIn(tree: object): string[] {
 
 function toCel(data: unknown): CelInput {
   if (typeof data === 'bigint' && BigInt.asIntN(64, data) !== data)
- return BigInt.asUintN(64, data) === data ? celUint(data) : Number(data);
+    return BigInt.asUintN(64, data) === data ? celUint(data) : Number(data);
   if (typeof data !== 'object' || data === null || data instanceof Uint8Array) return data as CelInput;
   if (Array.isArray(data)) return data.map(toCel);
   const fields = new Map<string, CelInput>();

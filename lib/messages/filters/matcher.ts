@@ -29,7 +29,9 @@ export class Matcher {
     this.text = filter.text ? new TextPattern(filter) : undefined;
     this.key = filter.key === undefined ? undefined : Buffer.from(filter.key);
     const [, name, value] = /^([^=]+)(?:=(.*))?$/s.exec(filter.header ?? '') ?? [null, filter.header];
-    this.header = name ? { name, value: typeof value === 'string' ? Buffer.from(value) : undefined } : undefined;
+    this.header = name
+      ? { name, value: typeof value === 'string' ? Buffer.from(value) : undefined }
+      : undefined;
     this.expression = filter.filter ? compileExpression(filter.filter) : undefined;
     this.prefilter = this.choosePrefilter();
   }
@@ -63,7 +65,8 @@ export class Matcher {
   /** The part of the filter that is likely to leave the fewest records. */
   private choosePrefilter(): Prefilter | undefined {
     const { filter, header, decoders } = this;
-    if (filter.key) return decoders.key ? Prefilter.forText([filter.key], true) : Prefilter.forBytes(filter.key);
+    if (filter.key)
+      return decoders.key ? Prefilter.forText([filter.key], true) : Prefilter.forBytes(filter.key);
     if (header?.value?.length) return Prefilter.forBytes(header.value.toString());
     if (!decoders.value.isChosenCodec) {
       const spellings = this.text?.spellings;
@@ -82,7 +85,9 @@ export class Matcher {
     const wanted = this.header;
     return (
       !wanted ||
-      headers.some(({ name, value }) => name === wanted.name && (!wanted.value || (value && wanted.value.equals(value))))
+      headers.some(
+        ({ name, value }) => name === wanted.name && (!wanted.value || (value && wanted.value.equals(value))),
+      )
     );
   }
 
@@ -98,7 +103,8 @@ export class Matcher {
     const { text } = this;
     if (!text) return true;
     const { message } = fields;
-    const isInJson = (part: Decoded | undefined): boolean => part?.toJson !== undefined && text.isIn(part.toJson());
+    const isInJson = (part: Decoded | undefined): boolean =>
+      part?.toJson !== undefined && text.isIn(part.toJson());
     return (
       text.isInBytes(message.value) ||
       text.isInBytes(message.key) ||

@@ -24,13 +24,22 @@ export function findNearMiss(filter: MessageFilter, recent: MessageFields[]): Ne
       .map((condition) => slipInCondition(source, expression, condition, recent))
       .find(Boolean);
   };
-  return straySpace(filter) ?? (filter.filter ? inExpression(filter.filter) : undefined) ?? otherCase(filter, recent) ?? null;
+  return (
+    straySpace(filter) ??
+    (filter.filter ? inExpression(filter.filter) : undefined) ??
+    otherCase(filter, recent) ??
+    null
+  );
 }
 
 function straySpace(filter: MessageFilter): NearMiss | undefined {
   for (const part of ['text', 'key', 'header'] as const) {
     const given = filter[part] ?? '';
-    const trimmed = trim(part === 'header' ? given.replace(/^([^=]*)=(.*)$/s, (_, name: string, value: string) => `${trim(name)}=${trim(value)}`) : given);
+    const trimmed = trim(
+      part === 'header'
+        ? given.replace(/^([^=]*)=(.*)$/s, (_, name: string, value: string) => `${trim(name)}=${trim(value)}`)
+        : given,
+    );
     if (trimmed === given) continue;
     return {
       message: `${LABELS[part]} has a space or an invisible character at one end, as pasting often leaves.`,
@@ -44,17 +53,28 @@ function otherCase(filter: MessageFilter, recent: MessageFields[]): NearMiss | u
   if (filter.text && !filter.ignoreCase) {
     const [exact, loose] = [new TextPattern(filter), new TextPattern({ ...filter, ignoreCase: true })];
     const holds = (pattern: TextPattern, fields: MessageFields): boolean =>
-      [fields.message.key, fields.message.value, ...fields.message.headers.map(({ value }) => value)].some((bytes) => pattern.isInBytes(bytes));
+      [fields.message.key, fields.message.value, ...fields.message.headers.map(({ value }) => value)].some(
+        (bytes) => pattern.isInBytes(bytes),
+      );
     if (recent.some((fields) => holds(loose, fields) && !holds(exact, fields)))
       return { message: 'Recent messages hold this text in another case.', fix: { ignoreCase: true } };
   }
-  const key = filter.key && inOtherCase(filter.key, recent.map((fields) => fields.root('key')));
-  return key ? { message: `A recent message has the key “${key}”, in another case.`, fix: { key } } : undefined;
+  const key =
+    filter.key &&
+    inOtherCase(
+      filter.key,
+      recent.map((fields) => fields.root('key')),
+    );
+  return key
+    ? { message: `A recent message has the key “${key}”, in another case.`, fix: { key } }
+    : undefined;
 }
 
 function inOtherCase(wanted: string, seen: unknown[]): string | undefined {
   if (seen.includes(wanted)) return undefined;
-  return seen.find((each): each is string => typeof each === 'string' && each.toLowerCase() === wanted.toLowerCase());
+  return seen.find(
+    (each): each is string => typeof each === 'string' && each.toLowerCase() === wanted.toLowerCase(),
+  );
 }
 
 function slipInCondition(
@@ -70,9 +90,14 @@ function slipInCondition(
     return { message, fix: rest === source.slice(at) ? null : { filter: source.slice(0, at) + rest } };
   };
   if (typeof literal === 'string' && trim(literal) !== literal)
-    return withLiteral(`The text for ${name} has a space or an invisible character at one end.`, JSON.stringify(trim(literal)));
+    return withLiteral(
+      `The text for ${name} has a space or an invisible character at one end.`,
+      JSON.stringify(trim(literal)),
+    );
 
-  const seen = recent.map((fields) => fields.at(path)).filter((field) => field !== undefined && field !== null);
+  const seen = recent
+    .map((fields) => fields.at(path))
+    .filter((field) => field !== undefined && field !== null);
   if (seen.length === 0) return missingField(source, path, recent);
   if (typeof literal !== 'string') {
     if (!seen.every((field) => typeof field === 'string')) return undefined;
@@ -82,15 +107,28 @@ function slipInCondition(
       : withLiteral(message, `"${literal}"`);
   }
   if (seen.every((field) => typeof field === 'number' || typeof field === 'bigint') && NUMBER.test(literal))
-    return withLiteral(`${name} is a number in recent messages, and the filter compares it with text.`, celNumber(literal));
+    return withLiteral(
+      `${name} is a number in recent messages, and the filter compares it with text.`,
+      celNumber(literal),
+    );
   if (seen.every((field) => typeof field === 'boolean') && /^(true|false)$/.test(literal))
-    return withLiteral(`${name} is true or false in recent messages, and the filter compares it with text.`, literal);
+    return withLiteral(
+      `${name} is true or false in recent messages, and the filter compares it with text.`,
+      literal,
+    );
   const spelling = inOtherCase(literal, seen);
-  return spelling ? withLiteral(`Recent messages have ${name} “${spelling}”, in another case.`, JSON.stringify(spelling)) : undefined;
+  return spelling
+    ? withLiteral(`Recent messages have ${name} “${spelling}”, in another case.`, JSON.stringify(spelling))
+    : undefined;
 }
 
-function missingField(source: string, path: Condition['path'], recent: MessageFields[]): NearMiss | undefined {
-  if (path.length < 2 || recent.length === 0 || recent.some((fields) => fields.at(path) === null)) return undefined;
+function missingField(
+  source: string,
+  path: Condition['path'],
+  recent: MessageFields[],
+): NearMiss | undefined {
+  if (path.length < 2 || recent.length === 0 || recent.some((fields) => fields.at(path) === null))
+    return undefined;
   const parent = path.slice(0, -1) as Condition['path'];
   const similar = recent
     .flatMap((fields) => [fields.at(parent)].filter(isRecord).flatMap(Object.keys))

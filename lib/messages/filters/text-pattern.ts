@@ -22,7 +22,9 @@ export class TextPattern {
     this.needles = this.spellings?.map((spelling) => Buffer.from(spelling));
     // A native pattern is faster, and safe where it holds nothing but literal text.
     const quoted = spellings.map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    this.pattern = regex ? compileLinear(text, ignoreCase) : new RegExp(quoted.join('|'), ignoreCase ? 'iu' : 'u');
+    this.pattern = regex
+      ? compileLinear(text, ignoreCase)
+      : new RegExp(quoted.join('|'), ignoreCase ? 'iu' : 'u');
   }
 
   isIn(text: string): boolean {
@@ -49,7 +51,8 @@ export class TextPattern {
     const { pattern } = this;
     if (pattern instanceof RegExp) {
       const everywhere = new RegExp(pattern, `${pattern.flags}g`);
-      for (let count = 0, match; count < MAX_MARKS && (match = everywhere.exec(text)); count++) yield match[0];
+      for (let count = 0, match; count < MAX_MARKS && (match = everywhere.exec(text)); count++)
+        yield match[0];
     } else {
       const matcher = pattern.matcher(text);
       for (let count = 0; count < MAX_MARKS && matcher.find(); count++) yield matcher.group();

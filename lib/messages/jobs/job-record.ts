@@ -14,23 +14,26 @@ const groupPlace = z.object({
 export type GroupPlace = z.infer<typeof groupPlace>;
 
 /** All that is needed to go on with a job after a restart. */
-export const jobRecord = job.omit({ receipt: true, scanned: true, partitioner: true }).partial({ refused: true, skipped: true, waiting: true }).extend({
-  /** Of the topic that the spans are in, once the copy has begun. */
-  sourceId: z.string().optional(),
-  /** What is left to copy. */
-  spans: z.array(z.object({ partition: z.number(), low: z.number(), high: z.number() })),
-  /** The size of the batch that was sent and not yet acknowledged. */
-  unconfirmed: z.number(),
-  /** As `partition:offset`: the messages within `spans` that were acknowledged or skipped, and must not be sent. */
-  settled: z.array(z.string()).optional(),
-  /** Whether to skip each message that the destination refuses, without stopping. */
-  skipsAll: z.boolean().optional(),
-  /** How keys choose their partitions in the destination. */
-  placing: z.object({ partitioner, partitions: z.number() }).optional(),
-  places: z.array(groupPlace),
-  /** By partition: the destination's offset after the last copy. */
-  copiedUpTo: z.record(z.string(), z.number()),
-});
+export const jobRecord = job
+  .omit({ receipt: true, scanned: true, partitioner: true })
+  .partial({ refused: true, skipped: true, waiting: true })
+  .extend({
+    /** Of the topic that the spans are in, once the copy has begun. */
+    sourceId: z.string().optional(),
+    /** What is left to copy. */
+    spans: z.array(z.object({ partition: z.number(), low: z.number(), high: z.number() })),
+    /** The size of the batch that was sent and not yet acknowledged. */
+    unconfirmed: z.number(),
+    /** As `partition:offset`: the messages within `spans` that were acknowledged or skipped, and must not be sent. */
+    settled: z.array(z.string()).optional(),
+    /** Whether to skip each message that the destination refuses, without stopping. */
+    skipsAll: z.boolean().optional(),
+    /** How keys choose their partitions in the destination. */
+    placing: z.object({ partitioner, partitions: z.number() }).optional(),
+    places: z.array(groupPlace),
+    /** By partition: the destination's offset after the last copy. */
+    copiedUpTo: z.record(z.string(), z.number()),
+  });
 export type JobRecord = z.infer<typeof jobRecord>;
 
 export function describeJob(record: JobRecord): Job {
@@ -57,5 +60,13 @@ export function describeJob(record: JobRecord): Job {
     problems.length > 0 && `It had ${counted(problems.length, 'problem')}.`,
   ];
   // Parsing leaves out what only a restart needs.
-  return job.parse({ ...record, scanned, refused, skipped, partitioner: placing?.partitioner ?? null, waiting: (state === 'running' && record.waiting) || null, receipt: receipt.filter(Boolean).join(' ') });
+  return job.parse({
+    ...record,
+    scanned,
+    refused,
+    skipped,
+    partitioner: placing?.partitioner ?? null,
+    waiting: (state === 'running' && record.waiting) || null,
+    receipt: receipt.filter(Boolean).join(' '),
+  });
 }

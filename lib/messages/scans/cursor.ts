@@ -14,10 +14,17 @@ export interface Cursor {
 }
 
 const MAX_CURSOR_BYTES = 4 * 1024 ** 2;
-const packed = z.tuple([z.boolean(), z.boolean(), z.array(z.tuple([z.int().min(0), z.int().min(0)])), z.number().nullish()]);
+const packed = z.tuple([
+  z.boolean(),
+  z.boolean(),
+  z.array(z.tuple([z.int().min(0), z.int().min(0)])),
+  z.number().nullish(),
+]);
 
 export function encodeCursor({ newestFirst, previous, positions, fromMs }: Cursor): string {
-  return deflateRawSync(JSON.stringify([newestFirst, previous, [...positions], fromMs])).toString('base64url');
+  return deflateRawSync(JSON.stringify([newestFirst, previous, [...positions], fromMs])).toString(
+    'base64url',
+  );
 }
 
 export function decodeCursor(text: string): Cursor {

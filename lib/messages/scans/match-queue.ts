@@ -60,7 +60,9 @@ export class MatchQueue {
   /** Reads on by one slice, which may hold no match. */
   async refill(limits: MatchLimits): Promise<SliceOutcome | undefined> {
     const { reader } = this;
-    const outcome = await this.source.advance(this.sliceBytes, (slice) => reader.run('filterSlice', slice, limits));
+    const outcome = await this.source.advance(this.sliceBytes, (slice) =>
+      reader.run('filterSlice', slice, limits),
+    );
     if (!outcome) return undefined;
     this.hold(outcome.matches);
     this.frontierMs = outcome.frontierMs ?? this.frontierMs;

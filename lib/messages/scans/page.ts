@@ -26,7 +26,9 @@ export interface Page {
 export async function openPage(reader: TopicReader, query: PageQuery): Promise<Page> {
   await reader.checkFilter();
   const cursor = query.cursor === undefined ? undefined : decodeCursor(query.cursor);
-  const newestFirst = cursor?.newestFirst ?? (query.direction ?? (query.from === 'latest' ? 'backward' : 'forward')) === 'backward';
+  const newestFirst =
+    cursor?.newestFirst ??
+    (query.direction ?? (query.from === 'latest' ? 'backward' : 'forward')) === 'backward';
   const reversed = cursor?.previous ?? false;
   const backward = newestFirst !== reversed;
   const [fromMs, untilMs] = [cursor ? cursor.fromMs : timeOf(query.from), timeOf(query.until)];
@@ -36,27 +38,40 @@ export async function openPage(reader: TopicReader, query: PageQuery): Promise<P
   // A message of any time may lie at the end of a partition.
   const from = backward && fromMs !== undefined ? 'latest' : query.from;
   const starts = cursor
-    ? await mapRanges(ranges, (range) => cursor.positions.get(range.partition) ?? (newestFirst ? range.endOffset : range.startOffset))
+    ? await mapRanges(
+        ranges,
+        (range) =>
+          cursor.positions.get(range.partition) ?? (newestFirst ? range.endOffset : range.startOffset),
+      )
     : await startingPositions(reader, ranges, from, backward);
   const ahead = ranges.map(({ partition, startOffset, endOffset }) => {
     const start = starts.get(partition)!;
-    return backward ? { partition, low: startOffset, high: start } : { partition, low: start, high: endOffset };
+    return backward
+      ? { partition, low: startOffset, high: start }
+      : { partition, low: start, high: endOffset };
   });
   const bounds = backward ? window : { maxMs: window.maxMs };
   const spans = await narrowToWindow(reader, ranges, ahead, bounds, query.assumeOrdered);
   const scan = new Scan(reader, spans, { backward, window });
-  const heldBack = describeHeldBack(ranges.filter(({ endOffset }, index) => spans[index]!.high === endOffset));
+  const heldBack = describeHeldBack(
+    ranges.filter(({ endOffset }, index) => spans[index]!.high === endOffset),
+  );
 
   // A partition that is offline for now keeps its place.
   const cursorAt = (positions: Positions, changes: Pick<Cursor, 'previous' | 'fromMs'>): string =>
-    encodeCursor({ newestFirst, ...changes, positions: new Map([...(cursor?.positions ?? []), ...positions]) });
+    encodeCursor({
+      newestFirst,
+      ...changes,
+      positions: new Map([...(cursor?.positions ?? []), ...positions]),
+    });
   const hasMore = (positions: Positions, below: boolean): boolean =>
     ranges.some((range) => positions.get(range.partition) !== (below ? range.startOffset : range.endOffset));
 
   // Before the time that the pages start from, they go on by position alone.
   let beforeStart: string | null = null;
   if (fromMs !== undefined && (!cursor || reversed)) {
-    const origin = !cursor && !backward ? starts : await positionsAt(reader, ranges, fromMs + Number(newestFirst));
+    const origin =
+      !cursor && !backward ? starts : await positionsAt(reader, ranges, fromMs + Number(newestFirst));
     if (hasMore(origin, !newestFirst)) beforeStart = cursorAt(origin, { previous: true });
   }
   const turnedBack = hasMore(starts, !backward) ? cursorAt(starts, { previous: !reversed, fromMs }) : null;

@@ -100,9 +100,15 @@ export class PartitionReader {
     else if (this.emptySinceMs === undefined && (await this.followLog())) return;
     const waitedMs = throttledMs > 0 ? 0 : nowMs - (this.emptySinceMs ??= nowMs);
     if (waitedMs > PATIENCE_MS)
-      throw new Refusal('unavailable', `The cluster has answered with no messages for ${PATIENCE_MS / 60_000} minutes, though it has more.`);
+      throw new Refusal(
+        'unavailable',
+        `The cluster has answered with no messages for ${PATIENCE_MS / 60_000} minutes, though it has more.`,
+      );
     this.delay = {
-      reason: throttledMs > 0 ? 'A quota of the cluster is slowing the reading.' : 'The cluster is slow to give these messages, as from tiered storage.',
+      reason:
+        throttledMs > 0
+          ? 'A quota of the cluster is slowing the reading.'
+          : 'The cluster is slow to give these messages, as from tiered storage.',
       untilMs: nowMs + NOTICE_MS,
     };
     await sleep(Math.min(RETRY_MS.most, Math.max(RETRY_MS.least, throttledMs || waitedMs / 4)));
@@ -111,7 +117,9 @@ export class PartitionReader {
   /** Retention, or an operator, may have cut the log since the scan began. Gives whether the span had to shrink. */
   private async followLog(): Promise<boolean> {
     const { span, reader } = this;
-    const range = (await reader.log.ranges(reader.topic)).find(({ partition }) => partition === span.partition);
+    const range = (await reader.log.ranges(reader.topic)).find(
+      ({ partition }) => partition === span.partition,
+    );
     if (!range) return false;
     const endOffset = range.endOffset + (range.heldBack ?? 0);
     if (range.startOffset <= span.low && endOffset >= span.high) return false;

@@ -7,7 +7,9 @@ const MAX_PARTITIONS = 12;
 
 /** Some of the newest messages of several partitions, whatever the filter is, for a quick idea of what a topic holds. */
 export async function recentMessages(reader: TopicReader, signal: AbortSignal): Promise<StoredMessage[]> {
-  const filled = (await reader.log.ranges(reader.topic)).filter((range) => range.endOffset > range.startOffset);
+  const filled = (await reader.log.ranges(reader.topic)).filter(
+    (range) => range.endOffset > range.startOffset,
+  );
   const step = Math.ceil(filled.length / MAX_PARTITIONS);
   const chosen = filled.filter((_, index) => index % step === 0);
   const each = Math.ceil(RECENT.messages / chosen.length);

@@ -34,7 +34,10 @@ class Admission {
   }
 
   private admit(): void {
-    while (this.waiting[0] && (this.usedBytes === 0 || this.usedBytes + this.waiting[0].bytes <= this.limitBytes)) {
+    while (
+      this.waiting[0] &&
+      (this.usedBytes === 0 || this.usedBytes + this.waiting[0].bytes <= this.limitBytes)
+    ) {
       const next = this.waiting.shift()!;
       this.usedBytes += next.bytes;
       next.start();
@@ -58,7 +61,9 @@ export class ScanMemory {
   /** How much one scan may read ahead, beside the others that are moving. */
   get shareBytes(): number {
     const recentMs = performance.now() - STALLED_MS;
-    const moving = [...this.holdings.values()].filter(({ sinceMs, graceMs }) => graceMs === 0 && sinceMs > recentMs);
+    const moving = [...this.holdings.values()].filter(
+      ({ sinceMs, graceMs }) => graceMs === 0 && sinceMs > recentMs,
+    );
     return this.limits.heldBytes / (Math.max(1, moving.length) + 0.25);
   }
 
@@ -105,7 +110,11 @@ export class ScanMemory {
     } finally {
       this.release(pieces);
     }
-    if (dropped) throw new Refusal('limit_reached', 'This stream stood still while others needed its memory. Start it again.');
+    if (dropped)
+      throw new Refusal(
+        'limit_reached',
+        'This stream stood still while others needed its memory. Start it again.',
+      );
     if (pieces.length > 0) yield pieces.pop()!;
   }
 }

@@ -43,7 +43,9 @@ export class ScanStatus {
   }
 
   get problems(): string[] {
-    const removed = this.overtaken ? ['Retention or an operator removed some messages before they were read.'] : [];
+    const removed = this.overtaken
+      ? ['Retention or an operator removed some messages before they were read.']
+      : [];
     return [...this.unread, ...removed, ...describeFilterFailure(this.filterFailure)];
   }
 

@@ -38,7 +38,9 @@ export class Scan {
     const sign = this.plan.backward ? -1 : 1;
     this.merge = new TinyQueue(
       this.partitions.filter((partition) => !partition.isDone),
-      (a, b) => sign * (a.timeMs === b.timeMs ? a.source.span.partition - b.source.span.partition : a.timeMs - b.timeMs),
+      (a, b) =>
+        sign *
+        (a.timeMs === b.timeMs ? a.source.span.partition - b.source.span.partition : a.timeMs - b.timeMs),
     );
   }
 
@@ -64,7 +66,10 @@ export class Scan {
           if (performance.now() < deadlineMs) await this.refill(messages - status.matched);
           else merge.pop();
         }
-        const chunk = this.take(Math.min(chunkMessages, messages - status.matched), Math.min(chunkBytes, bytes - this.givenBytes));
+        const chunk = this.take(
+          Math.min(chunkMessages, messages - status.matched),
+          Math.min(chunkBytes, bytes - this.givenBytes),
+        );
         this.accountForMemory();
         yield chunk;
       }
@@ -97,7 +102,10 @@ export class Scan {
   /** Reads on in the partitions that the merge is waiting for. */
   private async refill(wanted: number): Promise<void> {
     const { merge, status } = this;
-    const readAheadBytes = Math.min(this.plan.memory.shareBytes, FIRST_READ_AHEAD_BYTES + 8 * this.givenBytes);
+    const readAheadBytes = Math.min(
+      this.plan.memory.shareBytes,
+      FIRST_READ_AHEAD_BYTES + 8 * this.givenBytes,
+    );
     const limits = {
       maxMessages: Math.min(wanted, Math.max(16, Math.ceil((2 * wanted) / merge.length))),
       maxBytes: Math.min(MAX_PARTITION_BYTES, readAheadBytes / merge.length),
@@ -105,7 +113,8 @@ export class Scan {
     const due: MatchQueue[] = [];
     while (due.length < READS_AT_ONCE && merge.length > 0 && !merge.peek()!.head) due.push(merge.pop()!);
     await Promise.all(due.map((partition) => status.record(partition.source, partition.refill(limits))));
-    for (const partition of due) if (!partition.isDone && !status.hasFailed(partition.source)) merge.push(partition);
+    for (const partition of due)
+      if (!partition.isDone && !status.hasFailed(partition.source)) merge.push(partition);
   }
 
   private accountForMemory(): void {

@@ -34,7 +34,11 @@ export function timeOf(text: string | undefined): number | undefined {
   return time.safeParse(text).success ? Date.parse(text!) : undefined;
 }
 
-export async function findRanges(reader: TopicReader, only: number | undefined, waitMs: number): Promise<Ranges> {
+export async function findRanges(
+  reader: TopicReader,
+  only: number | undefined,
+  waitMs: number,
+): Promise<Ranges> {
   const { log, topic } = reader;
   const wanted = reader.outline().partitions.filter((id) => (only ?? id) === id);
   if (only !== undefined && wanted.length === 0)
@@ -43,7 +47,9 @@ export async function findRanges(reader: TopicReader, only: number | undefined, 
     (await log.ranges(topic)).filter(({ partition }) => (only ?? partition) === partition);
 
   let ranges = await look();
-  const written = new Map(ranges.map(({ partition, endOffset, heldBack = 0 }) => [partition, endOffset + heldBack]));
+  const written = new Map(
+    ranges.map(({ partition, endOffset, heldBack = 0 }) => [partition, endOffset + heldBack]),
+  );
   const deadlineMs = performance.now() + waitMs;
   while (ranges.some(({ heldBack }) => heldBack) && performance.now() < deadlineMs) {
     await sleep(TRANSACTION_POLL_MS);
@@ -55,19 +61,31 @@ export async function findRanges(reader: TopicReader, only: number | undefined, 
   }
   const online = new Set(ranges.map(({ partition }) => partition));
   const missing = wanted.filter((id) => !online.has(id));
-  return { ranges, offline: missing.length > 0 ? [`Offline, and so left out: partition ${few(missing)}.`] : [] };
+  return {
+    ranges,
+    offline: missing.length > 0 ? [`Offline, and so left out: partition ${few(missing)}.`] : [],
+  };
 }
 
 /** As a list of problems, which is empty if no transaction holds anything back. */
 export function describeHeldBack(ranges: PartitionRange[]): string[] {
   const held = ranges.filter(({ heldBack }) => heldBack);
   if (held.length === 0) return [];
-  const messages = counted(held.reduce((sum, { heldBack }) => sum + heldBack!, 0), 'newer message');
+  const messages = counted(
+    held.reduce((sum, { heldBack }) => sum + heldBack!, 0),
+    'newer message',
+  );
   const partitions = few(held.map(({ partition }) => partition));
-  return [`An open transaction holds back up to ${messages} in partition ${partitions}. Nobody can read past it until it ends.`];
+  return [
+    `An open transaction holds back up to ${messages} in partition ${partitions}. Nobody can read past it until it ends.`,
+  ];
 }
 
-export async function positionsAt(reader: TopicReader, ranges: PartitionRange[], timeMs: number): Promise<Positions> {
+export async function positionsAt(
+  reader: TopicReader,
+  ranges: PartitionRange[],
+  timeMs: number,
+): Promise<Positions> {
   return mapRanges(ranges, ({ partition }) => reader.log.offsetAt(reader.topic, partition, timeMs));
 }
 
@@ -92,12 +110,15 @@ export async function startingPositions(
       'from: Use earliest, latest, an offset, an ISO 8601 time with its zone, group:ID or channel:NAME.',
     );
   const commits = kind === 'group' ? reader.outline().commitsOf(name) : undefined;
-  if (commits) return mapRanges(ranges, ({ partition, startOffset }) => commits.get(partition) ?? startOffset);
+  if (commits)
+    return mapRanges(ranges, ({ partition, startOffset }) => commits.get(partition) ?? startOffset);
   const oldest = kind === 'channel' ? reader.outline().oldestUnfinishedOf(name) : undefined;
   if (oldest === undefined) throw new Refusal('not_found', `No ${kind} "${name}" reads ${reader.topic}.`);
   if (oldest === null) return startingPositions(reader, ranges, 'latest', backward);
   const positions = await positionsAt(reader, ranges, oldest.timestampMs);
-  return mapRanges(ranges, ({ partition }) => (partition === oldest.partition ? oldest.offset : positions.get(partition)!));
+  return mapRanges(ranges, ({ partition }) =>
+    partition === oldest.partition ? oldest.offset : positions.get(partition)!,
+  );
 }
 
 /** Each position is kept within its partition's range. */
@@ -124,7 +145,8 @@ export async function narrowToWindow(
   assumeOrdered = false,
 ): Promise<Span[]> {
   const lows = minMs === undefined ? undefined : await positionsAt(reader, ranges, minMs);
-  const highs = maxMs === undefined || !assumeOrdered ? undefined : await positionsAt(reader, ranges, maxMs + 1);
+  const highs =
+    maxMs === undefined || !assumeOrdered ? undefined : await positionsAt(reader, ranges, maxMs + 1);
   return spans.map(({ partition, low, high }) => ({
     partition,
     low: Math.max(low, lows?.get(partition) ?? low),
@@ -137,12 +159,20 @@ export function windowOf({ from, until }: Pick<MessageSelection, 'from' | 'until
 }
 
 /** For scans that go forward through a whole selection. */
-export async function select(reader: TopicReader, selection: MessageSelection, waitMs = TRANSACTION_WAIT_MS.whole): Promise<Selected> {
+export async function select(
+  reader: TopicReader,
+  selection: MessageSelection,
+  waitMs = TRANSACTION_WAIT_MS.whole,
+): Promise<Selected> {
   await reader.checkFilter();
   const { ranges, offline } = await findRanges(reader, selection.partition, waitMs);
   const starts = await startingPositions(reader, ranges, selection.from, false);
   const window = windowOf(selection);
-  const whole = ranges.map(({ partition, endOffset }) => ({ partition, low: starts.get(partition)!, high: endOffset }));
+  const whole = ranges.map(({ partition, endOffset }) => ({
+    partition,
+    low: starts.get(partition)!,
+    high: endOffset,
+  }));
   const spans = await narrowToWindow(reader, ranges, whole, { maxMs: window.maxMs }, selection.assumeOrdered);
   const reachesEnd = ranges.filter(({ endOffset }, index) => spans[index]!.high === endOffset);
   return { spans, window, offline, heldBack: describeHeldBack(reachesEnd) };
@@ -152,7 +182,10 @@ export async function select(reader: TopicReader, selection: MessageSelection, w
 export async function selectWhole(reader: TopicReader, selection: MessageSelection): Promise<Selected> {
   const selected = await select(reader, selection);
   if (selected.offline[0])
-    throw new Refusal('partition_offline', `${selected.offline[0]} Wait for it, or choose another partition.`);
+    throw new Refusal(
+      'partition_offline',
+      `${selected.offline[0]} Wait for it, or choose another partition.`,
+    );
   return selected;
 }
 

@@ -53,7 +53,12 @@ export async function visitMatches(
   visit: (match: MessageFields) => boolean,
   visitDecodes = false,
 ): Promise<SliceOutcome> {
-  const outcome: SliceOutcome = { stoppedAt: null, frontierMs: null, unreadable: [], filterFailure: undefined };
+  const outcome: SliceOutcome = {
+    stoppedAt: null,
+    frontierMs: null,
+    unreadable: [],
+    filterFailure: undefined,
+  };
   const deadlineMs = performance.now() + TIME_SLICE_MS;
   let tested = 0;
   for (const message of candidates(slice, matcher.prefilter, outcome)) {
@@ -84,7 +89,11 @@ export async function filterSlice(
 }
 
 /** The messages in range that the prefilter lets through. It notes in `outcome` what it passes. */
-function* candidates(slice: Slice, prefilter: Prefilter | undefined, outcome: SliceOutcome): Iterable<StoredMessage> {
+function* candidates(
+  slice: Slice,
+  prefilter: Prefilter | undefined,
+  outcome: SliceOutcome,
+): Iterable<StoredMessage> {
   const { records, partition, low, high, backward } = slice;
   const { minMs = -Infinity, maxMs = Infinity } = slice.window;
   const isInRange = ({ offset, timestampMs }: { offset: number; timestampMs: number }): boolean =>
@@ -97,7 +106,9 @@ function* candidates(slice: Slice, prefilter: Prefilter | undefined, outcome: Sl
     outcome.frontierMs = messages.at(-1)?.timestampMs ?? null;
     return;
   }
-  const batches = splitBatches(records).filter((batch) => nextOffset(batch) > low && baseOffset(batch) < high);
+  const batches = splitBatches(records).filter(
+    (batch) => nextOffset(batch) > low && baseOffset(batch) < high,
+  );
   const record = new RecordCursor();
   for (const batch of backward ? batches.reverse() : batches) {
     // Records can only be walked forward.

@@ -10,9 +10,14 @@ const fieldPath = z.string().max(512).optional();
 const valueType = z.enum(['text', 'number', 'boolean', 'null', 'bytes', 'structure', 'missing']);
 
 const aggregateQuery = messageSelection.extend({
-  by: fieldPath.describe('The field to group by, such as `key`, `partition`, `headers.error` or `value.country`.'),
+  by: fieldPath.describe(
+    'The field to group by, such as `key`, `partition`, `headers.error` or `value.country`.',
+  ),
   of: fieldPath.describe('The field whose numbers are summed. Text that is a number counts too.'),
-  sort: z.enum(['count', 'sum', 'min', 'max']).default('count').describe('The greatest first, but for `min` the least.'),
+  sort: z
+    .enum(['count', 'sum', 'min', 'max'])
+    .default('count')
+    .describe('The greatest first, but for `min` the least.'),
   limit: pageLimit(50, 1000).describe('The most groups to give.'),
   sample: flag.describe('Of a large selection, read only the newest 250,000 messages or 64 MiB.'),
 });
@@ -27,20 +32,26 @@ const figures = z.object({
 });
 
 const aggregateGroup = figures.extend({
-  value: z.string().describe('The field’s text, or else its value as a CEL literal. Long ones are grouped by their start.'),
+  value: z
+    .string()
+    .describe('The field’s text, or else its value as a CEL literal. Long ones are grouped by their start.'),
   type: valueType.describe('`missing` gathers the messages that lack the field.'),
   filter: optionalText.describe('An expression that selects this group, for a search, an export or a copy.'),
 });
 export type AggregateGroup = z.infer<typeof aggregateGroup>;
 
 const aggregate = scanProgress.extend({
-  inRange: count.describe('The offsets in the selection. It is more than `total` where only a sample is read.'),
+  inRange: count.describe(
+    'The offsets in the selection. It is more than `total` where only a sample is read.',
+  ),
   complete: z.boolean().describe('Every message in the selection was counted.'),
   problems: z.array(z.string()).describe('What could not be read or decoded.'),
   overall: figures.describe('Of all the matches.'),
   groups: z.array(aggregateGroup).describe('The first `limit` groups.'),
   groupCount: figure.describe('How many groups there are. Null where there were too many to keep.'),
-  undercount: count.describe('Zero if all is exact. Otherwise rare groups were forgotten, and a count may be short by this much.'),
+  undercount: count.describe(
+    'Zero if all is exact. Otherwise rare groups were forgotten, and a count may be short by this much.',
+  ),
   histogram: z
     .object({
       start: time.nullable().describe('Of the first bucket.'),
@@ -56,10 +67,21 @@ const aggregate = scanProgress.extend({
       tombstones: count.describe('Messages with a null value.'),
       keyless: count.describe('Messages with a null key.'),
       sizes: z
-        .array(z.object({ upToBytes: count.describe('A power of two.'), count: count.describe('Messages over half that size.') }))
+        .array(
+          z.object({
+            upToBytes: count.describe('A power of two.'),
+            count: count.describe('Messages over half that size.'),
+          }),
+        )
         .describe('The matches by size.'),
       partitions: z
-        .array(z.object({ partition: count.describe('Its number.'), count: count.describe('Its matches.'), sizeBytes: count.describe('Their size.') }))
+        .array(
+          z.object({
+            partition: count.describe('Its number.'),
+            count: count.describe('Its matches.'),
+            sizeBytes: count.describe('Their size.'),
+          }),
+        )
         .describe('The matches by partition.'),
     })
     .describe('What the matches are like.'),
@@ -74,7 +96,10 @@ const fieldSummary = z.object({
 });
 export type FieldSummary = z.infer<typeof fieldSummary>;
 
-const followed = z.object({ cluster: z.string().describe('The cluster’s id.'), topic: z.string().describe('The topic’s name.') });
+const followed = z.object({
+  cluster: z.string().describe('The cluster’s id.'),
+  topic: z.string().describe('The topic’s name.'),
+});
 
 const hop = followed.extend({
   message: messageDetail.describe('With its value cut at a kilobyte.'),
@@ -83,7 +108,12 @@ const hop = followed.extend({
 export type Hop = z.infer<typeof hop>;
 
 const newSearch = z.strictObject({
-  name: z.string().trim().min(1).max(100).describe('It replaces the caller’s search of the same name on this topic.'),
+  name: z
+    .string()
+    .trim()
+    .min(1)
+    .max(100)
+    .describe('It replaces the caller’s search of the same name on this topic.'),
   shared: z.boolean().default(false).describe('Whether everyone who may read the topic sees it.'),
   query: z.string().max(8192).describe('The query string of the topic’s Messages tab.'),
 });
@@ -104,7 +134,8 @@ export const explorerEndpoints = {
   'message.aggregate': {
     ...read,
     path: `${topic}/aggregate`,
-    summary: 'Count the matching messages by a field, over time, by size and by partition; disconnect to cancel',
+    summary:
+      'Count the matching messages by a field, over time, by size and by partition; disconnect to cancel',
     payloads: 'shown',
     query: aggregateQuery,
     events: { progress: aggregate, done: aggregate },
@@ -135,11 +166,17 @@ export const explorerEndpoints = {
     summary: 'One timeline of the matching messages in this topic and others, with who has consumed each',
     payloads: 'shown',
     query: messageSelection.omit({ partition: true, decoder: true }).extend({
-      also: z.array(z.string().regex(/^[^/]+\/./, 'Use CLUSTER/TOPIC.')).max(MAX_FOLLOWED_TOPICS - 1).default([])
+      also: z
+        .array(z.string().regex(/^[^/]+\/./, 'Use CLUSTER/TOPIC.'))
+        .max(MAX_FOLLOWED_TOPICS - 1)
+        .default([])
         .describe('A further topic, as `CLUSTER/TOPIC`. Repeat it for each.'),
     }),
     events: {
-      progress: scanProgress.extend({ ...followed.shape, topicsDone: count.describe('How many came before this one.') }),
+      progress: scanProgress.extend({
+        ...followed.shape,
+        topicsDone: count.describe('How many came before this one.'),
+      }),
       done: z.object({
         hops: z.array(hop).describe('Oldest first, and at most 100 from each topic.'),
         problems: z.array(z.string()).describe('What could not be read.'),

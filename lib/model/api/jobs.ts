@@ -46,11 +46,14 @@ export const job = z.object({
   possiblyRepeated: count.describe(
     'At most this many were sent twice, because a batch was under way at a crash or failure.',
   ),
-  refused: z.object({
-    partition: count.describe('In the source.'),
-    offset: offset.describe('In the source.'),
-    reason: z.string().describe('In the destination’s words.'),
-  }).nullable().describe('The message on which the job failed. Resume with `skip` to leave it out.'),
+  refused: z
+    .object({
+      partition: count.describe('In the source.'),
+      offset: offset.describe('In the source.'),
+      reason: z.string().describe('In the destination’s words.'),
+    })
+    .nullable()
+    .describe('The message on which the job failed. Resume with `skip` to leave it out.'),
   skipped: count.describe('How many such messages were left out.'),
   partitioner: partitioner.nullable().describe('How keys choose their partitions in the destination.'),
   waiting: optionalText.describe('Why the source is holding the job up, such as a quota.'),
@@ -66,10 +69,8 @@ export const copyPreview = z.object({
   matched: count,
   scanned: count,
   total: count,
-  complete: z
-    .boolean()
-    .describe('False when the dry run ran out of time, or could not read everything.'),
- partitioning: usedPartitioning,
+  complete: z.boolean().describe('False when the dry run ran out of time, or could not read everything.'),
+  partitioning: usedPartitioning,
   sample: z.array(message),
   groups: z.array(z.string()),
 });
@@ -139,7 +140,12 @@ export const jobEndpoints = {
     changes: 'destination',
     payloads: 'none',
     audit: 'job.resume',
- query: z.strictObject({ skip: z.enum(['message', 'all']).optional().describe('Leave out the `refused` message, or that and all that are refused later.') }),
+    query: z.strictObject({
+      skip: z
+        .enum(['message', 'all'])
+        .optional()
+        .describe('Leave out the `refused` message, or that and all that are refused later.'),
+    }),
     response: job,
   },
 } as const satisfies Record<string, Endpoint>;

@@ -23,15 +23,21 @@ export const flag = z.union([z.boolean(), queryFlag], 'Use true or false.').opti
 
 export const partitioner = z.enum(partitioners);
 export type Partitioner = z.infer<typeof partitioner>;
-export const chosenPartitioner = partitioner.optional().describe('How a key chooses its partition. By default, the way that the topic’s recent keys agree with.');
+export const chosenPartitioner = partitioner
+  .optional()
+  .describe('How a key chooses its partition. By default, the way that the topic’s recent keys agree with.');
 
 export const partitioning = z.object({
-  partitioner: partitioner.describe('`murmur2` is Java’s default, `crc32` librdkafka’s, and `fnv1a` Sarama’s.'),
+  partitioner: partitioner.describe(
+    '`murmur2` is Java’s default, `crc32` librdkafka’s, and `fnv1a` Sarama’s.',
+  ),
   detected: z.boolean().describe('Whether recent keys agree with it.'),
   reason: z.string().describe('Why this one, in words.'),
 });
 export type Partitioning = z.infer<typeof partitioning>;
-export const usedPartitioning = partitioning.nullable().describe('How keys choose their partitions. Null where none has to.');
+export const usedPartitioning = partitioning
+  .nullable()
+  .describe('How keys choose their partitions. Null where none has to.');
 
 const header = z.strictObject({ name: z.string(), value: bytes });
 export const delayMs = z
@@ -61,7 +67,10 @@ export const message = z.object({
   truncated: z.boolean().describe('`value` or `decoded.json` was cut at `maxValueBytes`.'),
   decoded: reading,
   decodedKey: reading.nullable().describe('Null unless the key has a schema in the registry.'),
-  marks: z.array(z.string()).optional().describe('In a search for `text`, the pieces of the message that matched.'),
+  marks: z
+    .array(z.string())
+    .optional()
+    .describe('In a search for `text`, the pieces of the message that matched.'),
 });
 export type Message = z.infer<typeof message>;
 
@@ -89,7 +98,11 @@ const decoder = z.string().max(512).optional();
 
 /** A message must pass all of these that are given. */
 export const messageFilter = z.strictObject({
-  text: z.string().max(1024).optional().describe('Occurs in the key, the value or a header, also behind JSON’s escapes.'),
+  text: z
+    .string()
+    .max(1024)
+    .optional()
+    .describe('Occurs in the key, the value or a header, also behind JSON’s escapes.'),
   ignoreCase: flag.describe('Whether `text` matches in any case.'),
   regex: flag.describe('Whether `text` is a regular expression, in RE2’s syntax.'),
   key: z.string().max(1024).optional(),
@@ -110,7 +123,9 @@ export const messageSelection = messageFilter.extend({
     .default('earliest')
     .describe('`earliest`, `latest`, a time, an offset, `group:ID` or `channel:NAME`.'),
   until: time.optional().describe('The last time to include, in the direction of reading.'),
-  assumeOrdered: flag.describe('Stop at the first message that is too new. It saves reading to the end, but misses any whose time is out of order.'),
+  assumeOrdered: flag.describe(
+    'Stop at the first message that is too new. It saves reading to the end, but misses any whose time is out of order.',
+  ),
   partition: queryInteger.min(0).optional(),
 });
 export type MessageSelection = z.infer<typeof messageSelection>;
@@ -132,7 +147,13 @@ const pageQuery = messageSelection.extend({
 });
 export type PageQuery = z.infer<typeof pageQuery>;
 
-export const scanProgress = z.object({ scanned: count, scannedBytes: count, total: count, matched: count, waiting: optionalText.describe('Why the cluster is holding the scan up, such as a quota.') });
+export const scanProgress = z.object({
+  scanned: count,
+  scannedBytes: count,
+  total: count,
+  matched: count,
+  waiting: optionalText.describe('Why the cluster is holding the scan up, such as a quota.'),
+});
 export type ScanProgress = z.infer<typeof scanProgress>;
 
 const nearMiss = z.object({
@@ -144,7 +165,11 @@ export type NearMiss = z.infer<typeof nearMiss>;
 const pageEnd = scanProgress.extend({
   next: optionalText.describe('Null at the end. A filtered page can be short, or empty, before the end.'),
   previous: optionalText.describe('The page before this one, or null at the start.'),
-  problems: z.array(z.string()).describe('What was left out: offline partitions, unreadable batches, and what an open transaction holds back.'),
+  problems: z
+    .array(z.string())
+    .describe(
+      'What was left out: offline partitions, unreadable batches, and what an open transaction holds back.',
+    ),
   openTransaction: z.boolean().describe('Whether an open transaction holds messages back.'),
   nearMiss: nearMiss.nullable().describe('Why a search may have found nothing.'),
   complete: z.boolean().describe('Every message in range was read.'),
@@ -156,7 +181,10 @@ export const messagePage = pageEnd.extend({ messages: z.array(message) });
 export type ImportFormat = (typeof importFormats)[number];
 
 const exportQuery = messageSelection.extend({
-  format: z.enum(['jsonl', 'csv', 'xlsx']).default('jsonl').describe('Only `jsonl` imports to the same bytes. `xlsx` is for spreadsheets.'),
+  format: z
+    .enum(['jsonl', 'csv', 'xlsx'])
+    .default('jsonl')
+    .describe('Only `jsonl` imports to the same bytes. `xlsx` is for spreadsheets.'),
   limit: queryInteger.min(1).optional().describe('Stop after this many.'),
   skipOpenTransactions: flag.describe('Leave out what an open transaction holds back, instead of refusing.'),
 });
@@ -165,8 +193,16 @@ export type ExportFormat = ExportQuery['format'];
 
 const importQuery = z.strictObject({
   format: z.enum(importFormats).optional().describe('By default the file’s start decides.'),
-  filename: z.string().max(1024).optional().describe('A name that ends in .csv or .tsv says that it is a table.'),
-  keyColumn: z.string().max(1024).optional().describe('Of a table. Empty for none. By default, the one named `key`.'),
+  filename: z
+    .string()
+    .max(1024)
+    .optional()
+    .describe('A name that ends in .csv or .tsv says that it is a table.'),
+  keyColumn: z
+    .string()
+    .max(1024)
+    .optional()
+    .describe('Of a table. Empty for none. By default, the one named `key`.'),
   wholeRows: flag.describe('Send each row of a table as JSON, even if it has a `value` column.'),
   partitioner: chosenPartitioner,
   keepPartitions: queryFlag.default(false).describe('For an export. By default the key picks the partition.'),
@@ -175,13 +211,18 @@ const importQuery = z.strictObject({
 export type ImportQuery = z.infer<typeof importQuery>;
 
 export const importSummary = z.object({
-  table: z.object({
-    delimiter: z.string().describe('What separates its cells.'),
-    columns: z.array(z.string()).describe('Their names.'),
-    keyColumn: optionalText.describe('The one that gives the key.'),
-    valueColumn: optionalText.describe('The one that gives the value. Null where each row is sent as JSON.'),
-    skippedLines: z.array(count).describe('Titles above the names of the columns, which are not sent.'),
-  }).nullable().describe('How a CSV or TSV file was read.'),
+  table: z
+    .object({
+      delimiter: z.string().describe('What separates its cells.'),
+      columns: z.array(z.string()).describe('Their names.'),
+      keyColumn: optionalText.describe('The one that gives the key.'),
+      valueColumn: optionalText.describe(
+        'The one that gives the value. Null where each row is sent as JSON.',
+      ),
+      skippedLines: z.array(count).describe('Titles above the names of the columns, which are not sent.'),
+    })
+    .nullable()
+    .describe('How a CSV or TSV file was read.'),
   partitioning: usedPartitioning,
   format: z.enum(importFormats),
   messages: count,
@@ -214,9 +255,12 @@ export const messageEndpoints = {
         .optional()
         .describe("The id of one of `format.list`'s encoders. Values are then JSON text."),
       keyEncoder: z.string().max(512).optional().describe('The same for keys.'),
- partitioner: chosenPartitioner,
+      partitioner: chosenPartitioner,
     }),
-    response: z.object({ messages: z.array(z.object({ partition: figure, offset: offset.nullable() })), partitioning: usedPartitioning }),
+    response: z.object({
+      messages: z.array(z.object({ partition: figure, offset: offset.nullable() })),
+      partitioning: usedPartitioning,
+    }),
   },
   'message.browse': {
     method: 'GET',
