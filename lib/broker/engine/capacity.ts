@@ -62,6 +62,6 @@ export class Capacity {
 
 function heapBytesOf(amounts: Amounts): number {
   let bytes = 0;
-  for (const [kind, count] of Object.entries(amounts)) bytes += count * HEAP_BYTES[kind as keyof Amounts];
+  for (const kind in amounts) bytes += amounts[kind as keyof Amounts]! * HEAP_BYTES[kind as keyof Amounts];
   return bytes;
 }

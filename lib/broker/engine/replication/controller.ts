@@ -85,6 +85,7 @@ export class Controller {
   /** It cannot be written down first, since it may be the only node to write on. So its disk is tested first. */
   async start(id: number): Promise<void> {
     const node = this.node(id);
+    if (node.isLeaving) await this.changes.whenIdle();
     if (node.up) return;
     const isHealthy = await waitAtMost(this.options.clock, START_PATIENCE_MS, node.probe());
     if (!isHealthy || !this.join(node)) {
@@ -141,8 +142,8 @@ export class Controller {
     for (const node of this.nodes) node.volume?.close();
   }
 
-  private apply(change: NodeChange): void {
-    if (change.kind === 'stop') return this.stopNow(this.stoppable(change.node));
+  private async apply(change: NodeChange): Promise<void> {
+    if (change.kind === 'stop') return this.shutDown(this.stoppable(change.node));
     for (const partition of this.options.partitions()) {
       if (partition.topic.id !== change.topicId || partition.id !== change.partition) continue;
       candidateOf(partition);
@@ -160,7 +161,14 @@ export class Controller {
     );
   }
 
-  private stopNow(node: Node): void {
+  /** Partitions that have another in-sync replica are handed over a few at a time, so that clients are served meanwhile. */
+  private async shutDown(node: Node): Promise<void> {
+    const { slices, partitions } = this.options;
+    node.isLeaving = node.up;
+    await slices.each(partitions(), (partition) => {
+      if (partition.leadership.isr.some((replica) => replica.node !== node)) partition.detach(node, 'was stopped');
+    });
+    await slices.each(node.volume?.writingBack() ?? []);
     this.stopped.set(String(node.id), true);
     node.volume?.close();
     if (node.up) this.takeOut(node, 'was stopped', `Node ${node.id} was stopped.`);

@@ -4,8 +4,9 @@ import { messageOf } from '@/lib/support/words';
 import type { Clock } from '../clock';
 import { BallastedDisk } from '../storage/ballasted-disk';
 import type { Disk } from '../storage/disk';
+import { findJournals, type Journal, replaying } from '../storage/journal';
 import { Volume } from '../storage/volume';
-import type { TimeSlices } from '../time-slices';
+import { runToEnd, type TimeSlices } from '../time-slices';
 
 /** A byte published may land on one disk several times: once a node, and in their journals. */
 const WRITE_AMPLIFICATION = 8;
@@ -24,6 +25,8 @@ export class Node {
   /** Why it is down, unless an operator stopped it. */
   problem: string | null = null;
   slowdownMs = 0;
+  /** It is handing its partitions over before a stop, and takes on no others. */
+  isLeaving = false;
   space: DiskSpace | null = null;
   readonly disk: BallastedDisk;
   /** Some of its replicas cannot catch up until there is more room on its disk. */
@@ -31,6 +34,8 @@ export class Node {
   /** What could be written when the disk was last measured, and how much may be before it is measured again. */
   private roomBytes = 0;
   private headroomBytes = 0;
+  /** The journals that the last probe replayed. */
+  private replayed: Journal[] | null = null;
   private probing: Promise<boolean> | null = null;
   private readonly catchingUp = new Set<CatchUpStep>();
 
@@ -48,9 +53,12 @@ export class Node {
   }
 
   open(): void {
+    const journals = this.replayed ?? findJournals(this.disk, this.directory);
+    if (!this.replayed) runToEnd(replaying(this.disk, this.directory, journals));
+    this.replayed = null;
     const volume: Volume = new Volume(this.context.clock, this.disk, this.directory, (error) => {
       if (this.volume === volume) this.fail(error);
-    });
+    }, journals);
     this.volume = volume;
     this.problem = null;
     volume.slowDown(this.slowdownMs);
@@ -60,7 +68,7 @@ export class Node {
     this.volume?.abandon();
     this.volume = null;
     this.catchingUp.clear();
-    this.isWaitingForRoom = false;
+    this.isWaitingForRoom = this.isLeaving = false;
     this.disk.release(this.directory);
   }
 
@@ -68,7 +76,7 @@ export class Node {
     return this.probing !== null;
   }
 
-  /** Whether the disk can write and flush. One at a time, since a flush that hangs keeps a thread for itself. */
+  /** Whether the disk can write and flush. If so, it readies the node's files. One at a time, since a flush that hangs keeps a thread for itself. */
   probe(): Promise<boolean> {
     return (this.probing ??= this.writeProbe().finally(() => (this.probing = null)));
   }
@@ -118,6 +126,9 @@ export class Node {
       this.disk.write(path, 0, [Buffer.alloc(4096)]);
       await this.disk.flush(path);
       this.disk.remove(path);
+      const journals = findJournals(this.disk, this.directory);
+      await this.context.slices.each(replaying(this.disk, this.directory, journals));
+      this.replayed = journals;
       return true;
     } catch (error) {
       this.problem = messageOf(error);

@@ -34,8 +34,8 @@ export class Replica {
   ) {}
 
   attach(keptFrom: number): void {
-    const { volume, directory } = this.node;
-    if (!volume) return;
+    const { volume, directory, isLeaving } = this.node;
+    if (!volume || isLeaving) return;
     ignoringVolumeFailure(() => {
       const log = new Log(volume, logDirectory(directory, this.partitionKey), keptFrom);
       // After a failed flush the page cache still shows bytes that the disk may never get.

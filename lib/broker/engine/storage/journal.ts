@@ -70,23 +70,28 @@ export class Journal {
   }
 }
 
-/** Repeats the writes in a directory's journals, and gives those, oldest first. Their files are yet to be flushed. */
-export function replayJournals(disk: Disk, directory: string): Journal[] {
+/** A directory's journals, oldest first. */
+export function findJournals(disk: Disk, directory: string): Journal[] {
   const sequences = disk.list(directory).flatMap((name) => FILE_NAME.exec(name)?.slice(1).map(Number) ?? []);
-  const journals = sequences.sort((a, b) => a - b).map((sequence) => new Journal(disk, directory, sequence));
+  return sequences.sort((a, b) => a - b).map((sequence) => new Journal(disk, directory, sequence));
+}
+
+/** Repeats the writes in the journals, in steps between which it may pause. Their files are yet to be flushed. */
+export function* replaying(disk: Disk, directory: string, journals: Journal[]): Generator<void> {
   const writes = new Map<string, Write[]>();
   for (const { path } of journals) {
     for (const { name, position, data } of readRecords(readWhole(disk, path))) {
       if (position === FORGET) writes.delete(name);
       else (writes.get(name) ?? writes.set(name, []).get(name)!).push({ position, chunks: [data] });
+      yield;
     }
   }
   for (const [name, ofFile] of writes) {
     const path = join(directory, name);
     for (const { position, chunks } of joinAdjacent(ofFile)) disk.write(path, position, chunks);
     journals[0]!.files.set(path, name);
+    yield;
   }
-  return journals;
 }
 
 /**

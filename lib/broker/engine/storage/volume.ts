@@ -4,7 +4,7 @@ import { type Cancel, type Clock, oncePerTurn } from '../clock';
 import type { TimeSlices } from '../time-slices';
 import { type Disk, replaceWhole } from './disk';
 import { withinFlushLimit } from './flush-limit';
-import { Journal, replayJournals, type Write } from './journal';
+import { Journal, type Write } from './journal';
 
 /** A round goes through the journal when that costs less than a flush of each of its files. */
 const MAX_JOURNALED_BYTES = { firstFile: 32 * 1024, eachOtherFile: 128 * 1024 };
@@ -54,13 +54,15 @@ export class Volume {
   private closed = false;
   private readonly schedule: () => void;
 
+  /** `replayed` holds the journals that an earlier run left, once their writes have been repeated. */
   constructor(
     private readonly clock: Clock,
     private readonly disk: Disk,
     readonly directory: string,
     private readonly onFailure: (error: unknown) => void,
+    replayed: Journal[] = [],
   ) {
-    this.retiring = replayJournals(disk, directory);
+    this.retiring = replayed;
     this.journal = new Journal(disk, directory, (this.retiring.at(-1)?.sequence ?? 0) + 1);
     if (this.retiring.length > 0) clock.soon(() => this.retire());
     this.schedule = oncePerTurn(clock, () => void this.flush().catch((error) => this.fail(error)));
@@ -182,6 +184,11 @@ export class Volume {
 
   discardDraft(path: string): void {
     this.use((disk) => disk.remove(draftOf(path)));
+  }
+
+  /** Writes journaled appends to their files, in steps, which leaves `close` little to do. */
+  *writingBack(): Generator<void> {
+    for (const path of [...this.unwritten.keys()]) yield ignoringVolumeFailure(() => this.use(() => this.write(path)));
   }
 
   /** Flushes what is waiting, so that a deliberate stop loses nothing. */
