@@ -201,7 +201,6 @@ test.for(
     'grow: one name twice': grow({ name: 'a.b', count: 2 }, { name: 'a.b', count: 3 }),
     'delete records: beyond the end': deleteRecords('three', 99),
     'delete records: a negative offset': deleteRecords('three', -2),
-    'delete records: of a compacted topic': deleteRecords('compacted', 0),
     'configs: of an unknown topic': [topics.DescribeConfigs, { resources: [{ type: 2, name: 'missing' }] }],
     'configs: of a bad name': [topics.DescribeConfigs, { resources: [{ type: 2, name: 'a b' }] }],
     'alter: an unknown topic': alter('missing', { name: 'retention.ms', value: '1' }),

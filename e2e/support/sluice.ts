@@ -12,6 +12,8 @@ import { endWithUs } from './end-with-us';
 export interface SluiceOptions {
   /** An installed copy, instead of this checkout's. */
   bin?: string;
+  /** The command that runs it, instead of this very Node. */
+  node?: string[];
   args?: string[];
   /** The content of a configuration file. */
   config?: object;
@@ -60,7 +62,7 @@ export class Sluice {
   }
 
   async start(extraArgs: string[] = []) {
-    const { bin = sluiceBin, args = [], config, env } = this.options;
+    const { bin = sluiceBin, node = [process.execPath], args = [], config, env } = this.options;
     const configFile = join(this.directory, 'sluice.yaml');
     writeFileSync(configFile, JSON.stringify(config ?? {}));
     const flags = [
@@ -72,7 +74,7 @@ export class Sluice {
       ...args,
       ...extraArgs,
     ];
-    const child = spawn(process.execPath, [bin, ...flags], {
+    const child = spawn(node[0]!, [...node.slice(1), bin, ...flags], {
       cwd: this.directory,
       env: { ...process.env, SLUICE_LOG_FORMAT: 'json', ...env },
     });

@@ -9,6 +9,7 @@ import { Upload } from '@/lib/messages/files/upload';
 import { Jobs } from '@/lib/messages/jobs/jobs';
 import { Alerts } from '@/lib/monitor/alerts/alerts';
 import { HistoryStore } from '@/lib/monitor/history/history-store';
+import { Tier } from '@/lib/monitor/history/tier';
 import { fillDisk } from '@/lib/support/testing/full-disk';
 import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
 import { describeError } from './errors';
@@ -104,4 +105,12 @@ test('the audit trail takes only a little of the reserve', async () => {
   for (let count = 0; count < 4; count++) await record();
   await expect(record()).rejects.toThrow('nearly full');
   await log.close();
+});
+
+test('history stays out of the reserve', async () => {
+  const directory = temporaryDirectory();
+  const tier = await Tier.open(directory, { stepMs: 1000, spanMs: 3_600_000, budgetBytes: 1024 ** 2 });
+  tier.add(new Map([['topic', [1]]]), 10, 0, 1000);
+  await tier.save(1000);
+  expect([tier.chunks.length, readdirSync(directory)]).toEqual([1, []]);
 });

@@ -1,5 +1,6 @@
 import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { diskSpace, usableBytes } from '@/lib/support/disk-space';
 import { replaceFile } from '@/lib/support/state-file';
 import { type Chunk, CHUNK_STEPS, endOf, OpenChunk, StoredChunk } from './chunk';
 
@@ -58,6 +59,8 @@ export class Tier {
 
   /** Writes what is in memory, in place of any earlier copy of it, and removes what is too old or too much. */
   async save(nowMs: number): Promise<void> {
+    // The last of the disk is the broker's. What is in memory is saved once there is room again.
+    if (usableBytes(diskSpace(this.directory)) <= 0) return;
     const closed = [...this.closed];
     for (const chunk of this.open ? [...closed, this.open] : closed) {
       const { startMs, stepMs, steps } = chunk;

@@ -166,7 +166,8 @@ export class Controller {
     const { slices, partitions } = this.options;
     node.isLeaving = node.up;
     await slices.each(partitions(), (partition) => {
-      if (partition.leadership.isr.some((replica) => replica.node !== node)) partition.detach(node, 'was stopped');
+      if (partition.leadership.isr.some((replica) => replica.node !== node))
+        partition.detach(node, 'was stopped');
     });
     await slices.each(node.volume?.writingBack() ?? []);
     this.stopped.set(String(node.id), true);

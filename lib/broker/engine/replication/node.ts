@@ -56,9 +56,15 @@ export class Node {
     const journals = this.replayed ?? findJournals(this.disk, this.directory);
     if (!this.replayed) runToEnd(replaying(this.disk, this.directory, journals));
     this.replayed = null;
-    const volume: Volume = new Volume(this.context.clock, this.disk, this.directory, (error) => {
-      if (this.volume === volume) this.fail(error);
-    }, journals);
+    const volume: Volume = new Volume(
+      this.context.clock,
+      this.disk,
+      this.directory,
+      (error) => {
+        if (this.volume === volume) this.fail(error);
+      },
+      journals,
+    );
     this.volume = volume;
     this.problem = null;
     volume.slowDown(this.slowdownMs);

@@ -188,7 +188,8 @@ export class Volume {
 
   /** Writes journaled appends to their files, in steps, which leaves `close` little to do. */
   *writingBack(): Generator<void> {
-    for (const path of [...this.unwritten.keys()]) yield ignoringVolumeFailure(() => this.use(() => this.write(path)));
+    for (const path of [...this.unwritten.keys()])
+      yield ignoringVolumeFailure(() => this.use(() => this.write(path)));
   }
 
   /** Flushes what is waiting, so that a deliberate stop loses nothing. */

@@ -133,7 +133,7 @@ export class Authenticator {
   private awaitLogin(socket: Socket): void {
     if (this.awaitingLogin.size >= loginLimits.connections)
       this.dropUnauthenticated(this.awaitingLogin.keys().next().value!);
-    this.awaitingLogin.set(socket, Date.now() + loginLimits.timeMs);
+    this.awaitingLogin.set(socket, performance.now() + loginLimits.timeMs);
     socket.once('close', () => this.awaitingLogin.delete(socket));
   }
 
@@ -164,7 +164,7 @@ export class Authenticator {
     this.dropTokens(hasExpired);
     this.dropExpiredRoles();
     for (const [socket, deadlineMs] of this.awaitingLogin)
-      if (deadlineMs <= Date.now()) this.dropUnauthenticated(socket);
+      if (deadlineMs <= performance.now()) this.dropUnauthenticated(socket);
   }
 }
 

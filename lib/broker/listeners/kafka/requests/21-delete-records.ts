@@ -1,4 +1,4 @@
-import { attemptAsync, KafkaError } from '../errors';
+import { attemptAsync } from '../errors';
 import { handler } from '../handler';
 import { ledPartition, topicNamed } from '../lookups';
 import { DeleteRecords } from '@/lib/wire/kafka/schemas/log';
@@ -14,11 +14,6 @@ export const deleteRecords = handler(DeleteRecords, async (request, context) => 
       context.audited({ action: 'topic.deleteRecords', topic: name }, async () => {
         const topic = topicNamed(context, name);
         const partition = ledPartition(context, topic, { index });
-        if (!topic.settings.deletes)
-          throw new KafkaError(
-            'POLICY_VIOLATION',
-            'The topic is only compacted. Add delete to its cleanup.policy.',
-          );
         return {
           lowWatermark: await topic.deleteRecords(partition, offset === HIGH_WATERMARK ? 'all' : offset),
         };
