@@ -122,7 +122,7 @@ export function LossDialog<Name extends NamesWith<{ preview: typeof lossPreview 
   );
 }
 
-function Loss({ loss }: { loss: LossPreview }): ReactNode {
+export function Loss({ loss }: { loss: LossPreview }): ReactNode {
   const behind = loss.consumers.filter(({ unread }) => unread !== 0);
   const consumers = behind.slice(0, CONSUMERS_NAMED);
   const unnamed = behind.length - consumers.length;

@@ -137,7 +137,7 @@ function RewindDialog({ target, onClose }: Closable & { target: ChannelTarget })
   const call = { ...target, body: { to: values.to === 'time' ? (time ?? '') : values.to } };
   const preview = usePreview('channel.rewind', call.body.to ? call : null, { everyMs: PREVIEW_EVERY_MS });
   async function rewind(reason: string | undefined): Promise<void> {
-    const { replayed } = await api.call('channel.rewind', { ...call, reason });
+    const { replayed } = await api.call('channel.rewind', { ...call, reason, seen: preview.data?.seen });
     toast(`${target.channel} gets ${counted(replayed, 'message')} again.`);
   }
   return (
@@ -169,8 +169,8 @@ function RewindPlan({ plan }: { plan: RewindResult }): ReactNode {
   return (
     <>
       <Notice>
-        This channel’s clients get {counted(plan.replayed, 'message')} again. Other consumers are not
-        affected.
+        This channel’s clients get {counted(plan.replayed, 'message')} again, and any that they finish before
+        you confirm. Other consumers are not affected.
       </Notice>
       <div className="card overflow-clip empty:hidden">
         <Table

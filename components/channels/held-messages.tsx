@@ -2,7 +2,7 @@
 
 import { ChevronRight, ChevronsLeft, RotateCcw, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { DialogButton } from '@/components/live/actions';
+import { DialogButton, Previewed, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { Permitted } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
@@ -223,27 +223,34 @@ function HeldActions(props: SelectionProps): ReactNode {
   );
 }
 
-function RequeueDialog({ target, which, ids, total, onDone, onClose }: SelectionProps & Closable): ReactNode {
+function RequeueDialog({ target, which, ids, onDone, onClose }: SelectionProps & Closable): ReactNode {
   const [delay, setDelay] = useState('');
+  const call = {
+    ...target,
+    body: { which, ids: ids.length > 0 ? ids : undefined, delayMs: optionalNumber(delay, 1000) },
+  };
+  const preview = usePreview('channel.requeue', call);
+  const { noun } = HELD_WORDS[which];
   async function requeue(reason: string | undefined): Promise<void> {
-    const body = { which, ids: ids.length > 0 ? ids : undefined, delayMs: optionalNumber(delay, 1000) };
-    const { requeued } = await api.call('channel.requeue', { ...target, body, reason });
+    const { requeued } = await api.call('channel.requeue', { ...call, reason, seen: preview.data?.seen });
     toast(`Requeued ${counted(requeued, 'message')}.`);
     onDone();
   }
   return (
     <Confirmation
-      title={`Requeue ${counted(ids.length || total, HELD_WORDS[which].noun)}`}
+      title={`Requeue ${preview.data ? counted(preview.data.messages, noun) : `${noun}s`}`}
+      refusal={preview.refusal}
       submit="Requeue"
       onSubmit={requeue}
       onClose={onClose}
     >
+      <Previewed preview={preview}>{({ summary }) => <Notice>{summary}</Notice>}</Previewed>
       {(which === 'inFlight' || which === 'blocked') && (
         <Notice tone="warning">
           A client may still be working on these, and then they are handled twice.
         </Notice>
       )}
-      <Field label="Delay in seconds" hint={`Only the channel ${target.channel} gets them again.`}>
+      <Field label="Delay in seconds">
         <NumberInput step="any" placeholder="None" value={delay} onChange={setDelay} />
       </Field>
     </Confirmation>

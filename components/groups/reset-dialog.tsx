@@ -43,7 +43,7 @@ export function ResetDialog({
 
   async function reset(reason: string | undefined): Promise<void> {
     if (!body) return;
-    const plan = await api.call('group.reset', { ...target, body, reason });
+    const plan = await api.call('group.reset', { ...target, body, reason, seen: preview.data?.seen });
     async function undo(): Promise<void> {
       await api.call('group.reset', { ...target, body: plan.undo, reason: 'Undo of the last reset' });
       toast(`${group.id} is back where it was.`);

@@ -2,45 +2,33 @@
 
 import { Pencil } from 'lucide-react';
 import { useQueryState } from 'nuqs';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { NoMatch } from '@/components/live/pager';
 import { Button } from '@/components/ui/button';
 import { useDialog, type Closable } from '@/components/ui/dialog';
-import { Checkbox, Field, FilterInput, Input } from '@/components/ui/field';
+import { FilterInput } from '@/components/ui/field';
 import { Literal } from '@/components/ui/figures';
-import { formatBytes, formatDuration } from '@/components/ui/format';
 import { Tag } from '@/components/ui/status';
 import { Table } from '@/components/ui/table/table';
-import { toast } from '@/components/ui/toast';
-import type { ConfigChanges, ConfigEntry } from '@/lib/model/topic';
-import { Confirmation } from '@/components/actions/confirmation';
-
-type Save = (changes: ConfigChanges, reason: string | undefined) => Promise<unknown>;
+import type { ConfigEntry } from '@/lib/model/topic';
+import { inWords } from './units';
 
 interface SettingsTableProps {
   settings: ConfigEntry[];
   /** Without it, the settings are only shown. */
-  save?: Save;
+  editor?: (entry: ConfigEntry, dialog: Closable) => ReactNode;
   refusal?: string | null;
 }
 
-/** What a number of milliseconds or bytes comes to. */
-function inWords(name: string, value: string | null): string | null {
-  const format = name.endsWith('.ms') ? formatDuration : name.endsWith('.bytes') ? formatBytes : null;
-  if (!format || !value || !/^(-1|\d+)$/.test(value)) return null;
-  return value === '-1' || !Number.isSafeInteger(Number(value)) ? 'no limit' : format(Number(value));
-}
-
 /** Kafka-style settings, with overrides first. */
-export function SettingsTable({ settings, save, refusal }: SettingsTableProps): ReactNode {
+export function SettingsTable({ settings, editor, refusal }: SettingsTableProps): ReactNode {
   const [search, setSearch] = useQueryState('setting', { defaultValue: '' });
   const [dialog, open] = useDialog();
 
   const rows = settings
     .filter((entry) => entry.name.includes(search.trim().toLowerCase()))
     .sort((a, b) => Number(b.overridden) - Number(a.overridden) || a.name.localeCompare(b.name));
-  const edit = (entry: ConfigEntry) =>
-    save && open((props) => <SettingDialog entry={entry} save={save} {...props} />);
+  const edit = (entry: ConfigEntry) => open((props) => editor?.(entry, props));
 
   return (
     <>
@@ -87,7 +75,7 @@ export function SettingsTable({ settings, save, refusal }: SettingsTableProps): 
                 </span>
               ),
             },
-            save !== undefined && {
+            editor !== undefined && {
               header: 'Change',
               phone: 44,
               unlabelled: true,
@@ -110,27 +98,5 @@ export function SettingsTable({ settings, save, refusal }: SettingsTableProps): 
       </div>
       {dialog}
     </>
-  );
-}
-
-function SettingDialog({ entry, save, onClose }: Closable & { entry: ConfigEntry; save: Save }): ReactNode {
-  const [value, setValue] = useState(entry.value ?? '');
-  const [inherit, setInherit] = useState(false);
-  async function submit(reason: string | undefined): Promise<void> {
-    await save({ [entry.name]: inherit ? null : value.trim() }, reason);
-    toast(`Changed ${entry.name}.`);
-  }
-  return (
-    <Confirmation title={`Change ${entry.name}`} submit="Save" onSubmit={submit} onClose={onClose}>
-      {entry.description && <p>{entry.description}</p>}
-      <Field label="Value" hint={inWords(entry.name, value.trim())}>
-        <Input className="mono" disabled={inherit} value={value} onChange={setValue} />
-      </Field>
-      {entry.overridden && (
-        <Checkbox value={inherit} onChange={setInherit}>
-          Return to the default
-        </Checkbox>
-      )}
-    </Confirmation>
   );
 }

@@ -5,6 +5,7 @@ import { api } from '@/components/live/api';
 import { useCluster } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
 import { useOnward } from '@/components/live/use-onward';
+import { plainValue } from '@/components/settings/units';
 import { FormDialog, type Closable } from '@/components/ui/dialog';
 import { Field, FieldRow, Input, NumberInput, optionalNumber, Select } from '@/components/ui/field';
 import { PairsField, type Pair } from '@/components/ui/pairs-field';
@@ -27,7 +28,9 @@ export function CreateTopicDialog({ onClose }: Closable): ReactNode {
   const preset = traits.presets.find(({ label }) => label === values.preset);
 
   async function create(): Promise<void> {
-    const settings = values.settings.map((pair) => [pair.name.trim(), pair.value.trim()] as const);
+    const settings = values.settings.map(
+      (pair) => [pair.name.trim(), plainValue(pair.name.trim(), pair.value)] as const,
+    );
     const config = { ...preset?.config, ...Object.fromEntries(settings) };
     const layout = {
       partitions: optionalNumber(values.partitions),

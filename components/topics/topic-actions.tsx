@@ -16,7 +16,7 @@ import { Menu } from '@/components/ui/menu';
 import { Notice } from '@/components/ui/states';
 import { toast } from '@/components/ui/toast';
 import type { TopicDetail } from '@/lib/model/api/topics';
-import { counted } from '@/lib/support/words';
+import { counted, few } from '@/lib/support/words';
 
 export function TopicActions({ topic, publish }: { topic: TopicDetail; publish: ReactNode }): ReactNode {
   const { id, can } = useCluster();
@@ -69,7 +69,13 @@ export function TopicActions({ topic, publish }: { topic: TopicDetail; publish: 
             refusal: refusalOf('topic.grow'),
             run: grow,
           },
-          { label: 'Empty topic', icon: Eraser, danger: true, refusal: refusalOf('topic.empty'), run: empty },
+          can('emptying') && {
+            label: 'Empty topic',
+            icon: Eraser,
+            danger: true,
+            refusal: refusalOf('topic.empty'),
+            run: empty,
+          },
           {
             label: 'Delete topic',
             icon: Trash2,
@@ -88,6 +94,9 @@ export function PausedNotice({ topic }: { topic: TopicDetail }): ReactNode {
   const { id: cluster, can } = useCluster();
   const channels = topic.channels.filter((channel) => !channel.paused);
   const groups = can('groupPausing') ? topic.groups.filter((group) => !group.paused) : [];
+  const elsewhere = [...new Set(groups.flatMap(({ topics }) => topics))].filter(
+    (name) => name !== topic.name,
+  );
   const running = channels.length + groups.length;
 
   async function pauseConsumers(): Promise<void> {
@@ -105,6 +114,8 @@ export function PausedNotice({ topic }: { topic: TopicDetail }): ReactNode {
   return (
     <Notice tone="paused" action={action}>
       This topic holds back what is published from now on. Its consumers still get what came before the pause.
+      {elsewhere.length > 0 &&
+        ` Pausing a group stops it on all its topics, so ${few(elsewhere)} would go unread too.`}
     </Notice>
   );
 }
@@ -115,7 +126,7 @@ function GrowDialog({ topic, onClose }: Closable & { topic: TopicDetail }): Reac
   const call = { cluster: useCluster().id, topic: topic.name, body: { total } };
   const preview = usePreview('topic.grow', typed ? call : null);
   async function grow(reason: string | undefined): Promise<void> {
-    await api.call('topic.grow', { ...call, reason });
+    await api.call('topic.grow', { ...call, reason, seen: preview.data?.seen });
     toast(`${topic.name} now has ${counted(total, 'partition')}.`);
   }
   return (

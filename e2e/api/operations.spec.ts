@@ -149,7 +149,7 @@ test('a stopped node is previewed, reported and recovered from', async ({ launch
     problems: [expect.stringContaining('Offline')],
   });
   expect((await api('event.list')).events.map(({ kind }) => kind)).toContain('election');
-  expect(await api('node.get', { node: 2 })).toMatchObject({ up: false, health: 'warning' });
+  expect(await api('node.get', { node: 2 })).toMatchObject({ up: false, health: 'critical' });
 
   await api('node.start', { node: 2 });
   await expect.poll(() => api('cluster.overview')).toMatchObject({ health: 'ok', findings: [] });

@@ -163,7 +163,11 @@ export class Dispatcher {
     authorizeReach(name, call);
     let answer = await (operations[name] as (call: object) => unknown)(call);
     if (endpoint.preview) {
-      const plan = answer as { preview: object | (() => Promise<object>); apply(): Promise<unknown> };
+      const plan = answer as {
+        preview: object | (() => Promise<object>);
+        harmless?: boolean;
+        apply(): Promise<unknown>;
+      };
       if (dryRun) {
         const preview =
           typeof plan.preview === 'function' ? ((await plan.preview()) as object) : plan.preview;
@@ -172,7 +176,7 @@ export class Dispatcher {
       }
       if (!('before' in trail.change)) trail.change.before = binding.preview ?? plan.preview;
       if (approved) trail.change.target = { ...trail.change.target, approvedBy: approved.by };
-      else if (managed?.requireApproval && isIrreversible(endpoint))
+      else if (managed?.requireApproval && isIrreversible(endpoint) && !plan.harmless)
         throw this.holdForApproval(name, arrival, call as unknown as Call<EndpointName>);
       answer = await plan.apply();
     }

@@ -62,6 +62,8 @@ type Handler<Name extends EndpointName, Result> = (call: Call<Name>) => Result |
 export interface Plan<Name extends EndpointName> {
   /** A function where it is too costly to work out for any but a dry run. */
   preview: PreviewOf<Name> | (() => Promise<PreviewOf<Name>>);
+  /** This time nothing is lost, so it needs no second person's approval. */
+  harmless?: boolean;
   apply(): Promise<Answer<Name>>;
 }
 

@@ -12,7 +12,7 @@ import type { BrokerLog } from './listeners/broker-log';
 import { listen, type Listening } from './listeners/listen';
 
 export type { Channel } from './engine/channels/channel';
-export { discardHeld, fateOf, listHeld, requeueHeld } from './engine/channels/held-messages';
+export { chooseHeld, discardHeld, fateOf, listHeld, requeueHeld } from './engine/channels/held-messages';
 export { systemClock } from './engine/clock';
 export type { Partition } from './engine/replication/partition';
 export { FileDisk } from './engine/storage/file-disk';

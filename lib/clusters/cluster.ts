@@ -10,7 +10,6 @@ import type { ConfigChanges, ConfigEntry, NewTopic } from '@/lib/model/topic';
  * Pages and operations ask for a facet, never for the kind. Expected failures are `Refusal`s.
  */
 export interface Cluster extends Partial<Pick<Facets, Capability>> {
-  readonly kind: 'bundled' | 'kafka' | 'nsq';
   /** Where clients connect, as `host:port`. */
   readonly addresses: ClientAddresses;
   /** Looking changes nothing, and reflects every action that has already been answered. */
@@ -22,15 +21,11 @@ export interface Cluster extends Partial<Pick<Facets, Capability>> {
 }
 
 /** The ids are those of the kind's `traits.addresses`. */
-export type ClientAddresses = {
-  nsq?: string;
-  nsqHttp?: string;
-  lookup?: string;
-  kafka?: string[];
-};
+export type ClientAddresses = Record<string, string | string[] | undefined>;
 
 /** One for each capability in lib/model/capabilities.ts. */
 export interface Facets {
+  emptying: EmptyingFacet;
   partitions: PartitionsFacet;
   topicConfig: TopicConfigFacet;
   pausing: PausingFacet;
@@ -54,13 +49,23 @@ export interface Facets {
 export interface TopicsFacet {
   create(topic: NewTopic): Promise<void>;
   delete(topic: string): Promise<void>;
-  /** Afterwards nobody gets what was published before. */
-  empty(topic: string): Promise<void>;
   /**
    * Checks every message before it publishes any. A position is null where there are no offsets. Where it
    * knows that some were acknowledged before it failed, it throws a `PartlyPublished`.
    */
   publish(topic: string, messages: NewMessage[]): Promise<(MessagePosition | null)[]>;
+}
+
+export interface EmptyingFacet {
+  /** Afterwards nobody gets what was published before, or what lies within the bound. */
+  empty(topic: string, bound?: Bound): Promise<void>;
+}
+
+/** How far an action may reach. A log keeps to `ends`, and a queue that stands alone to `messages`. */
+export interface Bound {
+  /** By partition: the first offset to spare. A partition that is not named is spared whole. */
+  ends: Record<number, number>;
+  messages: number | null;
 }
 
 export interface PartitionsFacet {
@@ -137,7 +142,7 @@ export interface ChannelsFacet {
     options: Partial<ChannelSettings> & { from?: ReplayPoint },
   ): Promise<void>;
   delete(topic: string, channel: string): Promise<void>;
-  empty(topic: string, channel: string): Promise<void>;
+  empty(topic: string, channel: string, bound?: Bound): Promise<void>;
   setPaused(topic: string, channel: string, paused: boolean): Promise<void>;
 }
 
@@ -163,6 +168,8 @@ export interface HeldMessagesFacet {
     channel: string,
     query: { which: HeldState; limit: number; after?: string },
   ): Promise<{ messages: HeldMessage[]; total: number; next: string | null }>;
+  /** Where the messages lie that a selection takes at this moment. */
+  choose(topic: string, channel: string, selection: HeldSelection): Promise<OffsetRanges>;
   /** Without `ids`, all in that state. Both give how many they changed. */
   requeue(topic: string, channel: string, selection: HeldSelection, delayMs: number): Promise<number>;
   discard(topic: string, channel: string, selection: HeldSelection): Promise<number>;
@@ -173,7 +180,12 @@ export interface HeldMessagesFacet {
 export interface HeldSelection {
   which: HeldState;
   ids?: string[];
+  /** Only those that `choose` gave earlier. */
+  within?: OffsetRanges;
 }
+
+/** For each partition in turn: ranges, from a first offset up to an end. */
+export type OffsetRanges = [from: number, to: number][][];
 
 /** `passed` covers finished, emptied, and published before the channel began. */
 export type MessageFate = HeldState | 'waiting' | 'passed';

@@ -3,6 +3,7 @@
  * "The cluster cannot…".
  */
 export const abilities = {
+  emptying: 'empty a topic',
   partitions: 'add partitions',
   topicConfig: 'change the settings of a topic',
   pausing: 'pause a topic',

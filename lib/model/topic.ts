@@ -14,6 +14,8 @@ export interface ConfigEntry {
   value: string | null;
   /** Whether the value was set here, or is inherited. */
   overridden: boolean;
+  /** What it would be if it were not set here, where the cluster tells. */
+  inherited?: string;
   readOnly: boolean;
   description: string | null;
 }

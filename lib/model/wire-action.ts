@@ -1,3 +1,5 @@
+import type { AuditAction } from './audit-actions';
+
 /** An admin action that a client took, or anything that it was denied, over NSQ's or Kafka's own protocol, reported for the audit trail. */
 export interface WireAction {
   protocol: 'nsq' | 'kafka';
@@ -5,7 +7,7 @@ export interface WireAction {
   /** The name of the token that the client logged in with. */
   token?: string;
   /** As the API names it, such as `topic.delete` or `channel.pause`. */
-  action: string;
+  action: AuditAction;
   topic?: string;
   channel?: string;
   group?: string;

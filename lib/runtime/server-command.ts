@@ -60,15 +60,17 @@ function optionFor(key: string, { value, many, help, schema }: Flag): Option {
 }
 
 function announce({ url, addresses, attached, firstAdminLink }: Running, log: Log): void {
-  const rows = [
+  const rows: [label: string, value: string | string[] | undefined][] = [
     ['Console', url],
     ['NSQ', addresses?.nsq],
     ['NSQ HTTP', addresses?.nsqHttp],
     ['NSQ lookup', addresses?.lookup],
-    ['Kafka', addresses?.kafka?.join(',')],
+    ['Kafka', addresses?.kafka],
     ['Attached', attached.join(', ')],
   ];
-  const table = rows.filter(([, value]) => value).map(([label, value]) => `  ${label!.padEnd(12)}${value}\n`);
+  const table = rows
+    .filter(([, value]) => value)
+    .map(([label, value]) => `  ${label.padEnd(12)}${String(value)}\n`);
   const invitation = firstAdminLink
     ? `\nCreate the first admin with this link, which works once:\n\n  ${firstAdminLink}\n`
     : '';

@@ -3,11 +3,13 @@ import { producerTime } from '@/lib/messages/present';
 import type { TopicReader } from '@/lib/messages/reader';
 import type { HeldMessageRow, RewindResult } from '@/lib/model/api/channels';
 import type { HeldMessage, ReplayPoint } from '@/lib/model/channel';
+import { counted } from '@/lib/support/words';
 import { checkName } from '../errors';
-import { facet, findChannel } from '../lookup';
+import { facet, findChannel, findTopic } from '../lookup';
 import type { Call, Operations } from '../operation';
 import { readerFor } from '../readers';
-import { channelLoss } from './losses';
+import { pinBound, pinHeld } from './bounds';
+import { channelLoss, wholeChannelLoss } from './losses';
 
 function replayPoint(point: string): ReplayPoint {
   return point === 'earliest' ? point : { timestampMs: Date.parse(point) };
@@ -69,14 +71,16 @@ export const channelOperations = {
   },
 
   'channel.delete': ({ managed, params }) => ({
-    preview: channelLoss(findChannel(managed, params), 'Deleting'),
+    preview: wholeChannelLoss(findChannel(managed, params), 'Deleting', managed.cluster),
     apply: () => facet(managed, 'channels').delete(params.topic, params.channel),
   }),
 
-  'channel.empty': ({ managed, params }) => ({
-    preview: channelLoss(findChannel(managed, params), 'Emptying'),
-    apply: () => facet(managed, 'channels').empty(params.topic, params.channel),
-  }),
+  'channel.empty': async (call) => {
+    const { managed, params } = call;
+    const preview = wholeChannelLoss(findChannel(managed, params), 'Emptying', managed.cluster);
+    const bound = await pinBound(call, findTopic(managed, params));
+    return { preview, apply: () => facet(managed, 'channels').empty(params.topic, params.channel, bound) };
+  },
 
   'channel.pause': (call) => setPaused(call, true),
 
@@ -104,26 +108,40 @@ export const channelOperations = {
     return { messages: messages.map((message) => heldRow(message, reader)), ...rest };
   },
 
-  'channel.requeue': async ({ managed, params, body: { delayMs, ...selection }, change }) => {
-    const requeued = await facet(managed, 'heldMessages').requeue(
-      params.topic,
-      params.channel,
-      selection,
-      delayMs,
-    );
-    change.after = { ...selection, delayMs, requeued };
-    return { requeued };
+  'channel.requeue': async (call) => {
+    const { managed, params, change } = call;
+    const { delayMs, ...asked } = call.body;
+    const { selection, messages } = await pinHeld(call, asked);
+    return {
+      preview: {
+        messages,
+        summary: `This delivers ${counted(messages, 'message')} again, to ${params.channel} alone.`,
+      },
+      async apply() {
+        const requeued = await facet(managed, 'heldMessages').requeue(
+          params.topic,
+          params.channel,
+          selection,
+          delayMs,
+        );
+        change.after = { ...asked, delayMs, requeued };
+        return { requeued };
+      },
+    };
   },
 
-  'channel.discard': async ({ managed, params, body, change }) => {
-    const held = facet(managed, 'heldMessages');
+  'channel.discard': async (call) => {
+    const { managed, params, body, change } = call;
     const channel = findChannel(managed, params);
-    const { total } = await held.list(params.topic, params.channel, { which: body.which, limit: 1 });
-    const count = Math.min(total, body.ids ? new Set(body.ids).size : Infinity);
+    const { selection, messages } = await pinHeld(call, body);
     return {
-      preview: channelLoss(channel, 'Discarding from', count, false),
-      apply: async () => {
-        const discarded = await held.discard(params.topic, params.channel, body);
+      preview: channelLoss(channel, 'Discarding from', messages, false),
+      async apply() {
+        const discarded = await facet(managed, 'heldMessages').discard(
+          params.topic,
+          params.channel,
+          selection,
+        );
         change.after = { ...body, discarded };
         return { discarded };
       },

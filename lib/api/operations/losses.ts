@@ -1,3 +1,4 @@
+import type { Cluster } from '@/lib/clusters/cluster';
 import type { LossPreview } from '@/lib/model/api/values';
 import type { NodeId } from '@/lib/model/snapshot';
 import { counted, few } from '@/lib/support/words';
@@ -23,7 +24,21 @@ function silenceInWords(silentNodes: NodeId[] = []): string {
     : '';
 }
 
-export function topicLoss(topic: TopicTracker, verb: 'Emptying' | 'Deleting'): LossPreview {
+type Verb = 'Emptying' | 'Deleting';
+
+/** What the figures do not show: who undoes a deletion, and that an emptying cannot be held to a count. */
+function aftermath(verb: Verb, what: string, clients: number, { log, channels }: Cluster): string {
+  if (verb === 'Emptying')
+    return log ? '' : ' This cluster can only empty all at once, so whatever arrives before then goes too.';
+  if (!channels) return '';
+  const connected = `${counted(clients, 'NSQ client')} ${clients === 1 ? 'is' : 'are'} connected, and will bring the ${what} back, empty, on reconnecting.`;
+  const publishers = 'A publish over NSQ brings the topic back.';
+  return [clients > 0 && connected, what === 'topic' && publishers]
+    .map((sentence) => (sentence ? ` ${sentence}` : ''))
+    .join('');
+}
+
+export function topicLoss(topic: TopicTracker, verb: Verb, cluster: Cluster): LossPreview {
   const { name, partitions, compacted, sizeBytes, held, silentNodes = [] } = topic.snapshot;
   const channels = [...topic.channels.values()];
   const consumers = [
@@ -48,8 +63,9 @@ export function topicLoss(topic: TopicTracker, verb: 'Emptying' | 'Deleting'): L
     behind > 0
       ? ` ${counted(behind, 'consumer')} ${behind === 1 ? 'has' : 'have'} yet to finish some of them.`
       : '';
+  const clients = channels.reduce((sum, { snapshot }) => sum + snapshot.clients.length, 0);
   return {
-    summary: `${verb} ${name} drops ${messagesInWords(messages, compacted)}.${unread}${silenceInWords(silentNodes)}`,
+    summary: `${verb} ${name} drops ${messagesInWords(messages, compacted)}.${unread}${silenceInWords(silentNodes)}${aftermath(verb, 'topic', clients, cluster)}`,
     messages,
     upperBound: compacted,
     sizeBytes,
@@ -76,5 +92,15 @@ export function channelLoss(
     sizeBytes: null,
     partitions: [],
     consumers: [{ kind: 'channel', name, unread: messages }],
+  };
+}
+
+export function wholeChannelLoss(channel: ChannelTracker, verb: Verb, cluster: Cluster): LossPreview {
+  const loss = channelLoss(channel, verb);
+  const { dead, clients } = channel.snapshot;
+  const deadLetters = dead ? ` That includes its ${counted(dead, 'dead letter')}.` : '';
+  return {
+    ...loss,
+    summary: loss.summary + deadLetters + aftermath(verb, 'channel', clients.length, cluster),
   };
 }

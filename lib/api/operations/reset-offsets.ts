@@ -1,9 +1,8 @@
 import type { LogFacet, PartitionRange } from '@/lib/clusters/cluster';
 import type { OffsetReset, ResetPlan } from '@/lib/model/api/groups';
-import { Refusal } from '@/lib/support/refusal';
+import { invalidField, Refusal } from '@/lib/support/refusal';
 import type { GroupSnapshot } from '@/lib/model/snapshot';
 import { offsetText } from '@/lib/monitor/collecting/group-lag';
-import { invalidField } from '@/lib/support/refusal';
 import { facet, findGroup, findTopic } from '../lookup';
 import type { Operations } from '../operation';
 import type { ManagedCluster } from '@/lib/registry/managed-cluster';
@@ -23,6 +22,9 @@ interface Move extends PartitionRange {
 }
 
 const keyOf = ({ topic, partition }: Place): string => `${topic}/${partition}`;
+
+const commitsOf = ({ partitions }: GroupSnapshot): Map<string, number | null> =>
+  new Map(partitions.map((entry) => [keyOf(entry), entry.committed]));
 
 function placesOf(managed: ManagedCluster, group: GroupSnapshot, reset: OffsetReset): Place[] {
   if (reset.to === 'offsets') return reset.offsets;
@@ -64,7 +66,7 @@ async function planMoves(managed: ManagedCluster, group: GroupSnapshot, reset: O
   const log = facet(managed, 'log');
   const places = [...new Map(placesOf(managed, group, reset).map((place) => [keyOf(place), place])).values()];
   if (places.length === 0) throw invalidField('topic', 'The group has no commits, so name a topic.');
-  const commits = new Map(group.partitions.map((entry) => [keyOf(entry), entry.committed]));
+  const commits = commitsOf(group);
   const ranges = new Map<string, PartitionRange>();
   for (const topic of new Set(places.map((place) => place.topic))) {
     for (const range of await log.ranges(topic)) ranges.set(keyOf({ topic, ...range }), range);
@@ -85,7 +87,7 @@ async function planMoves(managed: ManagedCluster, group: GroupSnapshot, reset: O
   return moves.sort((a, b) => a.topic.localeCompare(b.topic) || a.partition - b.partition);
 }
 
-function describePlan(group: GroupSnapshot, moves: Move[]): ResetPlan {
+function describePlan(moves: Move[]): Omit<ResetPlan, 'activeMembers'> {
   const distances = moves.map(({ before, after, startOffset, endOffset }) =>
     after === null ? 0 : after - Math.min(endOffset, Math.max(before ?? 0, startOffset)),
   );
@@ -100,7 +102,6 @@ function describePlan(group: GroupSnapshot, moves: Move[]): ResetPlan {
     skipped: distances.reduce((sum, distance) => sum + Math.max(0, distance), 0),
     skippedIsUpperBound: moves.some(({ before }, index) => before === null && distances[index]! > 0),
     replayed: distances.reduce((sum, distance) => sum + Math.max(0, -distance), 0),
-    activeMembers: group.members,
     undo: { to: 'offsets', offsets: offsetsOf(moves, 'before') },
   };
 }
@@ -114,14 +115,25 @@ function offsetsOf(moves: Move[], side: 'before' | 'after'): ResetPlan['undo']['
 }
 
 export const resetOperations = {
-  'group.reset': async ({ managed, params, body, change }) => {
+  'group.reset': async ({ managed, params, body, change, binding }) => {
     const groups = facet(managed, 'groups');
     const group = findGroup(managed, params);
     const { snapshot } = group;
     if (snapshot.problem)
       throw new Refusal('unavailable', `The commits of ${snapshot.id} are unknown. ${snapshot.problem}`);
-    const moves = await planMoves(managed, snapshot, body);
-    const plan = describePlan(snapshot, moves);
+    const moves = await binding.pin(() => planMoves(managed, snapshot, body));
+    const commits = commitsOf(snapshot);
+    // Where members read on through a reset, their commits never stand still, and only a shift depends on them.
+    const { movesLive } = managed.traits.groups ?? {};
+    if (
+      (!movesLive || body.to === 'shift') &&
+      moves.some((move) => move.before !== (commits.get(keyOf(move)) ?? null))
+    )
+      throw new Refusal(
+        'conflict',
+        'The group has committed since the preview, so nothing was done. Take a new one.',
+      );
+    const plan = { ...describePlan(moves), activeMembers: movesLive ? [] : snapshot.members };
     change.before = offsetsOf(moves, 'before');
     change.after = offsetsOf(moves, 'after');
     return {

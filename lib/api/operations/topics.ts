@@ -4,13 +4,14 @@ import type { PartitionRow } from '@/lib/model/api/topics';
 import { counted } from '@/lib/support/words';
 import { rank } from '@/lib/monitor/diagnosis/findings';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
-import { Refusal } from '@/lib/support/refusal';
-import { invalidField } from '@/lib/support/refusal';
+import { invalidField, Refusal } from '@/lib/support/refusal';
 import { checkName } from '../errors';
 import { paged, searchFor, sorted } from '../listing';
-import { facet, findTopic } from '../lookup';
+import { facet, findTopic, findTopicNow } from '../lookup';
 import type { Call, Operations } from '../operation';
+import { pinBound, pinIdentity } from './bounds';
 import { topicLoss } from './losses';
+import { retentionLoss } from './retention-loss';
 import { topicConfig } from './topic-config';
 
 const sortKeys = {
@@ -97,15 +98,25 @@ export const topicOperations = {
     return managed.cluster.topics.create(body);
   },
 
-  'topic.delete': ({ managed, params }) => ({
-    preview: topicLoss(findTopic(managed, params), 'Deleting'),
-    apply: () => managed.cluster.topics.delete(params.topic),
-  }),
+  'topic.delete': async (call) => {
+    const { managed, params } = call;
+    const topic = findTopic(managed, params);
+    await pinIdentity(call, topic);
+    return {
+      preview: topicLoss(topic, 'Deleting', managed.cluster),
+      apply: () => managed.cluster.topics.delete(params.topic),
+    };
+  },
 
-  'topic.empty': ({ managed, params }) => ({
-    preview: topicLoss(findTopic(managed, params), 'Emptying'),
-    apply: () => managed.cluster.topics.empty(params.topic),
-  }),
+  'topic.empty': async (call) => {
+    const { managed, params } = call;
+    const topic = findTopic(managed, params);
+    const bound = await pinBound(call, topic);
+    return {
+      preview: topicLoss(topic, 'Emptying', managed.cluster),
+      apply: () => facet(managed, 'emptying').empty(params.topic, bound),
+    };
+  },
 
   'topic.pause': (call) => setPaused(call, true),
 
@@ -113,12 +124,17 @@ export const topicOperations = {
 
   'topic.configure': async ({ managed, params, body, change }) => {
     const settings = facet(managed, 'topicConfig');
-    const changed = (await settings.describe(params.topic)).filter(({ name }) =>
-      Object.hasOwn(body.config, name),
-    );
+    const topic = await findTopicNow(managed, params);
+    const entries = await settings.describe(params.topic);
+    const changed = entries.filter(({ name }) => Object.hasOwn(body.config, name));
     change.before = Object.fromEntries(changed.map(({ name, value }) => [name, value]));
     change.after = body.config;
-    await settings.alter(params.topic, body.config);
+    const preview = await retentionLoss(topic, facet(managed, 'log'), entries, body.config);
+    return {
+      preview,
+      harmless: preview.messages === 0,
+      apply: () => settings.alter(params.topic, body.config),
+    };
   },
 
   'topic.grow': ({ managed, params, body: { total } }) => {

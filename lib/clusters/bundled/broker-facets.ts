@@ -1,6 +1,7 @@
 import {
   type Broker,
   type Channel,
+  chooseHeld,
   discardHeld,
   fateOf,
   firstAtTime,
@@ -32,9 +33,9 @@ export function brokerFacets(broker: Broker): LocalFacets {
     topics: {
       create: async (topic) => void (await topics.create(topic, 'console')),
       delete: (topic) => topics.delete(topic),
-      empty: (topic) => topics.require(topic).empty(),
       publish: (topic, messages) => topics.require(topic).publisher.publish(messages),
     },
+    emptying: { empty: (topic, bound) => topics.require(topic).empty(bound?.ends) },
     partitions: { grow: (topic, total) => topics.require(topic).grow(total) },
     topicConfig: {
       describe: (topic) => topics.require(topic).describeConfig(),
@@ -46,7 +47,7 @@ export function brokerFacets(broker: Broker): LocalFacets {
       create: async (topic, name, options) =>
         void (await topics.require(topic).channels.create(name, options)),
       delete: (topic, name) => topics.require(topic).channels.delete(name),
-      empty: (topic, name) => channel(topic, name).empty(),
+      empty: (topic, name, bound) => channel(topic, name).empty(bound?.ends),
       setPaused: (topic, name, paused) => channel(topic, name).setPaused(paused),
     },
     channelPolicies: {
@@ -61,6 +62,7 @@ export function brokerFacets(broker: Broker): LocalFacets {
     },
     heldMessages: {
       list: (topic, name, query) => listHeld(channel(topic, name), query),
+      choose: (topic, name, selection) => chooseHeld(channel(topic, name), selection),
       requeue: (topic, name, selection, delayMs) => requeueHeld(channel(topic, name), selection, delayMs),
       discard: (topic, name, selection) => discardHeld(channel(topic, name), selection),
       trace(name, position) {

@@ -51,7 +51,6 @@ export async function startBundledCluster(
     );
   return {
     ...(Object.fromEntries(bundledFacetNames.map((name) => [name, facet(name)])) as BundledFacets),
-    kind: 'bundled',
     get addresses() {
       return supervisor.addresses;
     },

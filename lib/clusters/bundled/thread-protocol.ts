@@ -8,6 +8,7 @@ import type { ClientAddresses, Cluster } from '../cluster';
 
 export const bundledFacetNames = [
   'topics',
+  'emptying',
   'partitions',
   'topicConfig',
   'pausing',

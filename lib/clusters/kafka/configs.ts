@@ -18,12 +18,19 @@ export async function describeConfig(
   name: string,
 ): Promise<ConfigEntry[]> {
   const resources = [{ type: resourceTypes[kind], name, keys: null }];
-  const response = await link.call(DescribeConfigs, { resources, includeDocumentation: true });
+  const response = await link.call(DescribeConfigs, {
+    resources,
+    includeDocumentation: true,
+    includeSynonyms: true,
+  });
   return checked(response.resources[0])
-    .configs.map(({ name, value, source, readOnly, isSensitive, documentation }) => ({
+    .configs.map(({ name, value, source, readOnly, isSensitive, documentation, synonyms }) => ({
       name,
       value: isSensitive ? null : value,
       overridden: ownSources[kind].includes(source),
+      inherited:
+        synonyms.find((other) => !ownSources[kind].includes(other.source) && other.name.endsWith(name))
+          ?.value ?? undefined,
       readOnly,
       description: firstSentence(documentation),
     }))

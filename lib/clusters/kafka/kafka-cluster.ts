@@ -23,15 +23,14 @@ export function kafkaCluster(settings: KafkaSettings): Cluster {
   const changing = (topic: string, change: Promise<void>): Promise<void> =>
     change.finally(() => snapshots.forget(topic));
   return {
-    kind: 'kafka',
     addresses: { kafka: settings.brokers },
     snapshot: () => snapshots.take(),
     topics: {
       create: (topic) => changing(topic.name, createTopic(brokers, topic)),
       delete: (topic) => changing(topic, deleteTopic(brokers, topic)),
-      empty: (topic) => changing(topic, emptyTopic(brokers, topic)),
       publish: (topic, messages) => publish(brokers, topic, messages),
     },
+    emptying: { empty: (topic, bound) => changing(topic, emptyTopic(brokers, topic, bound?.ends)) },
     partitions: { grow: (topic, total) => changing(topic, growTopic(brokers, topic, total)) },
     topicConfig: {
       describe: async (topic) => describeConfig(await brokers.controller(), 'topic', topic),

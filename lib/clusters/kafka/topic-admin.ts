@@ -5,6 +5,7 @@ import { few, messageOf } from '@/lib/support/words';
 import { ElectLeaders } from '@/lib/wire/kafka/schemas/cluster';
 import { DeleteRecords } from '@/lib/wire/kafka/schemas/log';
 import { CreatePartitions, CreateTopics, DeleteTopics } from '@/lib/wire/kafka/schemas/topics';
+import type { Bound } from '../cluster';
 import { checked, errorName } from './broker-errors';
 import { BROKER_TIMEOUT_MS as timeoutMs, type Brokers, type TopicMetadata } from './brokers';
 import { byLeader, LATEST } from './offsets';
@@ -43,7 +44,7 @@ export async function growTopic(brokers: Brokers, name: string, count: number): 
   );
 }
 
-export async function emptyTopic(brokers: Brokers, name: string): Promise<void> {
+export async function emptyTopic(brokers: Brokers, name: string, ends?: Bound['ends']): Promise<void> {
   const topic = await brokers.topic(name);
   const offline = topic.partitions.filter(({ leaderId }) => leaderId < 0).map(({ index }) => index);
   if (offline.length > 0)
@@ -55,7 +56,15 @@ export async function emptyTopic(brokers: Brokers, name: string): Promise<void> 
   const remaining = new Set(topic.partitions.map(({ index }) => index));
   const outcomes = await Promise.allSettled(
     [...byLeader([topic])].map(async ([node, [wanted]]) => {
-      const topics = [{ name, partitions: wanted!.partitions.map((index) => ({ index, offset: LATEST })) }];
+      const topics = [
+        {
+          name,
+          partitions: wanted!.partitions.map((index) => ({
+            index,
+            offset: ends ? (ends[index] ?? 0) : LATEST,
+          })),
+        },
+      ];
       const answers = (
         await brokers.link(node, 'admin').call(DeleteRecords, { topics, timeoutMs })
       ).topics.flatMap(({ partitions }) => partitions);

@@ -21,7 +21,6 @@ export function nsqCluster(settings: NsqSettings): Cluster {
   const endTails = (topic: string): Promise<void> =>
     tails.end(topic, 'The topic or one of its channels is being deleted.');
   return {
-    kind: 'nsq',
     addresses: { lookup: settings.lookupds[0], nsqHttp: settings.nsqds[0] },
     snapshot: () => snapshots.take(),
     roster: discovery,
@@ -33,9 +32,9 @@ export function nsqCluster(settings: NsqSettings): Cluster {
         await admin.createTopic(name);
       },
       delete: (topic) => endTails(topic).then(() => admin.deleteTopic(topic)),
-      empty: (topic) => admin.emptyTopic(topic),
       publish: (topic, messages) => publisher.publish(topic, messages),
     },
+    emptying: { empty: (topic) => admin.emptyTopic(topic) },
     pausing: { setPaused: (topic, paused) => admin.pauseTopic(topic, paused) },
     stream: tails,
     channels: {

@@ -15,6 +15,7 @@ import {
   optionalText,
   pageLimit,
   sparkline,
+  summaryPreview,
   time,
 } from './values';
 
@@ -245,6 +246,8 @@ export const channelEndpoints = {
     audit: 'channel.requeue',
     body: heldSelection.extend({ delayMs: delayMs.default(0) }),
     response: z.object({ requeued: count }),
+    preview: summaryPreview.extend({ messages: count }),
+    reversible: true,
   },
   'channel.discard': {
     method: 'POST',

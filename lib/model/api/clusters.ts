@@ -21,7 +21,7 @@ export const clusterSummary = z.object({
     .describe('It comes from a flag or the configuration file, and can be changed only there.'),
   capabilities: z.array(z.enum(capabilities)),
   addresses: z
-    .record(z.string(), z.union([z.string(), z.array(z.string())]))
+    .record(z.string(), z.union([z.string(), z.array(z.string())]).optional())
     .describe('Where clients connect, by the `id` of each of `traits.addresses`.'),
   health,
   headline: z.string().describe('One sentence on the whole cluster.'),

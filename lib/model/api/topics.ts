@@ -197,7 +197,7 @@ export const topicEndpoints = {
     summary: 'Drop every message published so far',
     role: 'operator',
     scope: 'path',
-    facet: null,
+    facet: 'emptying',
     changes: 'cluster',
     payloads: 'none',
     audit: 'topic.empty',
@@ -214,6 +214,7 @@ export const topicEndpoints = {
     payloads: 'none',
     audit: 'topic.configure',
     body: z.strictObject({ config: z.record(z.string(), settingValue.nullable()) }),
+    preview: lossPreview,
   },
   'topic.grow': {
     method: 'POST',

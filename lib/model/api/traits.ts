@@ -53,6 +53,12 @@ export const traits = z
         }),
       )
       .describe('The usual ways for a new topic to keep its messages, the default first.'),
+    groups: z
+      .object({
+        movesLive: z.boolean().describe('Members take up a reset as they run, so they need not stop.'),
+      })
+      .optional()
+      .describe('Where groups differ from Kafka’s.'),
     messages: z
       .object({
         key: z.boolean().describe('A key.'),

@@ -72,6 +72,10 @@ export const configEntry = z.object({
   name: z.string(),
   value: optionalText.describe('Null when it is secret, or not set.'),
   overridden: z.boolean().describe('Whether the value was set here, or is inherited.'),
+  inherited: z
+    .string()
+    .optional()
+    .describe('What it would be if it were not set here, where the cluster tells.'),
   readOnly: z.boolean(),
   description: optionalText,
 });

@@ -1,7 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
-import type { ClientAddresses } from '@/lib/clusters/cluster';
 import { joinAddress, splitAddress } from '@/lib/support/address';
 import { GroupMember } from './group-member';
 import { SampleKafkaClient } from './kafka-client';
@@ -12,7 +11,10 @@ import type { SampleTopic, Throttle } from './plan';
 const TICK_MS = 200;
 const FROZEN_ACCOUNT = 'account-13';
 
-const { addresses, login } = workerData as { addresses: Required<ClientAddresses>; login: SampleLogin };
+const { addresses, login } = workerData as {
+  addresses: { nsq: string; kafka: string[] };
+  login: SampleLogin;
+};
 const nsqClient = (clientId: string): SampleNsqClient =>
   new SampleNsqClient(joinAddress(login.host, splitAddress(addresses.nsq).port), login, clientId);
 const kafkaClient = (clientId: string): SampleKafkaClient =>

@@ -110,13 +110,16 @@ export class Channel {
     });
   }
 
-  /** Discards what is waiting, in flight, deferred or dead. What a paused topic holds back stays. */
-  empty(): Promise<void> {
+  /** Discards what is waiting, in flight, deferred or dead, up to `ends` if given. What a paused topic holds back stays. */
+  empty(ends?: Record<number, number>): Promise<void> {
     return this.change(() => ({
       kind: 'emptyChannel',
       channel: this.name,
       endOffsets: this.lanes.map(({ next, partition }) =>
-        Math.max(next, this.topic.holdback.channelEnd(partition)),
+        Math.min(
+          Math.max(next, this.topic.holdback.channelEnd(partition)),
+          ends ? (ends[partition.id] ?? 0) : Infinity,
+        ),
       ),
     }));
   }

@@ -16,6 +16,7 @@ const PREVIEW_BYTES = 1024;
 interface Selection {
   which: HeldState;
   ids?: string[];
+  within?: ChosenMessages;
 }
 
 /** In log order. `blocked` lists the messages that others wait behind. */
@@ -38,6 +39,18 @@ export async function listHeld(
     });
   }
   return { messages, total, next: null };
+}
+
+export async function chooseHeld(channel: Channel, selection: Selection): Promise<ChosenMessages> {
+  const messages: ChosenMessages = channel.lanes.map(() => []);
+  await channel.topic.services.slices.each(candidates(channel, selection), (entry) => {
+    if (!isHeld(channel, entry, selection.which)) return;
+    const ranges = messages[entry.partition]!;
+    const last = ranges.at(-1);
+    if (last?.[1] === entry.offset) last[1]++;
+    else ranges.push([entry.offset, entry.offset + 1]);
+  });
+  return messages;
 }
 
 export function requeueHeld(channel: Channel, selection: Selection, delayMs: number): Promise<number> {
@@ -66,15 +79,8 @@ async function changeHeld(
 ): Promise<number> {
   let count = 0;
   await channel.change(async () => {
-    const messages: ChosenMessages = channel.lanes.map(() => []);
-    await channel.topic.services.slices.each(candidates(channel, selection), (entry) => {
-      if (!isHeld(channel, entry, selection.which)) return;
-      const ranges = messages[entry.partition]!;
-      const last = ranges.at(-1);
-      if (last?.[1] === entry.offset) last[1]++;
-      else ranges.push([entry.offset, entry.offset + 1]);
-      count++;
-    });
+    const messages = await chooseHeld(channel, selection);
+    count = messages.flat().reduce((sum, [from, to]) => sum + to - from, 0);
     // After a crash, the change must find these messages as they are now.
     channel.save();
     return count > 0 ? { ...action, channel: channel.name, messages } : null;
@@ -83,10 +89,16 @@ async function changeHeld(
 }
 
 /** In log order. */
-function candidates(channel: Channel, { ids }: Selection): Iterable<Entry> {
+function candidates(channel: Channel, { ids, within }: Selection): Iterable<Entry> {
+  if (within) return entriesWithin(channel, within);
   if (!ids) return entriesFrom(channel, { partition: 0, offset: 0 });
   const positions = [...new Set(ids.map((id) => id.toLowerCase()))].sort().map(parseMessageId);
   return positions.flatMap(({ partition, offset }) => channel.entryAt(partition, offset) ?? []);
+}
+
+function* entriesWithin({ lanes }: Channel, chosen: ChosenMessages): Generator<Entry> {
+  for (const { partition, unfinished } of lanes)
+    for (const [from, to] of chosen[partition.id] ?? []) yield* unfinished.between(from, to);
 }
 
 function* entriesFrom({ lanes }: Channel, start: MessagePosition): Generator<Entry> {

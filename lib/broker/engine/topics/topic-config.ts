@@ -110,7 +110,7 @@ const settings = {
   'retention.bytes': setting(
     -1,
     limit,
-    'How much each partition keeps. Unfinished messages stay regardless.',
+    'How much each partition keeps. Channels keep what they have not finished, but groups lose what they have not read.',
   ),
   'retention.finished.bytes': setting(
     -1,
@@ -120,7 +120,7 @@ const settings = {
   'retention.ms': setting(
     604_800_000,
     limit,
-    'How long messages are kept. Unfinished messages stay regardless.',
+    'How long messages are kept. Channels keep what they have not finished, but groups lose what they have not read.',
   ),
   'segment.bytes': setting(
     MAX_SEGMENT_BYTES,
@@ -213,6 +213,7 @@ export function describeConfig(config: TopicConfig, inherited: TopicConfig): Con
     name,
     value: config[name] ?? inherited[name] ?? known[name]!.default,
     overridden: name in config,
+    inherited: inherited[name] ?? known[name]?.default,
     readOnly: name === 'durability' || name === 'compression.type',
     description: known[name]?.description ?? 'Accepted for Kafka’s sake. It changes nothing here.',
   }));

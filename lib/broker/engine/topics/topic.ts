@@ -147,15 +147,18 @@ export class Topic implements PartitionHost, ChannelHost {
     }));
   }
 
-  /** Afterwards nobody gets what was published before. */
-  empty(): Promise<void> {
+  /** Afterwards nobody gets what was published before, or with `ends`, what lies before those offsets. */
+  empty(ends?: Record<number, number>): Promise<void> {
     return this.change(async () => {
       await Promise.all(this.partitions.map(async (partition) => partition.whenCommitted())).catch(
         nothingDeleted,
       );
       return {
         kind: 'deleteRecords',
-        before: this.partitions.map(({ id, highWatermark }) => [id, highWatermark]),
+        before: this.partitions.map(({ id, highWatermark }) => [
+          id,
+          Math.min(highWatermark, ends ? (ends[id] ?? 0) : Infinity),
+        ]),
       };
     });
   }

@@ -1,3 +1,4 @@
+import type { AuditAction } from '@/lib/model/audit-actions';
 import type { Broker } from '@/lib/broker/engine/broker';
 import { CONSUMER_PROTOCOL_TYPE, readAssignment, readSubscription } from '@/lib/wire/kafka/consumer-protocol';
 import type { JoinRequest } from '@/lib/broker/engine/groups/member';
@@ -7,7 +8,7 @@ import type { Caller } from '../../auth/caller';
 /** The role that a request takes on whatever it names, and what the audit trail calls it. */
 export interface Need {
   role: Role;
-  action: string;
+  action: AuditAction;
   /** It is served to clients that have not logged in. */
   beforeLogin?: true;
 }

@@ -1,10 +1,11 @@
+import type { AuditAction } from '@/lib/model/audit-actions';
 import type * as requests from '../requests';
 import type { Need } from './guard';
 
 export const greeting: Need = { role: 'admin', action: 'broker.login', beforeLogin: true };
-const look = (action: string): Need => ({ role: 'viewer', action });
-const consume = (action: string): Need => ({ role: 'reader', action });
-const change = (action: string): Need => ({ role: 'operator', action });
+const look = (action: AuditAction): Need => ({ role: 'viewer', action });
+const consume = (action: AuditAction): Need => ({ role: 'reader', action });
+const change = (action: AuditAction): Need => ({ role: 'operator', action });
 
 export const needs: Record<keyof typeof requests, Need> = {
   saslHandshake: greeting,
@@ -37,5 +38,5 @@ export const needs: Record<keyof typeof requests, Need> = {
   incrementalAlterConfigs: change('topic.configure'),
   deleteGroups: change('group.delete'),
   offsetDelete: change('group.offsets.delete'),
-  electLeaders: change('leaders.electPreferred'),
+  electLeaders: change('election.preferred'),
 };

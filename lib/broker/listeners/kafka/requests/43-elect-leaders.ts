@@ -15,8 +15,8 @@ export const electLeaders = handler(ElectLeaders, async ({ electionType, topics:
     return { errorCode: errorCodes.INVALID_REQUEST };
   const [action, elect] =
     electionType === PREFERRED
-      ? ['leaders.electPreferred', electPreferred]
-      : ['partition.forceElection', electUnclean];
+      ? (['election.preferred', electPreferred] as const)
+      : (['election.force', electUnclean] as const);
   const isNeeded = ({ leader, replicas }: Partition): boolean =>
     leader === null || (electionType === PREFERRED && leader !== replicas[0]);
 

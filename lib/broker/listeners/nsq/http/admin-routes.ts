@@ -1,3 +1,4 @@
+import type { AuditAction } from '@/lib/model/audit-actions';
 import type { Channel } from '@/lib/broker/engine/channels/channel';
 import type { Topic } from '@/lib/broker/engine/topics/topic';
 import type { Caller } from '../../auth/caller';
@@ -10,13 +11,13 @@ type Route = (call: Call) => Promise<void>;
 
 export function adminRoutes(service: NsqService): Routes {
   const onTopic =
-    (action: string, work: (topic: Topic) => Promise<void>, nameIn = required): Route =>
+    (action: AuditAction, work: (topic: Topic) => Promise<void>, nameIn = required): Route =>
     ({ query, caller }) => {
       const topic = nameIn(query, 'topic');
       return caller.audited({ action, topic }, () => work(existingTopic(service, topic)));
     };
   const onChannel =
-    (action: string, work: (channel: Channel) => Promise<void>): Route =>
+    (action: AuditAction, work: (channel: Channel) => Promise<void>): Route =>
     ({ query, caller }) => {
       const names = topicAndChannel(query);
       return caller.audited({ action, ...names }, () => {

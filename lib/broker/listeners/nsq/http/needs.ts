@@ -1,9 +1,10 @@
+import type { AuditAction } from '@/lib/model/audit-actions';
 import type { Role } from '@/lib/model/grants';
 import type { Caller } from '../../auth/caller';
 
 interface Need {
   role: Role;
-  action: string;
+  action: AuditAction;
   /** `topic` is the one in the query. A route that asks for `some` topic shows only those that the caller sees. */
   on: 'topic' | 'some' | 'broker';
 }
@@ -11,7 +12,7 @@ interface Need {
 /** Most NSQ clients send no secret with a lookup, so `/lookup` answers anyone, and tells strangers nothing. */
 const openRoutes = new Set(['GET /ping', 'GET /lookup']);
 
-const change = (action: string): Need => ({ role: 'operator', action, on: 'topic' });
+const change = (action: AuditAction): Need => ({ role: 'operator', action, on: 'topic' });
 const list: Need = { role: 'viewer', action: 'topic.list', on: 'some' };
 const unlisted: Need = { role: 'admin', action: 'broker.configure', on: 'broker' };
 
