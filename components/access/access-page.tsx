@@ -5,6 +5,7 @@ import { Permitted } from '@/components/live/cluster';
 import { useLive } from '@/components/live/use-api';
 import { Page } from '@/components/ui/page';
 import { describeGrants } from './grants-field';
+import { Masking } from './masking';
 import { SignIns } from './sign-ins';
 import { Tokens } from './tokens';
 import { Users } from './users';
@@ -20,6 +21,7 @@ export function AccessPage(): ReactNode {
       <Permitted name="user.list">
         <Users first={local} />
         <Tokens />
+        <Masking />
         {!local && <SignIns />}
       </Permitted>
     </Page>

@@ -2,8 +2,9 @@ import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLive } from '@/components/live/use-api';
 import { Button } from '@/components/ui/button';
-import { Field, Input, optionsOf, Select } from '@/components/ui/field';
+import { Checkbox, Field, Input, optionsOf, Select } from '@/components/ui/field';
 import { capitalise } from '@/components/ui/format';
+import { typedList } from '@/components/ui/typed-list';
 import { describeGrant, type Grant, type Role } from '@/lib/model/grants';
 
 const ROLES: Record<Role, string> = {
@@ -26,6 +27,7 @@ export interface TypedGrant {
   role: Role;
   clusters: string;
   topics: string;
+  unmask: boolean;
   /** The end that it has already. */
   expiresAt?: string;
   /** In hours from the save; empty for no end, or `kept`. */
@@ -33,8 +35,9 @@ export interface TypedGrant {
 }
 
 export function toTyped(grants: Grant[] = [{ role: 'viewer' }]): TypedGrant[] {
-  return grants.map(({ role, clusters = [], topics = [], expiresAt }) => ({
+  return grants.map(({ role, clusters = [], topics = [], unmask = false, expiresAt }) => ({
     role,
+    unmask,
     expiresAt,
     lifetime: expiresAt ? 'kept' : '',
     clusters: clusters.join(', '),
@@ -42,15 +45,17 @@ export function toTyped(grants: Grant[] = [{ role: 'viewer' }]): TypedGrant[] {
   }));
 }
 
+const isMaskedFor = (role: Role): boolean => role === 'reader' || role === 'operator';
+
 const endAfter = (hours: string): string | undefined =>
   hours === '' ? undefined : new Date(Date.now() + Number(hours) * 3_600_000).toISOString();
 
 export function fromTyped(rows: TypedGrant[]): Grant[] {
-  const listOf = (text: string) => (text.trim() === '' ? undefined : text.split(/[\s,;]+/).filter(Boolean));
-  return rows.map(({ role, clusters, topics, expiresAt, lifetime }) => ({
+  return rows.map(({ role, clusters, topics, unmask, expiresAt, lifetime }) => ({
     role,
-    clusters: listOf(clusters),
-    topics: listOf(topics),
+    clusters: typedList(clusters),
+    topics: typedList(topics),
+    unmask: (unmask && isMaskedFor(role)) || undefined,
     expiresAt: lifetime === 'kept' ? expiresAt : endAfter(lifetime),
   }));
 }
@@ -95,6 +100,13 @@ export function GrantsField({
                 className="justify-self-end"
                 onClick={() => onChange(rows.toSpliced(index, 1))}
               />
+            )}
+            {isMaskedFor(row.role) && (
+              <span className="col-span-full">
+                <Checkbox value={row.unmask} onChange={(unmask) => change({ unmask })}>
+                  May unmask, on giving a reason
+                </Checkbox>
+              </span>
             )}
           </div>
         );

@@ -5,8 +5,6 @@ import type { ReactNode } from 'react';
 import { ActionButton, DialogButton } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { RemoveButton } from '@/components/live/remove-button';
-import { FormDialog, type Closable } from '@/components/ui/dialog';
-import { Field, FieldRow, Input, optionsOf, Select } from '@/components/ui/field';
 import { Count, Literal } from '@/components/ui/figures';
 import { Panel } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
@@ -14,12 +12,9 @@ import { Status } from '@/components/ui/status';
 import { Table } from '@/components/ui/table/table';
 import { RelativeTime } from '@/components/ui/time';
 import { toast } from '@/components/ui/toast';
-import { useForm } from '@/components/ui/use-form';
-import type { AlertOverview, WebhookSettings } from '@/lib/model/api/alerts';
+import type { AlertOverview } from '@/lib/model/api/alerts';
 import { configRefusal } from './from-config';
-
-const FORMATS = { json: 'JSON', slack: 'Slack' };
-const SEVERITIES = { warning: 'All findings', critical: 'Critical only' };
+import { FORMATS, SEVERITIES, WebhookDialog } from './webhook-dialog';
 
 async function test(name: string): Promise<void> {
   const { delivered, error } = await api.call('webhook.test', { name });
@@ -46,7 +41,7 @@ export function Webhooks({ webhooks }: Pick<AlertOverview, 'webhooks'>): ReactNo
         idOf={(webhook) => webhook.name}
         empty={
           <Empty title="Alerts go nowhere yet">
-            Add a webhook for Slack, or for anything that takes JSON.
+            Send them to Slack, Teams, PagerDuty, Alertmanager, email, or anything that takes JSON.
           </Empty>
         }
         columns={[
@@ -57,8 +52,11 @@ export function Webhooks({ webhooks }: Pick<AlertOverview, 'webhooks'>): ReactNo
             cell: (webhook) => <span className="font-medium">{webhook.name}</span>,
           },
           { header: 'Sends to', cell: (webhook) => <Literal value={webhook.origin} /> },
-          { header: 'Format', width: 80, cell: (webhook) => FORMATS[webhook.format] },
-          { header: 'Takes', width: 110, cell: (webhook) => SEVERITIES[webhook.minSeverity] },
+          { header: 'Format', width: 110, cell: (webhook) => FORMATS[webhook.format] },
+          {
+            header: 'Takes',
+            cell: (webhook) => <span title={describeRoute(webhook)}>{describeRoute(webhook)}</span>,
+          },
           {
             header: 'Last delivery',
             phone: 'auto',
@@ -106,36 +104,13 @@ export function Webhooks({ webhooks }: Pick<AlertOverview, 'webhooks'>): ReactNo
   );
 }
 
-function WebhookDialog({ taken, onClose }: Closable & { taken: string[] }): ReactNode {
-  const { values, bind } = useForm<WebhookSettings & { name: string }>({
-    name: '',
-    url: '',
-    format: 'json',
-    minSeverity: 'warning',
-  });
-  const { name, ...body } = values;
-  const replaces = taken.includes(name.trim());
-  return (
-    <FormDialog
-      title="Add a webhook"
-      submit={replaces ? 'Replace webhook' : 'Add webhook'}
-      onSubmit={() => api.call('webhook.save', { name: name.trim(), body })}
-      onClose={onClose}
-    >
-      <Field label="Name" hint={replaces && 'This replaces the webhook of that name.'}>
-        <Input required {...bind('name')} />
-      </Field>
-      <Field label="URL" hint="It is kept as a secret. Only its host is shown again.">
-        <Input required type="url" {...bind('url')} />
-      </Field>
-      <FieldRow>
-        <Field label="Format">
-          <Select options={optionsOf(FORMATS)} {...bind('format')} />
-        </Field>
-        <Field label="Takes">
-          <Select options={optionsOf(SEVERITIES)} {...bind('minSeverity')} />
-        </Field>
-      </FieldRow>
-    </FormDialog>
-  );
+function describeRoute({ minSeverity, clusters, match, owners }: AlertOverview['webhooks'][number]): string {
+  return [
+    SEVERITIES[minSeverity],
+    match && `about ${match.join(', ')}`,
+    owners && `owned by ${owners.join(', ')}`,
+    clusters && `on ${clusters.join(', ')}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

@@ -6,6 +6,7 @@ import { useLive } from '@/components/live/use-api';
 import { capitalise } from '@/components/ui/format';
 import { Notice } from '@/components/ui/states';
 import type { Finding, FindingRule, Health, Subject } from '@/lib/model/api/monitoring';
+import { FindingOwners } from './owner-note';
 
 const SHOWN = 3;
 /** A consumer's page opens with its verdict, which these would repeat. */
@@ -38,10 +39,11 @@ function Notices(scope: Scope): ReactNode {
   const findings = useLive('finding.list', { cluster: useCluster().id }).data?.findings ?? [];
   const own = findings.filter((finding) => concerns(finding, scope));
   if (own.length === 0) return scope.otherwise;
-  return own.slice(0, SHOWN).map(({ id, severity, target, subject: name, message, advice }) => (
+  return own.slice(0, SHOWN).map(({ id, severity, target, subject: name, message, advice, topics }) => (
     <Notice key={id} tone={severity}>
       {target.kind !== scope.subject.kind && <strong className="font-semibold">{capitalise(name)}. </strong>}
       {message} <span className="text-muted">{advice}</span>
+      {scope.subject.kind !== 'topic' && <FindingOwners topics={topics} />}
     </Notice>
   ));
 }

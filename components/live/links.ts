@@ -1,12 +1,7 @@
-import type { MessageLocation, Subject } from '@/lib/model/api/monitoring';
-import { encodeSegment } from '@/lib/model/api/segment';
+import type { MessageLocation } from '@/lib/model/api/monitoring';
+import { pagePath, subjectPath } from '@/lib/model/page-paths';
 
 type Query = Record<string, string>;
-
-function pagePath(segments: (string | number)[], query?: Query): string {
-  const path = segments.map((segment) => encodeSegment(String(segment))).join('/');
-  return query ? `/${path}?${new URLSearchParams(query)}` : `/${path}`;
-}
 
 export type Section = 'topics' | 'consumers' | 'nodes' | 'jobs' | 'acls';
 
@@ -33,12 +28,5 @@ export const links = {
       at: `${partition}-${offset}`,
       message: `${partition}-${offset}`,
     }),
-  subject(
-    cluster: string,
-    { kind, name, topic }: Omit<Subject, 'topic'> & { topic?: string | null },
-  ): string {
-    if (kind === 'cluster') return links.cluster(cluster);
-    if (kind === 'queue') return links.topic(cluster, name);
-    return kind === 'channel' ? links.channel(cluster, topic ?? '', name) : links[kind](cluster, name);
-  },
+  subject: subjectPath,
 };

@@ -9,6 +9,7 @@ import { FollowView } from './explorer/follow-view';
 import { GroupView } from './explorer/group-view';
 import { ProfileView } from './explorer/profile-view';
 import { SavedSearches } from './explorer/saved-searches';
+import { MaskNotice } from './mask-notice';
 import { MessageList } from './message-list';
 import { StoredMessagePanel } from './message-panel';
 import { useMessageParams } from './params';
@@ -19,6 +20,7 @@ const VIEWS = { list: MessageList, groups: GroupView, profile: ProfileView, foll
 export function Browser({ topic }: { topic: string }): ReactNode {
   return (
     <Permitted name="message.search">
+      <MaskNotice topic={topic} />
       <ComparisonProvider>
         <Explorer topic={topic} />
       </ComparisonProvider>

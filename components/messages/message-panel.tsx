@@ -73,10 +73,14 @@ export function MessagePanel({
 }
 
 function StoredMessage({ at }: { at: MessageLocation }): ReactNode {
-  const { decoder, text, ignoreCase, regex } = filterOf(useMessageParams()[0]);
+  const { decoder, text, ignoreCase, regex, unmask } = filterOf(useMessageParams()[0]);
   const cluster = useCluster().id;
   const { topic, partition, offset } = at;
-  const answer = useFetched('message.get', { cluster, ...at, query: { decoder, text, ignoreCase, regex } });
+  const answer = useFetched('message.get', {
+    cluster,
+    ...at,
+    query: { decoder, text, ignoreCase, regex, unmask },
+  });
   const copyLink = () => void copy(location.origin + withBasePath(links.message(cluster, at)), 'the link');
   return (
     <Loaded answer={answer} height="h-64">
@@ -94,7 +98,7 @@ function StoredMessage({ at }: { at: MessageLocation }): ReactNode {
               href={downloadUrl('message.export', {
                 cluster,
                 topic,
-                query: { partition, from: offset, limit: 1 },
+                query: { partition, from: offset, limit: 1, unmask },
               })}
             >
               <FileDown /> Save
@@ -131,7 +135,11 @@ function ResendButton({ topic, message }: { topic: string; message: Message }): 
       small
       name="message.publish"
       icon={Send}
-      refusal={message.truncated && 'Only the start of this message is here.'}
+      refusal={
+        message.masked
+          ? 'This would send its masks in place of its fields.'
+          : message.truncated && 'Only the start of this message is here.'
+      }
       dialog={(props) => <PublishDialog topic={topic} original={message} {...props} />}
     >
       Edit and resend

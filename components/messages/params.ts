@@ -47,6 +47,8 @@ const parsers = {
   at: text,
   /** The open message, as `partition-offset`. */
   message: text,
+  /** Why masked fields are being looked at. */
+  unmask: text,
 };
 
 export type MessageParams = inferParserType<typeof parsers>;
@@ -81,6 +83,7 @@ export function filterOf(params: MessageParams): MessageFilter & { partition?: n
     header: params.header || undefined,
     filter: params.filter || undefined,
     decoder: params.decoder || undefined,
+    unmask: params.unmask || undefined,
     partition: params.partition ?? undefined,
   };
 }

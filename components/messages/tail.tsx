@@ -16,6 +16,7 @@ import { MessageTable, positionOf } from './message-table';
 import { COLUMN_VALUE_BYTES, filterOf, isFiltered, LIST_VALUE_BYTES, useMessageParams } from './params';
 import { SearchForm } from './search-form';
 import { TAIL_ROWS, useTail, type TailedMessage, type TailState } from './use-tail';
+import { MaskNotice } from './mask-notice';
 
 /** Without a log, what the tail brought is all that can ever be shown of a message. */
 const STREAMED_VALUE_BYTES = 32 * 1024;
@@ -23,6 +24,7 @@ const STREAMED_VALUE_BYTES = 32 * 1024;
 export function Tail({ topic }: { topic: string }): ReactNode {
   return (
     <Permitted name="message.tail">
+      <MaskNotice topic={topic} />
       <SearchForm topic={topic} />
       <ComparisonProvider>
         <Feed topic={topic} />

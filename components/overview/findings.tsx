@@ -5,6 +5,7 @@ import { useState, type ReactNode } from 'react';
 import { useFeed } from '@/components/live/feed';
 import { links } from '@/components/live/links';
 import { FINDING_TITLES } from '@/components/health/finding-titles';
+import { FindingOwners } from '@/components/health/owner-note';
 import { StuckMessageLink } from '@/components/consumers/lag';
 import { Button } from '@/components/ui/button';
 import { capitalise } from '@/components/ui/format';
@@ -81,6 +82,7 @@ function FindingRow({ cluster, finding }: { cluster: string; finding: Finding })
           </p>
           <p>
             {finding.message} <span className="text-muted">{finding.advice}</span>
+            <FindingOwners topics={finding.topics} />
           </p>
         </div>
         {finding.stuckOn && <StuckMessageLink at={finding.stuckOn} />}

@@ -25,6 +25,7 @@ import { NodesTab } from './nodes-tab';
 import { PartitionsTab } from './partitions-tab';
 import { PausedNotice, TopicActions } from './topic-actions';
 import { TopicConsumers } from './topic-consumers';
+import { TopicOwner } from './topic-owner';
 import { TopicSize } from './topic-size';
 
 interface TopicPageProps {
@@ -44,6 +45,7 @@ export function TopicPage({ name, publish, browse, tail }: TopicPageProps): Reac
       {(topic) => (
         <Page
           title={name}
+          description={<TopicOwner topic={name} />}
           badges={<Badges topic={topic} />}
           actions={<TopicActions topic={topic} publish={publish} />}
         >

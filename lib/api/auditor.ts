@@ -3,10 +3,12 @@ import type { AuditEntry } from '@/lib/model/api/audit';
 import type { Endpoint } from '@/lib/model/api/endpoint';
 import { type EndpointName, endpoints } from '@/lib/model/api/endpoints';
 import type { ErrorBody } from '@/lib/model/api/values';
+import { unmaskingOf } from '@/lib/model/grants';
 import type { Collector } from '@/lib/monitor/collecting/collector';
 import { effectOf } from '@/lib/support/refusal';
 import type { LiveFeed } from './live-feed';
 import type { Change } from './operation';
+import { type Read, ReadTrail, selectionOf, withoutSought } from './read-trail';
 import { MAX_REASON_LENGTH } from './request';
 import type { Services } from './services';
 
@@ -39,11 +41,40 @@ function resultOf({ name, failure }: EndedCall): Pick<AuditEntry, 'outcome' | 'e
 /** Makes an action known: to the audit trail, the charts and the open pages. */
 export class Auditor {
   private strangerAtMs = 0;
+  private readonly reads = new ReadTrail();
 
   constructor(
     private readonly services: Services<Collector>,
     private readonly live: LiveFeed,
   ) {}
+
+  /** Who looked at which messages. It comes before the first of them is sent. */
+  async recordRead(read: Read, { grants }: Identity, address: string | null): Promise<void> {
+    if (!this.reads.isNews(read)) return;
+    const { audit, masks, onError } = this.services;
+    const { user, name, params, query } = read;
+    const { cluster = '', ...target } = params;
+    const others = ((query.also ?? []) as string[]).map((place) => place.split(/\/(.*)/s));
+    const unmasked = [[cluster, target.topic], ...others]
+      .map(([cluster = '', topic = '']) => ({ cluster, topic }))
+      .some((place) => masks.of(place) && (query.unmask ?? unmaskingOf(grants, place) === 'always'));
+    const selection = selectionOf(query);
+    await audit
+      .record({
+        user,
+        via: 'api',
+        address,
+        action: name,
+        cluster,
+        target,
+        reason: (query.unmask as string | undefined) ?? null,
+        outcome: 'done',
+        error: null,
+        after: unmasked ? { ...withoutSought(selection), unmasked } : selection,
+      })
+      .catch(onError);
+    this.live.announce();
+  }
 
   async record(call: EndedCall): Promise<void> {
     const { audit, clusters, onError } = this.services;

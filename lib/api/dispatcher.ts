@@ -162,6 +162,11 @@ export class Dispatcher {
     audience.recheck();
     authorizeReach(name, call);
     let answer = await (operations[name] as (call: object) => unknown)(call);
+    if (endpoint.payloads === 'shown' && (dryRun || endpoint.audit === null)) {
+      // A copy's preview shows a sample of what its body selects.
+      const selection = (body as { selection?: Record<string, unknown> } | undefined)?.selection ?? query;
+      await this.auditor.recordRead({ ...asked, query: selection }, identity, address);
+    }
     if (endpoint.preview) {
       const plan = answer as {
         preview: object | (() => Promise<object>);

@@ -1,8 +1,8 @@
 /** Opens the door to a topic's payloads, for a call or for a job. */
 import type { CopyEnds } from '@/lib/messages/jobs/copy';
+import type { JobRecord } from '@/lib/messages/jobs/job-record';
 import { type Asker, type TopicOutline, TopicReader } from '@/lib/messages/reader';
 import { detectPartitioner } from '@/lib/messages/sample';
-import type { Job } from '@/lib/model/api/jobs';
 import type { MessageDetail, MessageFilter, Partitioner, Partitioning } from '@/lib/model/api/messages';
 import type { MessagePosition } from '@/lib/model/message';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
@@ -16,7 +16,7 @@ interface TopicCall {
   identity: Asker;
   managed: ManagedCluster;
   params: { topic: string };
-  services: Pick<Services, 'workers'>;
+  services: Pick<Services, 'workers' | 'masks'>;
 }
 
 export function readerFor(
@@ -28,6 +28,7 @@ export function readerFor(
     cluster: managed.id,
     topic: params.topic,
     formats: managed.formats,
+    masking: () => services.masks.of({ cluster: managed.id, topic: params.topic }),
     log: () => facet(managed, 'log'),
     outline: () => outlineOf(findTopic(managed, params)),
   };
@@ -35,20 +36,21 @@ export function readerFor(
 }
 
 export function connectCopy(
-  services: Pick<Services, 'clusters' | 'workers'>,
-  { source, request, user }: Pick<Job, 'source' | 'request' | 'user'>,
+  services: Pick<Services, 'clusters' | 'workers' | 'masks'>,
+  { source, request, user, unmasked }: Pick<JobRecord, 'source' | 'request' | 'user' | 'unmasked'>,
 ): CopyEnds {
   const destination = findCluster(services, request.destination.cluster);
   if (destination.readOnly) throw new Refusal('forbidden', `The cluster ${destination.name} is read-only.`);
   // A job outlives its caller's session. It keeps the right to read its source, which was checked at its start.
   const identity: Asker = {
     user,
-    grants: [{ role: 'reader', clusters: [source.cluster], topics: [source.topic] }],
+    grants: [{ role: unmasked ? 'admin' : 'reader', clusters: [source.cluster], topics: [source.topic] }],
   };
   const managed = findCluster(services, source.cluster);
   return {
     reader: readerFor({ identity, managed, params: source, services }, request.selection, 'bulk'),
     destination: destination.cluster,
+    isMaskedAlike: () => services.masks.carryOver(source, request.destination),
   };
 }
 

@@ -3,12 +3,13 @@ import type { ExportFormat, Message, MessageFilter } from '@/lib/model/api/messa
 import type { Bytes } from '@/lib/model/api/values';
 import type { HeldMessage } from '@/lib/model/channel';
 import type { FormatSettings } from '@/lib/model/formats';
-import { allows, type Grant } from '@/lib/model/grants';
+import { allows, type Grant, unmaskingOf } from '@/lib/model/grants';
 import type { MessagePosition, NewMessage, StoredMessage } from '@/lib/model/message';
 import { isRefusal, Refusal } from '@/lib/support/refusal';
 import { toBytesJson, withoutSplitCharacter } from './bytes';
 import { isFiltered } from './filters/failure';
-import { pack } from './scans/packed-messages';
+import type { Masking } from './masking/mask';
+import { pack, unpack } from './scans/packed-messages';
 import type { ReadOptions, RunTask, TaskArguments, TaskResult, Tasks } from './tasks';
 
 /** Who is asking. */
@@ -32,6 +33,8 @@ export interface MessageSource {
   cluster: string;
   topic: string;
   formats: FormatSettings;
+  /** Asked for each task, so that a new rule holds for a tail that is open. */
+  masking?(): Masking | undefined;
   /** Each of these two refuses if the cluster has no log, or no such topic. */
   log(): LogFacet;
   outline(): TopicOutline;
@@ -44,28 +47,48 @@ export interface ReadRequest {
   /** Scans have workers of their own, so that a page or a tail never waits behind one. */
   workers: Record<'quick' | 'bulk', RunTask>;
   lane: 'quick' | 'bulk';
+  /** Takes the place of the source's, whoever asks. */
+  masking?: Masking;
 }
 
 /**
  * The one door by which a topic's payloads leave: to a page, a tail, a file or another topic. It opens
- * only for someone who may read them, and every task that looks into a message runs with its `options`.
+ * only for someone who may read them, and every task that looks into a message runs with its `options`,
+ * masks included. A `StoredMessage` is never masked, and so must only leave through one of these methods.
  */
 export class TopicReader {
-  private readonly options: ReadOptions;
+  private readonly isExempt: boolean;
 
   constructor(private readonly request: ReadRequest) {
     const { asker, source, filter } = request;
     if (!allows(asker.grants, 'reader', source))
       throw new Refusal('forbidden', `This needs the reader role on the topic ${source.topic}.`);
-    this.options = { formats: source.formats, topic: source.topic, filter };
+    const unmasking = unmaskingOf(asker.grants, source);
+    if (filter.unmask && unmasking === 'never' && source.masking?.())
+      throw new Refusal('forbidden', `This needs the right to unmask the topic ${source.topic}.`);
+    this.isExempt = unmasking === 'always' || (unmasking === 'withReason' && Boolean(filter.unmask));
+  }
+
+  private get options(): ReadOptions {
+    const { source, filter, masking = this.isExempt ? undefined : source.masking?.() } = this.request;
+    return { formats: source.formats, topic: source.topic, filter, masking };
+  }
+
+  get isMasked(): boolean {
+    return this.options.masking !== undefined;
+  }
+
+  /** To try a rule out. */
+  maskedBy(masking: Masking | undefined): TopicReader {
+    return new TopicReader({ ...this.request, masking });
   }
 
   get topic(): string {
-    return this.options.topic;
+    return this.request.source.topic;
   }
 
   get filter(): MessageFilter {
-    return this.options.filter;
+    return this.request.filter;
   }
 
   get log(): LogFacet {
@@ -82,7 +105,8 @@ export class TopicReader {
 
   /** The same topic and decoder, for a quick look at any of its messages. */
   unfiltered(): TopicReader {
-    return new TopicReader({ ...this.request, filter: { decoder: this.filter.decoder }, lane: 'quick' });
+    const { decoder, unmask } = this.filter;
+    return new TopicReader({ ...this.request, filter: { decoder, unmask }, lane: 'quick' });
   }
 
   run<Name extends keyof Tasks>(name: Name, ...args: TaskArguments<Name>): Promise<TaskResult<Name>> {
@@ -102,16 +126,26 @@ export class TopicReader {
       return await this.run('present', packed, maxValueBytes);
     } catch (error) {
       if (!isRefusal(error) || error.code !== 'too_large') throw error;
-      const asText = new TopicReader({ ...this.request, filter: { decoder: 'text' } });
+      const asText = new TopicReader({
+        ...this.request,
+        filter: { decoder: 'text', unmask: this.filter.unmask },
+      });
       const raw = await asText.run('present', packed, maxValueBytes);
       return raw.map((message) => ({ ...message, decoded: { ...message.decoded, problem: error.message } }));
     }
   }
 
   /** A channel keeps only the start of a value that it holds. */
-  showHeld({ key, value, valueBytes }: HeldMessage): { key: Bytes; value: Bytes } {
-    const isCut = value !== null && value.length < (valueBytes ?? 0);
-    return { key: toBytesJson(key), value: toBytesJson(isCut ? withoutSplitCharacter(value) : value) };
+  async showHeld(held: HeldMessage[]): Promise<{ key: Bytes; value: Bytes }[]> {
+    const starts = held.map(({ partition, offset, key, value, valueBytes }) => {
+      const isCut = value !== null && value.length < (valueBytes ?? 0);
+      const start = isCut ? withoutSplitCharacter(value) : value;
+      return { partition, offset, key, value: start, timestampMs: 0, headers: [] };
+    });
+    return (await this.masked(starts)).map(({ key, value }) => ({
+      key: toBytesJson(key),
+      value: toBytesJson(value),
+    }));
   }
 
   /** As rows of a file. */
@@ -119,12 +153,18 @@ export class TopicReader {
     return this.run('render', pack(messages), format);
   }
 
-  /** To be published elsewhere. */
-  forward(
+  private async masked(messages: StoredMessage[]): Promise<StoredMessage[]> {
+    return this.isMasked ? [...unpack(await this.run('mask', pack(messages)))] : messages;
+  }
+
+  /** To be published elsewhere. Only a destination that is masked alike gets the bytes that a mask hides. */
+  async forward(
     messages: StoredMessage[],
     keep: { keepPartitions: boolean; keepTimestamps: boolean },
-  ): NewMessage[] {
-    return messages.map(({ key, value, headers, partition, timestampMs }) => ({
+    isMaskedAlike = false,
+  ): Promise<NewMessage[]> {
+    const leaving = isMaskedAlike ? messages : await this.masked(messages);
+    return leaving.map(({ key, value, headers, partition, timestampMs }) => ({
       key,
       value,
       headers,

@@ -3,7 +3,8 @@ import type { ResponseOf } from '@/lib/model/api/client';
 import type { FieldSummary } from '@/lib/model/api/explorer';
 import type { ExportFormat, Message, MessageFilter, NearMiss } from '@/lib/model/api/messages';
 import type { FormatSettings } from '@/lib/model/formats';
-import type { Decoders } from './decoders/decoder';
+import type { StoredMessage } from '@/lib/model/message';
+import { type Decoders, PLAIN_DECODERS } from './decoders/decoder';
 import { Formats } from './decoders/formats';
 import type { Part } from './decoders/schema-id';
 import { listFields } from './explorer/fields';
@@ -14,8 +15,9 @@ import { Matcher } from './filters/matcher';
 import { MessageFields } from './filters/message-fields';
 import { findNearMiss } from './filters/near-miss';
 import { TextPattern } from './filters/text-pattern';
+import { Mask, type Masking } from './masking/mask';
 import { present } from './present';
-import { type PackedMessages, unpack } from './scans/packed-messages';
+import { pack, type PackedMessages, unpack } from './scans/packed-messages';
 import { filterSlice, type MatchLimits, type Slice } from './scans/slice';
 
 /** How one topic is being read. */
@@ -23,6 +25,7 @@ export interface ReadOptions {
   formats: FormatSettings;
   topic: string;
   filter: MessageFilter;
+  masking?: Masking;
 }
 
 const formatsBySettings = new Map<string, Formats>();
@@ -33,18 +36,33 @@ function formatsFor(settings: FormatSettings): Formats {
   return formatsBySettings.get(key)!;
 }
 
-function decodersFor({ formats, topic, filter }: ReadOptions): Decoders {
-  return formatsFor(formats).decoders(topic, filter.decoder);
+/** A mask has done the decoding already, and leaves no schema to choose. */
+function decodersFor({ formats, topic, filter: { decoder }, masking }: ReadOptions): Decoders {
+  if (!masking) return formatsFor(formats).decoders(topic, decoder);
+  return formatsFor({}).decoders(topic, Object.hasOwn(PLAIN_DECODERS, decoder ?? '') ? decoder : undefined);
+}
+
+function maskFor({ formats, topic, masking }: ReadOptions): Mask | undefined {
+  return masking && new Mask(masking, formatsFor(formats).decoders(topic, undefined));
 }
 
 function matcherFor(options: ReadOptions): Matcher {
-  return new Matcher(options.filter, decodersFor(options));
+  return new Matcher(options.filter, decodersFor(options), maskFor(options));
+}
+
+/** The messages as the reader may see them. No task unpacks them in any other way. */
+async function open(options: ReadOptions, messages: PackedMessages): Promise<Iterable<StoredMessage>> {
+  const mask = maskFor(options);
+  if (!mask) return unpack(messages);
+  const masked: StoredMessage[] = [];
+  for (const message of unpack(messages)) masked.push(await mask.apply(message));
+  return masked;
 }
 
 async function fieldsOf(options: ReadOptions, messages: PackedMessages): Promise<MessageFields[]> {
   const decoders = decodersFor(options);
   const all: MessageFields[] = [];
-  for (const message of unpack(messages)) {
+  for (const message of await open(options, messages)) {
     await Promise.all([decoders.key?.prepare(message), decoders.value.prepare(message)]);
     all.push(new MessageFields(message, decoders));
   }
@@ -68,20 +86,27 @@ export const tasks = {
   ): Promise<{ indexes: number[]; failure?: FilterFailure }> {
     const matcher = matcherFor(options);
     const indexes: number[] = [];
-    for (const [index, message] of [...unpack(messages)].entries()) {
+    for (const [index, message] of [...(await open(options, messages))].entries()) {
       await matcher.prepare(message);
       if (matcher.match(message)) indexes.push(index);
     }
     return { indexes, failure: matcher.failure };
   },
 
-  present(options: ReadOptions, messages: PackedMessages, maxValueBytes?: number): Promise<Message[]> {
+  async present(options: ReadOptions, messages: PackedMessages, maxValueBytes?: number): Promise<Message[]> {
     const pattern = options.filter.text ? new TextPattern(options.filter) : undefined;
-    return present(unpack(messages), decodersFor(options), { maxValueBytes, pattern });
+    const shown = await present(await open(options, messages), decodersFor(options), {
+      maxValueBytes,
+      pattern,
+    });
+    return options.masking ? shown.map((message) => ({ ...message, masked: true })) : shown;
   },
 
-  render: (options: ReadOptions, messages: PackedMessages, format: ExportFormat): Promise<Uint8Array> =>
-    renderRows(unpack(messages), decodersFor(options), format),
+  mask: async (options: ReadOptions, messages: PackedMessages): Promise<PackedMessages> =>
+    pack([...(await open(options, messages))]),
+
+  render: async (options: ReadOptions, messages: PackedMessages, format: ExportFormat): Promise<Uint8Array> =>
+    renderRows(await open(options, messages), decodersFor(options), format),
 
   findNearMiss: async (options: ReadOptions, recent: PackedMessages): Promise<NearMiss | null> =>
     findNearMiss(options.filter, await fieldsOf(options, recent)),

@@ -1,14 +1,13 @@
 import { z } from 'zod';
 import { time } from './api/values';
 import { type Grant, roles } from './grants';
-
-const limit = (item: z.ZodString): z.ZodOptional<z.ZodArray<z.ZodString>> =>
-  z.array(item).min(1, 'Name at least one, or leave this out to mean all.').max(100).optional();
+import { clusterId, limitTo } from './topic-scope';
 
 export const grant = z.strictObject({
   role: z.enum(roles, `Use one of ${roles.join(', ')}.`),
-  clusters: limit(z.string().regex(/^[\w-]{1,64}$/, 'Use the id of a cluster.')),
-  topics: limit(z.string().regex(/^[\w.#*-]{1,249}$/, 'Use a topic’s name, with * for any text.')),
+  clusters: limitTo(clusterId),
+  topics: limitTo(z.string().regex(/^[\w.#*-]{1,249}$/, 'Use a topic’s name, with * for any text.')),
+  unmask: z.boolean().optional().describe('The right to see masked fields, on giving a reason.'),
   expiresAt: time.optional().describe('When the role ends. Without this it lasts until it is taken away.'),
 }) satisfies z.ZodType<Grant>;
 
@@ -17,6 +16,7 @@ export const storedGrant = z.strictObject({
   role: z.enum(roles),
   clusters: z.array(z.string()).optional(),
   topics: z.array(z.string()).optional(),
+  unmask: z.boolean().optional(),
   expiresAt: z.string().optional(),
 }) satisfies z.ZodType<Grant>;
 

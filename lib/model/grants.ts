@@ -10,6 +10,8 @@ export interface Grant {
   role: Role;
   clusters?: string[];
   topics?: string[];
+  /** The right to see masked fields, on giving a reason. */
+  unmask?: boolean;
   /** When the role ends, in ISO 8601. `allows` does not look at this, so pass it grants from `inForce`. */
   expiresAt?: string;
 }
@@ -51,15 +53,27 @@ export function allowsSome(grants: readonly Grant[], role: Role, cluster?: strin
   );
 }
 
+export function unmaskingOf(grants: readonly Grant[], scope: Scope): 'always' | 'withReason' | 'never' {
+  if (allows(grants, 'admin', scope)) return 'always';
+  const unmasking = grants.filter(({ unmask }) => unmask);
+  return allows(unmasking, 'reader', scope) ? 'withReason' : 'never';
+}
+
 function includesRole(held: Role, needed: Role): boolean {
   return roles.indexOf(held) >= roles.indexOf(needed);
 }
 
 export function describeGrant(grant: Grant): string {
-  const { role, clusters, topics, expiresAt } = grant;
+  const { role, clusters, topics, unmask, expiresAt } = grant;
   const leftMs = endOf(grant) - Date.now();
   const lifetime = expiresAt && (leftMs > 0 ? `for another ${duration(leftMs)}` : '(expired)');
-  return [role, topics && `of ${topics.join(', ')}`, clusters && `on ${clusters.join(', ')}`, lifetime]
+  return [
+    role,
+    topics && `of ${topics.join(', ')}`,
+    clusters && `on ${clusters.join(', ')}`,
+    unmask && 'with the right to unmask',
+    lifetime,
+  ]
     .filter(Boolean)
     .join(' ');
 }

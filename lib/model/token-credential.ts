@@ -18,4 +18,6 @@ export interface TokenCredential {
   secretSha256: string;
   scram: Record<'sha256' | 'sha512', ScramVerifier>;
   grants: Grant[];
+  /** Patterns. The broker hands out whole messages, so reading these takes the right to unmask. */
+  maskedTopics?: string[];
 }

@@ -8,6 +8,7 @@ import type { Job } from '@/lib/model/api/jobs';
 import type { Alerts } from '@/lib/monitor/alerts/alerts';
 import { Collector } from '@/lib/monitor/collecting/collector';
 import { HistoryStore } from '@/lib/monitor/history/history-store';
+import type { Owners } from '@/lib/monitor/owners';
 import { Refusal } from '@/lib/support/refusal';
 import { type ClusterEntry, type ClusterPresentation, kindOf } from './cluster-entry';
 import type { ManagedCluster } from './managed-cluster';
@@ -18,6 +19,7 @@ export interface RegistryOptions {
   /** Of the whole console. */
   readOnly: boolean;
   alerts: Alerts;
+  owners: Owners;
   onError(this: void, error: unknown): void;
 }
 
@@ -61,9 +63,14 @@ export class ClusterRegistry extends EventEmitter<{ change: [cluster?: string] }
 
   async attach(connected: Connected, presentation: ClusterPresentation): Promise<ManagedCluster<Collector>> {
     const { id, cluster } = connected;
-    const { historyDirectory, historyBytes, alerts, onError } = this.options;
+    const { historyDirectory, historyBytes, alerts, owners, onError } = this.options;
     const history = await HistoryStore.open(join(historyDirectory, id), historyBytes);
-    const collector = new Collector(cluster, { history, ownRules: () => alerts.rulesFor(id), onError });
+    const collector = new Collector(cluster, {
+      history,
+      ownRules: () => alerts.rulesFor(id),
+      ownershipOf: (topic) => owners.of({ cluster: id, topic }),
+      onError,
+    });
     collector.on('sample', () => {
       alerts.review(id, collector.findings, (finding) => collector.recoveryOf(finding));
       this.emit('change', id);

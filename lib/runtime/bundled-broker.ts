@@ -3,6 +3,7 @@ import type { Tokens } from '@/lib/access/tokens';
 import { startBundledCluster } from '@/lib/clusters/bundled/start';
 import { bundledTraits } from '@/lib/clusters/bundled/traits';
 import type { Cluster } from '@/lib/clusters/cluster';
+import type { MaskRules } from '@/lib/messages/masking/rules';
 import { type BrokerSettings, BUNDLED_ID } from '@/lib/model/broker-settings';
 import type { WireAction } from '@/lib/model/wire-action';
 import type { ClusterPresentation } from '@/lib/registry/cluster-entry';
@@ -16,6 +17,7 @@ interface Shared {
   registry: ClusterRegistry;
   audit: AuditLog;
   tokens: Tokens;
+  masks: MaskRules;
   log: Log;
 }
 
@@ -23,7 +25,7 @@ interface Shared {
 export async function attachBundledBroker(
   settings: BrokerSettings,
   presentation: ClusterPresentation,
-  { registry, audit, tokens, log }: Shared,
+  { registry, audit, tokens, masks, log }: Shared,
 ): Promise<Cluster> {
   function onWireAction(wireAction: WireAction): void {
     const { action, topic, channel, group, refusal } = wireAction;
@@ -39,8 +41,14 @@ export async function attachBundledBroker(
     workerUrl: workerUrl('broker'),
     onWireAction,
     tokens: {
-      live: () => [...tokens.live(), ...credentials],
-      onChange: (listener) => tokens.onChange(listener),
+      live: () => [
+        ...tokens.live().map((token) => ({ ...token, maskedTopics: masks.topicsOf(BUNDLED_ID) })),
+        ...credentials,
+      ],
+      onChange: (listener) => {
+        tokens.onChange(listener);
+        masks.on('change', listener);
+      },
     },
     log,
   });

@@ -47,7 +47,7 @@ export function configure(settings: Settings): Configuration {
 }
 
 /** A rule for a misspelt cluster would never fire, and a role on one would grant nothing. */
-export function checkClusterNames({ alerts, oidc, ldap }: Settings, ids: string[]): void {
+export function checkClusterNames({ alerts, masking, owners, oidc, ldap }: Settings, ids: string[]): void {
   const check = (key: string, named: string[]): void => {
     const unknown = named.find((id) => !ids.includes(id));
     if (unknown !== undefined)
@@ -57,6 +57,9 @@ export function checkClusterNames({ alerts, oidc, ldap }: Settings, ids: string[
   };
   for (const [name, { cluster }] of Object.entries(alerts.rules))
     check(`alerts.rules.${name}.cluster`, cluster === undefined ? [] : [cluster]);
+  for (const [key, rules] of Object.entries({ masking, owners, 'alerts.webhooks': alerts.webhooks }))
+    for (const [name, { clusters = [] }] of Object.entries<{ clusters?: string[] }>(rules))
+      check(`${key}.${name}.clusters`, clusters);
   for (const [key, provider] of Object.entries({ oidc, ldap }))
     for (const [group, grants] of Object.entries(provider?.groups ?? {}))
       check(

@@ -12,11 +12,13 @@ import { Approvals } from '@/lib/api/approvals';
 import { connectCopy } from '@/lib/api/readers';
 import type { ClientAddresses } from '@/lib/clusters/cluster';
 import { Jobs } from '@/lib/messages/jobs/jobs';
+import { MaskRules } from '@/lib/messages/masking/rules';
 import { SavedSearches } from '@/lib/messages/saved-searches';
 import { createWorkerPool } from '@/lib/messages/worker-pool';
 import { apiPath } from '@/lib/model/api/client';
 import { provideHost } from '@/lib/model/api/host';
 import { Alerts } from '@/lib/monitor/alerts/alerts';
+import { Owners } from '@/lib/monitor/owners';
 import { AddedClusters } from '@/lib/registry/added-clusters';
 import { ClusterRegistry, connect } from '@/lib/registry/cluster-registry';
 import { attachBundledBroker } from './bundled-broker';
@@ -63,18 +65,25 @@ export async function start(
     signInLifetimeMs: config.signInHours * 3_600_000,
     url: publicUrl ?? url,
   });
-  const alerts = await Alerts.open(join(stateDirectory, 'alerts.json'), config.alerts, onError);
+  const masks = await MaskRules.open(join(stateDirectory, 'masking.json'), config.masking);
+  const alerts = await Alerts.open(
+    join(stateDirectory, 'alerts.json'),
+    { ...config.alerts, consoleUrl: publicUrl ?? url },
+    onError,
+  );
+  const owners = await Owners.open(join(stateDirectory, 'owners.json'), config.owners);
   const registry = new ClusterRegistry({
     historyDirectory: join(stateDirectory, 'history'),
     historyBytes: config.historyMib * 1024 ** 2,
     readOnly,
     alerts,
+    owners,
     onError,
   });
   const { clusters } = registry;
   const [bundled, pages] = await Promise.all([
     config.brokerSettings &&
-      attachBundledBroker(config.brokerSettings, config.local, { registry, audit, tokens, log }),
+      attachBundledBroker(config.brokerSettings, config.local, { registry, audit, tokens, masks, log }),
     config.headless
       ? undefined
       : startPages({ dev, basePath, scratchDirectory: join(stateDirectory, 'pages'), server, host, port }),
@@ -91,7 +100,7 @@ export async function start(
     if (formats.protobuf) await workers.quick('check', { formats, topic: '', filter: {} });
   }
   const jobs = await Jobs.open(join(stateDirectory, 'jobs'), {
-    connect: (job) => connectCopy({ clusters, workers }, job),
+    connect: (job) => connectCopy({ clusters, workers, masks }, job),
     onError,
   });
   registry.ownJobs(jobs);
@@ -104,6 +113,8 @@ export async function start(
     approvals: new Approvals(gate),
     audit,
     jobs,
+    masks,
+    owners,
     savedSearches: await SavedSearches.open(join(stateDirectory, 'searches.json')),
     workers,
     scratchDirectory: stateDirectory,

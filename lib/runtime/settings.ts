@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { ldapSettings } from '@/lib/access/ldap';
 import { oidcSettings } from '@/lib/access/oidc';
 import { address } from '@/lib/clusters/settings';
-import { alertName, thresholdRule, webhookSettings } from '@/lib/model/api/alerts';
+import { alertName, heartbeatSettings, thresholdRule, webhookSettings } from '@/lib/model/api/alerts';
+import { maskRule } from '@/lib/model/api/masking';
+import { ownerRule } from '@/lib/model/api/owners';
 import { formatSettings } from '@/lib/model/formats';
 import { DEFAULT_HISTORY_BYTES } from '@/lib/monitor/history/history-store';
 import { clusterEntry, clusterPresentation } from '@/lib/registry/cluster-entry';
@@ -164,12 +166,15 @@ export const settingsSchema = z.strictObject({
   /** The bundled broker's. */
   local: clusterPresentation.prefault({}),
   clusters: z.array(clusterEntry).default([]),
+  masking: z.array(maskRule).default([]),
+  owners: z.array(ownerRule).default([]),
   oidc: oidcSettings.optional(),
   ldap: ldapSettings.optional(),
   alerts: z
     .strictObject({
       webhooks: z.record(alertName, webhookSettings).default({}),
       rules: z.record(alertName, thresholdRule).default({}),
+      heartbeat: heartbeatSettings.optional(),
     })
     .prefault({}),
 });

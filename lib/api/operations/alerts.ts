@@ -1,5 +1,6 @@
 import { alertName, type AlertOverview, type Silence } from '@/lib/model/api/alerts';
 import { matchesSubject } from '@/lib/monitor/alerts/silences';
+import { originOf } from '@/lib/monitor/alerts/webhook';
 import { subjectLabel } from '@/lib/monitor/collecting/subject';
 import { rank } from '@/lib/monitor/diagnosis/findings';
 import type { ManagedCluster } from '@/lib/registry/managed-cluster';
@@ -56,7 +57,8 @@ export const alertOperations = {
   },
 
   'webhook.save': ({ services, params, body, change }) => {
-    change.after = { ...body, url: new URL(body.url).origin };
+    for (const cluster of body.clusters ?? []) findCluster(services, cluster);
+    change.after = { ...body, url: originOf(body), routingKey: undefined };
     return services.alerts.setWebhook(parseInput(alertName, params.name, 'name'), body);
   },
 

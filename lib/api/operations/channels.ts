@@ -1,6 +1,5 @@
 import type { Rewind } from '@/lib/clusters/cluster';
 import { producerTime } from '@/lib/messages/present';
-import type { TopicReader } from '@/lib/messages/reader';
 import type { HeldMessageRow, RewindResult } from '@/lib/model/api/channels';
 import type { HeldMessage, ReplayPoint } from '@/lib/model/channel';
 import { counted } from '@/lib/support/words';
@@ -26,12 +25,12 @@ function rewindResult({ replayed, partitions }: Rewind): RewindResult {
   };
 }
 
-function heldRow(message: HeldMessage, reader: TopicReader): HeldMessageRow {
+function heldRow(message: HeldMessage, contents: Pick<HeldMessageRow, 'key' | 'value'>): HeldMessageRow {
   const { atMs, timestampMs, offset, ...rest } = message;
   const time = (ms: number | null): string | null => (ms === null ? null : producerTime(ms));
   return {
     ...rest,
-    ...reader.showHeld(message),
+    ...contents,
     offset: String(offset),
     at: time(atMs),
     timestamp: time(timestampMs),
@@ -98,14 +97,15 @@ export const channelOperations = {
 
   'channel.held': async (call) => {
     const { managed, params } = call;
-    const { which, limit, cursor } = call.query;
-    const reader = readerFor(call, {}, 'quick');
+    const { which, limit, cursor, unmask } = call.query;
+    const reader = readerFor(call, { unmask }, 'quick');
     const { messages, ...rest } = await facet(managed, 'heldMessages').list(params.topic, params.channel, {
       which,
       limit,
       after: cursor,
     });
-    return { messages: messages.map((message) => heldRow(message, reader)), ...rest };
+    const contents = await reader.showHeld(messages);
+    return { messages: messages.map((message, index) => heldRow(message, contents[index]!)), ...rest };
   },
 
   'channel.requeue': async (call) => {

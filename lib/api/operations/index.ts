@@ -14,9 +14,11 @@ import { fileOperations } from './files';
 import { groupOperations } from './groups';
 import { jobOperations } from './jobs';
 import { loginOperations } from './login';
+import { maskingOperations } from './masking';
 import { monitoringOperations } from './monitoring';
 import { nameOperations } from './names';
 import { nodeOperations } from './nodes';
+import { ownerOperations } from './owners';
 import { placementOperations } from './placement';
 import { publishOperations } from './publish';
 import { reassignmentOperations } from './reassignments';
@@ -29,9 +31,11 @@ export const operations: Operations = {
   ...clusterSettingsOperations,
   ...nameOperations,
   ...topicOperations,
+  ...ownerOperations,
   ...publishOperations,
   ...browseOperations,
   ...explorerOperations,
+  ...maskingOperations,
   ...fileOperations,
   ...jobOperations,
   ...consumerOperations,

@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { GroupPlace } from '@/lib/messages/jobs/job-record';
 import { previewCopy, selectWhole } from '@/lib/messages/jobs/preview';
-import type { CopyRequest } from '@/lib/model/api/jobs';
+import type { TopicReader } from '@/lib/messages/reader';
+import type { CopyRequest, Job } from '@/lib/model/api/jobs';
 import type { Partitioning } from '@/lib/model/api/messages';
+import { unmaskingOf } from '@/lib/model/grants';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
 import type { ManagedCluster } from '@/lib/registry/managed-cluster';
 import { invalidField, Refusal } from '@/lib/support/refusal';
 import { counted } from '@/lib/support/words';
 import { facet, findCluster, findTopic, findTopicNow } from '../lookup';
 import type { Call, Operations } from '../operation';
+import { withoutSought } from '../read-trail';
 import { choosePartitioner, connectCopy, readerFor } from '../readers';
 
 function groupPlaces(topic: TopicTracker, spans: { partition: number }[]): GroupPlace[] {
@@ -59,12 +62,26 @@ async function partitioningOf(
     : own;
 }
 
+function maskNote({ topic, isMasked }: TopicReader, { destination }: CopyRequest): string {
+  return isMasked
+    ? `${destination.topic} lacks the masks of ${topic}, so it gets masked JSON in place of the original bytes.`
+    : `${destination.topic} lacks the masks of ${topic}, so its readers will see the masked fields.`;
+}
+
+function shownTo({ services, identity }: Pick<Call<'job.get'>, 'services' | 'identity'>, job: Job): Job {
+  const { source, request, user } = job;
+  const seesAll = user === identity.user || unmaskingOf(identity.grants, source) === 'always';
+  if (seesAll || !services.masks.of(source)) return job;
+  return { ...job, request: { ...request, selection: withoutSought(request.selection) } };
+}
+
 export const jobOperations = {
   'job.copy': async (call) => {
     const { managed, params, body: request, services, identity, binding, change } = call;
     const source = { cluster: managed.id, topic: params.topic };
-    connectCopy(services, { source, request, user: identity.user });
     const reader = readerFor(call, request.selection, 'bulk');
+    const unmasked = !reader.isMasked && services.masks.of(source) !== undefined;
+    connectCopy(services, { source, request, user: identity.user, unmasked });
     const target = findCluster(services, request.destination.cluster);
     const from = findTopic(managed, params);
     await target.collector.settle({ eager: true });
@@ -81,42 +98,55 @@ export const jobOperations = {
     const partitioning = await binding.pin(() => partitioningOf(call, target, to.messages === 0));
     const { spans, heldBack } = selected;
     const places = request.moveGroups ? groupPlaces(from, spans) : [];
+    const maskNotes = services.masks.carryOver(source, request.destination)
+      ? []
+      : [maskNote(reader, request)];
     change.before = null;
     return {
-      preview: async () => ({
-        ...(await previewCopy(reader, selected, request, call.signal)),
-        groups: [...new Set(places.map(({ group }) => group))],
-        partitioning,
-      }),
+      preview: async () => {
+        const preview = await previewCopy(reader, selected, request, call.signal);
+        return {
+          ...preview,
+          summary: [preview.summary, ...maskNotes].join(' '),
+          groups: [...new Set(places.map(({ group }) => group))],
+          partitioning,
+        };
+      },
       apply: () => {
         const id = request.id ?? randomUUID();
         const { partitions } = to.snapshot;
-        change.after = { ...request, id };
+        change.after = { ...request, id, ...(unmasked && { selection: withoutSought(request.selection) }) };
         return services.jobs.start({
           id,
           source,
           request,
           user: identity.user,
+          unmasked,
           spans,
           places,
           copiedUpTo: Object.fromEntries(partitions.map(({ id, endOffset }) => [id, endOffset ?? 0])),
           placing: partitioning
             ? { partitioner: partitioning.partitioner, partitions: partitions.length }
             : undefined,
-          problems: heldBack.map((problem) => `${problem} Those are not copied.`),
+          problems: [
+            ...heldBack.map((problem) => `${problem} Those are not copied.`),
+            ...(reader.isMasked ? maskNotes : []),
+          ],
         });
       },
     };
   },
 
-  'job.list': ({ managed, services }) => ({ jobs: services.jobs.list(managed.id) }),
+  'job.list': (call) => ({ jobs: call.services.jobs.list(call.managed.id).map((job) => shownTo(call, job)) }),
 
-  'job.get': ({ managed, params, services }) => services.jobs.get(managed.id, params.job),
+  'job.get': (call) => shownTo(call, call.services.jobs.get(call.managed.id, call.params.job)),
 
-  'job.cancel': ({ managed, params, services }) => services.jobs.cancel(managed.id, params.job),
+  'job.cancel': async (call) =>
+    shownTo(call, await call.services.jobs.cancel(call.managed.id, call.params.job)),
 
-  'job.resume': ({ managed, params, query, services, change }) => {
+  'job.resume': async (call) => {
+    const { managed, params, query, services, change } = call;
     if (query.skip) change.after = { skip: query.skip };
-    return services.jobs.resume(managed.id, params.job, query.skip);
+    return shownTo(call, await services.jobs.resume(managed.id, params.job, query.skip));
   },
 } satisfies Partial<Operations>;

@@ -1,6 +1,7 @@
 import type { MessageFilter } from '@/lib/model/api/messages';
 import type { StoredMessage } from '@/lib/model/message';
 import type { Decoded, Decoders } from '../decoders/decoder';
+import type { Mask } from '../masking/mask';
 import { NO_POSITION } from '../present';
 import { requiredText, rulesOut } from './conditions';
 import { compileExpression, type Expression } from './expression';
@@ -25,6 +26,8 @@ export class Matcher {
   constructor(
     private readonly filter: MessageFilter,
     readonly decoders: Decoders,
+    /** To be applied to each message before it is given to `prepare` or `match`. */
+    readonly mask?: Mask,
   ) {
     this.text = filter.text ? new TextPattern(filter) : undefined;
     this.key = filter.key === undefined ? undefined : Buffer.from(filter.key);
@@ -33,7 +36,8 @@ export class Matcher {
       ? { name, value: typeof value === 'string' ? Buffer.from(value) : undefined }
       : undefined;
     this.expression = filter.filter ? compileExpression(filter.filter) : undefined;
-    this.prefilter = this.choosePrefilter();
+    // A prefilter looks at the stored bytes.
+    this.prefilter = mask ? undefined : this.choosePrefilter();
   }
 
   /** Fetches the schemas that `match` needs. It gives a promise only when it has to wait. */

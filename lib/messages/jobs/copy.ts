@@ -13,6 +13,8 @@ import { idOf, noteProblems, sendBatch } from './send-batch';
 export interface CopyEnds {
   reader: TopicReader;
   destination: Cluster;
+  /** Whether the destination hides all that the source does. */
+  isMaskedAlike?: () => boolean;
 }
 
 const MAX_BATCH = { messages: 1000, bytes: 1024 ** 2 };
@@ -24,7 +26,7 @@ const BATCHES_PER_SECOND = 5;
  */
 export async function copy(
   record: JobRecord,
-  { reader, destination }: CopyEnds,
+  { reader, destination, isMaskedAlike }: CopyEnds,
   save: () => Promise<void>,
   signal: AbortSignal,
 ): Promise<'done' | 'paused'> {
@@ -37,10 +39,14 @@ export async function copy(
   }
   const { request, placing } = record;
   const { limit = Infinity, ratePerSecond = Infinity } = request;
-  const publish = (messages: StoredMessage[]) =>
+  const publish = async (messages: StoredMessage[]) =>
     destination.topics.publish(
       request.destination.topic,
-      placeByKey(reader.forward(messages, request), placing?.partitioner, placing?.partitions ?? 0),
+      placeByKey(
+        await reader.forward(messages, request, isMaskedAlike?.()),
+        placing?.partitioner,
+        placing?.partitions ?? 0,
+      ),
     );
   const scan = new Scan(reader, record.spans, { window: windowOf(request.selection) });
   const { status } = scan;

@@ -28,6 +28,8 @@ export const jobRecord = job
     settled: z.array(z.string()).optional(),
     /** Whether to skip each message that the destination refuses, without stopping. */
     skipsAll: z.boolean().optional(),
+    /** Whether it was started by someone who saw behind the source's masks. */
+    unmasked: z.boolean().optional(),
     /** How keys choose their partitions in the destination. */
     placing: z.object({ partitioner, partitions: z.number() }).optional(),
     places: z.array(groupPlace),

@@ -12,7 +12,16 @@ import { skipRefused } from './send-batch';
 
 export type NewJob = Pick<
   JobRecord,
-  'id' | 'source' | 'request' | 'user' | 'spans' | 'places' | 'copiedUpTo' | 'placing' | 'problems'
+  | 'unmasked'
+  | 'id'
+  | 'source'
+  | 'request'
+  | 'user'
+  | 'spans'
+  | 'places'
+  | 'copiedUpTo'
+  | 'placing'
+  | 'problems'
 >;
 
 interface JobOptions {

@@ -50,7 +50,7 @@ const OVERHEAD_BYTES = 32;
 export async function visitMatches(
   slice: Slice,
   matcher: Matcher,
-  visit: (match: MessageFields) => boolean,
+  visit: (match: MessageFields, stored: StoredMessage) => boolean,
   visitDecodes = false,
 ): Promise<SliceOutcome> {
   const outcome: SliceOutcome = {
@@ -61,11 +61,12 @@ export async function visitMatches(
   };
   const deadlineMs = performance.now() + TIME_SLICE_MS;
   let tested = 0;
-  for (const message of candidates(slice, matcher.prefilter, outcome)) {
+  for (const stored of candidates(slice, matcher.prefilter, outcome)) {
+    const message = matcher.mask ? await matcher.mask.apply(stored) : stored;
     const schemaArrives = matcher.prepare(message, visitDecodes);
     if (schemaArrives) await schemaArrives;
     const match = matcher.match(message);
-    if ((match && visit(match)) || (++tested % 16 === 0 && performance.now() > deadlineMs)) {
+    if ((match && visit(match, stored)) || (++tested % 16 === 0 && performance.now() > deadlineMs)) {
       outcome.stoppedAt = slice.backward ? message.offset : message.offset + 1;
       outcome.frontierMs = message.timestampMs;
       break;
@@ -81,7 +82,7 @@ export async function filterSlice(
 ): Promise<SliceOutcome & { matches: PackedMessages }> {
   const matches: StoredMessage[] = [];
   let sizeBytes = 0;
-  const outcome = await visitMatches(slice, matcher, ({ message }) => {
+  const outcome = await visitMatches(slice, matcher, (_, message) => {
     sizeBytes += sizeOf(message) + OVERHEAD_BYTES;
     return matches.push(message) >= maxMessages || sizeBytes >= maxBytes;
   });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { clusterId, limitTo } from '../topic-scope';
 import { historyMetrics } from './choices';
 import type { Endpoint } from './endpoint';
 import { finding, findingRules, metric, severity, subject } from './monitoring';
@@ -8,12 +9,51 @@ export const alertName = z
   .string()
   .regex(/^\w[\w .-]{0,63}$/, 'Use 1 to 64 letters, digits, spaces, dots, dashes or underscores.');
 
-export const webhookSettings = z.strictObject({
-  url: z.url({ protocol: /^https?$/, error: 'Use an http or https URL.' }).max(2048),
-  format: z.enum(['json', 'slack']).default('json'),
+const httpUrl = z.url({ protocol: /^https?$/, error: 'Use an http or https URL.' }).max(2048);
+const email = z.email({ pattern: z.regexes.html5Email, error: 'Use an email address.' });
+
+/** All of a webhook that is no secret. */
+const webhookOutline = z.strictObject({
+  format: z.enum(['json', 'slack', 'teams', 'pagerduty', 'alertmanager', 'email']).default('json'),
   minSeverity: severity.default('warning'),
+  clusters: limitTo(clusterId),
+  match: limitTo(z.string().min(1).max(256)).describe(
+    'Names of subjects, or of the topics that they read, with `*` for any text.',
+  ),
+  owners: limitTo(z.string().min(1).max(100)).describe('Owners of topics.'),
+  from: email.optional().describe('For email.'),
+  to: z.array(email).min(1).max(50).optional().describe('For email.'),
 });
+
+export const webhookSettings = webhookOutline
+  .extend({
+    url: z
+      .url({ protocol: /^(http|smtp)s?$/, error: 'Use an http or https URL, or smtp or smtps for email.' })
+      .max(2048),
+    routingKey: z.string().min(1).max(64).optional().describe('For PagerDuty: its integration key.'),
+  })
+  .superRefine((settings, context) => {
+    const { format, url } = settings;
+    const refuse = (key: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [key], message });
+    if (/^smtp/i.test(url) !== (format === 'email'))
+      refuse('url', format === 'email' ? 'Use an smtp or smtps URL.' : 'Use an http or https URL.');
+    for (const [key, user] of [
+      ['routingKey', 'pagerduty'],
+      ['from', 'email'],
+      ['to', 'email'],
+    ] as const) {
+      if ((settings[key] !== undefined) !== (format === user))
+        refuse(key, format === user ? `The format ${user} needs it.` : `Only the format ${user} takes it.`);
+    }
+  });
 export type WebhookSettings = z.infer<typeof webhookSettings>;
+
+export const heartbeatSettings = z.strictObject({
+  url: httpUrl,
+  everySeconds: z.int().min(1).max(3600).default(60),
+});
+export type HeartbeatSettings = z.infer<typeof heartbeatSettings>;
 
 export const thresholdRule = z
   .strictObject({
@@ -67,7 +107,7 @@ export const alertOverview = z.object({
     }),
   ),
   webhooks: z.array(
-    webhookSettings.omit({ url: true }).extend({
+    webhookOutline.extend({
       ...listed,
       origin: z.string().describe('The rest of the URL is a secret.'),
       pending: count,

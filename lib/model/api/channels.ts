@@ -18,6 +18,7 @@ import {
   summaryPreview,
   time,
 } from './values';
+import { unmask } from './messages';
 
 export const channelRow = consumerRow.extend({
   depth: figure.describe('With `backlogIsPartial`, these three are lower bounds, or null.'),
@@ -228,6 +229,7 @@ export const channelEndpoints = {
     payloads: 'shown',
     audit: null,
     query: z.strictObject({
+      unmask,
       which: z.enum(heldStates).default('inFlight'),
       limit: pageLimit(100, 1000),
       cursor: z.string().max(64).optional(),

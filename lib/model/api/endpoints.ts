@@ -10,9 +10,11 @@ import { consumerEndpoints } from './consumers';
 import { explorerEndpoints } from './explorer';
 import { groupEndpoints } from './groups';
 import { jobEndpoints } from './jobs';
+import { maskingEndpoints } from './masking';
 import { messageEndpoints } from './messages';
 import { monitoringEndpoints } from './monitoring';
 import { nodeEndpoints } from './nodes';
+import { ownerEndpoints } from './owners';
 import { reassignmentEndpoints } from './reassignments';
 import { topicEndpoints } from './topics';
 
@@ -21,8 +23,10 @@ export const endpoints = {
   ...clusterEndpoints,
   ...clusterSettingsEndpoints,
   ...topicEndpoints,
+  ...ownerEndpoints,
   ...messageEndpoints,
   ...explorerEndpoints,
+  ...maskingEndpoints,
   ...consumerEndpoints,
   ...channelEndpoints,
   ...groupEndpoints,

@@ -146,7 +146,7 @@ export const explorerEndpoints = {
     summary: 'The fields of the topic’s recent messages',
     payloads: 'shown',
     watchable: false,
-    query: messageSelection.pick({ decoder: true }),
+    query: messageSelection.pick({ decoder: true, unmask: true }),
     response: z.object({
       sampled: count.describe('How many messages were looked at.'),
       fields: z.array(fieldSummary).describe('The commonest first.'),

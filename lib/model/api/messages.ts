@@ -67,6 +67,7 @@ export const message = z.object({
   truncated: z.boolean().describe('`value` or `decoded.json` was cut at `maxValueBytes`.'),
   decoded: reading,
   decodedKey: reading.nullable().describe('Null unless the key has a schema in the registry.'),
+  masked: z.literal(true).optional().describe('Masking has rewritten it, so these are not its bytes.'),
   marks: z
     .array(z.string())
     .optional()
@@ -96,6 +97,14 @@ export const newMessage = z.strictObject({
 /** The id of one of `format.list`'s decoders. By default each value is recognised by its bytes. */
 const decoder = z.string().max(512).optional();
 
+export const unmask = z
+  .string()
+  .trim()
+  .min(1, 'Give a reason.')
+  .max(500)
+  .optional()
+  .describe('Why masked fields must be seen, for the audit trail. It takes the right to unmask.');
+
 /** A message must pass all of these that are given. */
 export const messageFilter = z.strictObject({
   text: z
@@ -113,6 +122,7 @@ export const messageFilter = z.strictObject({
     .optional()
     .describe('CEL over `key`, `value`, `headers`, `partition`, `offset` and `timestamp`.'),
   decoder,
+  unmask,
 });
 export type MessageFilter = z.infer<typeof messageFilter>;
 
@@ -303,7 +313,7 @@ export const messageEndpoints = {
     changes: 'nothing',
     payloads: 'shown',
     audit: null,
-    query: messageFilter.pick({ decoder: true, text: true, ignoreCase: true, regex: true }),
+    query: messageFilter.pick({ decoder: true, text: true, ignoreCase: true, regex: true, unmask: true }),
     response: messageDetail,
   },
   'message.tail': {

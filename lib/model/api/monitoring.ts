@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { historyMetrics, historyRanges } from './choices';
 import type { Endpoint } from './endpoint';
+import { ownership } from './owners';
 import { count, figure, nodeId, offset, optionalText, pageLimit, time } from './values';
 
 /** Best first. */
@@ -69,6 +70,10 @@ export const finding = z.object({
   advice: z.string(),
   since: time,
   stuckOn: messageLocation.nullable(),
+  topics: z
+    .array(ownership.extend({ name: z.string() }))
+    .optional()
+    .describe('The topics that it concerns, and who answers for them.'),
 });
 export type Finding = z.infer<typeof finding>;
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { omit } from 'es-toolkit';
 import type { AlertOverview, Silence, ThresholdRule, WebhookSettings } from '@/lib/model/api/alerts';
 import type { Finding } from '@/lib/model/api/monitoring';
 import { Refusal } from '@/lib/support/refusal';
@@ -7,10 +8,20 @@ import { toFinding } from '../diagnosis/findings';
 import type { Rule } from '../diagnosis/rules/rule';
 import { crossedThreshold } from '../diagnosis/rules/threshold';
 import { StateFile } from '@/lib/support/state-file';
+import { startHeartbeat } from './heartbeat';
+import { incidentUrl } from './incident-url';
 import { Incidents, type Recipient, type Review } from './incidents';
 import { Outbox } from './outbox';
-import { type AlertSettings, type Notice, type SavedAlerts, savedAlerts } from './saved-alerts';
+import { isRouted } from './routes';
+import {
+  type AlertSettings,
+  type Deliveries,
+  type Notice,
+  type SavedAlerts,
+  savedAlerts,
+} from './saved-alerts';
 import { covers, isCurrent } from './silences';
+import { originOf } from './webhook';
 
 const MAX_ENTRIES = 200;
 
@@ -21,6 +32,7 @@ export class Alerts {
   private readonly incidents = new Map<string, Incidents>();
   private silences: Silence[];
   private readonly inTurn = takeTurns();
+  private readonly closing = new AbortController();
   private saveTimer: NodeJS.Timeout | undefined;
 
   private constructor(
@@ -30,9 +42,11 @@ export class Alerts {
     private readonly onError: (error: unknown) => void,
   ) {
     const pending = new Map(Object.entries(saved?.pending ?? {}));
+    const deliveries = new Map(Object.entries(saved?.deliveries ?? {}));
     for (const [name, settings] of Object.entries({ ...saved?.webhooks, ...configured.webhooks })) {
-      this.openOutbox(name, settings, pending.get(name) ?? []);
+      this.openOutbox(name, settings, pending.get(name) ?? [], deliveries.get(name));
     }
+    if (configured.heartbeat) startHeartbeat(configured.heartbeat, this.closing.signal, onError);
     this.rules = new Map(Object.entries({ ...saved?.rules, ...configured.rules }));
     this.silences = saved?.silences ?? [];
     for (const cluster of new Set(saved?.alerts.map((alert) => alert.cluster))) {
@@ -66,10 +80,11 @@ export class Alerts {
     const recipients = Array.from(this.outboxes, ([name, outbox]): Recipient => ({
       name,
       minSeverity: outbox.settings.minSeverity,
+      covers: (finding) => isRouted(outbox.settings, cluster, finding),
       get full() {
         return outbox.full;
       },
-      send: (notice) => outbox.add(notice),
+      send: (notice) => outbox.add(this.linked(notice)),
     }));
     const isSilenced = (finding: Finding): boolean => this.isSilenced(cluster, finding);
     if (this.incidents.get(cluster)!.review({ findings, recoveryOf, isSilenced, recipients }))
@@ -83,6 +98,7 @@ export class Alerts {
 
   /** Its alerts end without an all-clear. */
   forgetCluster(cluster: string): void {
+    for (const outbox of this.outboxes.values()) outbox.release((held) => held.cluster === cluster);
     if (this.incidents.delete(cluster)) this.saveSoon();
   }
 
@@ -92,15 +108,14 @@ export class Alerts {
 
   describe(): Omit<AlertOverview, 'firing' | 'silences'> & { silences: Silence[] } {
     return {
-      webhooks: [...this.outboxes].map(([name, { settings, pending, lastDeliveredAt, lastError }]) => ({
+      webhooks: [...this.outboxes].map(([name, { settings, pending, deliveries }]) => ({
         name,
         fromConfig: Object.hasOwn(this.configured.webhooks, name),
-        origin: new URL(settings.url).origin,
-        format: settings.format,
-        minSeverity: settings.minSeverity,
+        origin: originOf(settings),
+        ...omit(settings, ['url', 'routingKey']),
         pending: pending.length,
-        lastDeliveredAt,
-        lastError,
+        lastDeliveredAt: deliveries.lastDeliveredAt,
+        lastError: deliveries.lastError,
       })),
       rules: [...this.rules].map(([name, rule]) => ({
         ...rule,
@@ -121,7 +136,14 @@ export class Alerts {
       () => {
         const old = this.outboxes.get(name);
         old?.close();
-        if (settings) return this.openOutbox(name, settings, [...(old?.pending ?? [])]);
+        const isSame = old?.settings.url === settings?.url && old?.settings.format === settings?.format;
+        if (settings)
+          return this.openOutbox(
+            name,
+            settings,
+            [...(old?.pending ?? [])],
+            isSame ? old?.deliveries : undefined,
+          );
         this.outboxes.delete(name);
         for (const incidents of this.incidents.values()) incidents.forgetWebhook(name);
         this.saveSoon();
@@ -154,7 +176,10 @@ export class Alerts {
       },
       Date.now(),
     );
-    const failure = await outbox.send({ status: 'test', cluster: 'test', at: finding.since, finding });
+    const failure = await outbox.send(
+      this.linked({ status: 'test', cluster: 'test', at: finding.since, finding }),
+    );
+    this.saveSoon();
     return failure?.reason ?? null;
   }
 
@@ -178,6 +203,7 @@ export class Alerts {
   }
 
   close(): Promise<void> {
+    this.closing.abort();
     for (const outbox of this.outboxes.values()) outbox.close();
     return this.save();
   }
@@ -202,10 +228,20 @@ export class Alerts {
     );
   }
 
-  private openOutbox(name: string, settings: WebhookSettings, pending: Notice[]): void {
+  private linked(notice: Notice): Notice {
+    const { consoleUrl } = this.configured;
+    return { ...notice, url: consoleUrl && incidentUrl(consoleUrl, notice) };
+  }
+
+  private openOutbox(
+    name: string,
+    settings: WebhookSettings,
+    pending: Notice[],
+    deliveries: Deliveries = { lastDeliveredAt: null, lastError: null, held: [] },
+  ): void {
     this.outboxes.set(
       name,
-      new Outbox(settings, pending, (notice, failure) => {
+      new Outbox(settings, pending, deliveries, (notice, failure) => {
         this.saveSoon();
         if (failure === null) return;
         const what = `"${notice.status}" for ${notice.finding.subject} on ${notice.cluster}`;
@@ -238,6 +274,7 @@ export class Alerts {
       silences: this.silences,
       alerts: [...this.incidents.values()].flatMap((incidents) => incidents.toSaved()),
       pending: Object.fromEntries(outboxes.map(([name, { pending }]) => [name, pending])),
+      deliveries: Object.fromEntries(outboxes.map(([name, { deliveries }]) => [name, deliveries])),
     };
   }
 }

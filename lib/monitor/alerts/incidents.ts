@@ -24,6 +24,8 @@ const RESTART_MS: Record<Severity, number> = { warning: 30_000, critical: 15_000
 export interface Recipient {
   name: string;
   minSeverity: Severity;
+  /** By default it takes findings about anything. */
+  covers?(finding: Finding): boolean;
   /** It takes no more pages until there is room, but still all-clears. */
   full: boolean;
   send(notice: Notice): void;
@@ -146,7 +148,7 @@ export class Incidents {
           nowMs - earlier.pagedAtMs >= ESCALATE_AFTER_MS,
       );
     const candidates = incident
-      .filter((member) => member.present && isNews(member))
+      .filter((member) => member.present && isNews(member) && (recipient.covers?.(member.finding) ?? true))
       .filter(({ finding }) => rank(finding.severity) >= rank(recipient.minSeverity) && !isSilenced(finding));
     if (recipient.full || !candidates.some((member) => isDue(member, nowMs))) return false;
     const [lead] = candidates.sort((a, b) => worstFirst(a.finding, b.finding));

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { silence, thresholdRule, webhookSettings } from '@/lib/model/api/alerts';
+import { type HeartbeatSettings, silence, thresholdRule, webhookSettings } from '@/lib/model/api/alerts';
 import { finding, messageLocation } from '@/lib/model/api/monitoring';
 
 /** Its offset and time are the cluster's, whatever the API would make of them. */
@@ -15,6 +15,8 @@ const notice = z.object({
   finding: savedFinding,
   /** The other findings of the same incident. */
   related: z.array(savedFinding).optional(),
+  /** The incident's page. */
+  url: z.string().optional(),
 });
 export type Notice = z.infer<typeof notice>;
 
@@ -31,13 +33,26 @@ const alert = z.object({
 });
 export type Alert = z.infer<typeof alert>;
 
+const deliveries = z.object({
+  lastDeliveredAt: z.string().nullable(),
+  lastError: z.string().nullable(),
+  /** The alerts that an Alertmanager holds, and forgets unless they are repeated. */
+  held: z.array(notice),
+});
+export type Deliveries = z.infer<typeof deliveries>;
+
 export const savedAlerts = z.object({
   webhooks: z.record(z.string(), webhookSettings),
   rules: z.record(z.string(), thresholdRule),
   silences: z.array(silence),
   alerts: z.array(alert),
   pending: z.record(z.string(), z.array(notice)),
+  deliveries: z.record(z.string(), deliveries).optional(),
 });
 export type SavedAlerts = z.infer<typeof savedAlerts>;
 
-export type AlertSettings = Pick<SavedAlerts, 'webhooks' | 'rules'>;
+export type AlertSettings = Pick<SavedAlerts, 'webhooks' | 'rules'> & {
+  heartbeat?: HeartbeatSettings;
+  /** What notices link to. */
+  consoleUrl?: string;
+};

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '@/lib/clusters/cluster';
 import type { Finding } from '@/lib/model/api/monitoring';
+import type { Ownership } from '@/lib/model/api/owners';
 import { Refusal } from '@/lib/support/refusal';
 import type { ClusterSnapshot } from '@/lib/model/snapshot';
 import { counted, messageOf } from '@/lib/support/words';
@@ -17,6 +18,7 @@ export interface CollectorOptions {
   history: HistoryStore;
   /** The operator's own rules, as they stand. */
   ownRules(): Rule[];
+  ownershipOf?: (topic: string) => Ownership;
   onError(error: unknown): void;
 }
 
@@ -221,7 +223,7 @@ export class Collector extends EventEmitter<{ sample: [] }> {
     const elapsedMs = interrupted ? 0 : sinceMs >= 0.8 * this.intervalMs ? sinceMs : null;
     this.view.update(snapshot, { atMs, elapsedMs, broken: interrupted || gaps !== this.recorded?.gaps });
     if (isFirst) recallConsumers(this.view, this.history.memory);
-    this.book.review(this.view, this.options.ownRules());
+    this.book.review(this.view, this.options.ownRules(), this.options.ownershipOf);
     const elections = this.timeline.follow(this.snapshot, snapshot).filter(({ kind }) => kind === 'election');
     if (elections.length > 0)
       this.history.mark({

@@ -51,11 +51,12 @@ export function partialObservations(whole: Observations, shows: (topic: string) 
     const reworded = new Map(symptoms.map((symptom) => [idOf(symptom), symptom]));
     return whole.findings.flatMap((finding) => {
       const { id, rule, target, since } = finding;
+      const topics = finding.topics?.filter(({ name }) => shows(name));
       const symptom = reworded.get(id);
-      if (symptom) return 'doubtful' in symptom ? [] : toFinding(symptom, Date.parse(since));
+      if (symptom) return 'doubtful' in symptom ? [] : { ...toFinding(symptom, Date.parse(since)), topics };
       if (rule === 'cluster_unreachable') return finding;
       const isShown = target.kind !== 'cluster' && rule !== 'open_transaction' && part.find(target);
-      return isShown ? { ...finding, cause: undefined } : [];
+      return isShown ? { ...finding, cause: undefined, topics } : [];
     });
   }
 

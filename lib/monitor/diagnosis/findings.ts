@@ -1,4 +1,5 @@
 import { type Finding, findingRules, type Health, healths } from '@/lib/model/api/monitoring';
+import type { Ownership } from '@/lib/model/api/owners';
 import type { ClusterView } from '../collecting/cluster-view';
 import { subjectLabel } from '../collecting/subject';
 import { causeOfBacklog } from './causes';
@@ -11,6 +12,8 @@ import { messagesExpired, retentionRisk } from './rules/retention';
 import { deadLettersGrowing, keyBlocked, retryStorm } from './rules/retries';
 import type { Rule, Symptom } from './rules/rule';
 import { openTransaction } from './rules/transactions';
+
+const MAX_TOPICS = 50;
 
 const builtInRules: Rule[] = [
   nodeDown,
@@ -43,7 +46,7 @@ export class FindingBook {
   /** By id. Null for one that is only in doubt. */
   private firstSeenMs = new Map<string, number | null>();
 
-  review(view: ClusterView, ownRules: Rule[]): void {
+  review(view: ClusterView, ownRules: Rule[], ownershipOf?: (topic: string) => Ownership): void {
     const firstSeenMs = new Map<string, number | null>();
     const findings: Finding[] = [];
     const shown: Symptom[] = [];
@@ -60,9 +63,9 @@ export class FindingBook {
         firstSeenMs.set(id, sinceMs);
         if (view.atMs - sinceMs < (symptom.holdMs ?? 0)) continue;
         shown.push(symptom);
-        findings.push(
-          toFinding({ ...symptom, cause: symptom.cause ?? causeOfBacklog(view, symptom.target) }, sinceMs),
-        );
+        const cause = symptom.cause ?? causeOfBacklog(view, symptom.target);
+        const topics = topicsOf(view, symptom).map((name) => ({ name, ...ownershipOf?.(name) }));
+        findings.push({ ...toFinding({ ...symptom, cause }, sinceMs), topics });
       }
     }
     this.firstSeenMs = firstSeenMs;
@@ -74,6 +77,16 @@ export class FindingBook {
   suspects(id: string): boolean {
     return this.firstSeenMs.has(id);
   }
+}
+
+function topicsOf(view: ClusterView, { target: { kind, name, topic }, topics }: Symptom): string[] {
+  const own =
+    kind === 'group'
+      ? view.groups.get(name)?.current.map((subscription) => subscription.name)
+      : kind === 'topic' || kind === 'queue'
+        ? [name]
+        : topic && [topic];
+  return [...new Set(topics?.length ? topics : own)].slice(0, MAX_TOPICS);
 }
 
 export function toFinding(symptom: Symptom, sinceMs: number): Finding {

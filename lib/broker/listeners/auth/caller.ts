@@ -57,7 +57,11 @@ export class Caller {
         : group !== undefined
           ? (['group', 'every topic of this group'] as const)
           : (['cluster', 'the whole broker'] as const);
-    const message = `This takes the role ${role} on ${place}, which the token lacks.`;
+    const need =
+      role === 'reader' && this.permissions.isMasked(topic)
+        ? 'the role reader with the right to unmask'
+        : `the role ${role}`;
+    const message = `This takes ${need} on ${place}, which the token lacks.`;
     this.reportRefusal(attempt, message);
     return new Denial(scope, message);
   }
