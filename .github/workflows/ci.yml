@@ -23,5 +23,6 @@ jobs:
           go-version: stable
           cache: false
       - run: apt-get update -qq && apt-get install -qq --yes maven openjdk-17-jdk-headless python3-pip
+      - uses: mamba-org/setup-micromamba@v2
       - run: git config --global --add safe.directory '*'
       - run: bash .ci/run

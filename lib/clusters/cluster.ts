@@ -4,6 +4,7 @@ import type { Acl, Reassignment } from '@/lib/model/kafka-admin';
 import type { MessagePosition, NewMessage, StoredMessage } from '@/lib/model/message';
 import type { ClusterSnapshot, KnownNode } from '@/lib/model/snapshot';
 import type { ConfigChanges, ConfigEntry, NewTopic } from '@/lib/model/topic';
+import type { ConnectionsFacet, ExchangesFacet, QueuesFacet } from './queue-facets';
 
 /**
  * A message queue as the console sees it: a snapshot, and a facet for each thing it can do.
@@ -36,6 +37,11 @@ export interface Facets {
   heldMessages: HeldMessagesFacet;
   groups: GroupsFacet;
   groupPausing: GroupPausingFacet;
+  groupDeadLetters: GroupDeadLettersFacet;
+  messageIndex: MessageIndexFacet;
+  queues: QueuesFacet;
+  exchanges: ExchangesFacet;
+  connections: ConnectionsFacet;
   elections: ElectionsFacet;
   nodeControl: NodeControlFacet;
   nodeConfig: NodeConfigFacet;
@@ -201,6 +207,26 @@ export interface GroupsFacet {
 
 export interface GroupPausingFacet {
   setPaused(group: string, paused: boolean): Promise<void>;
+}
+
+/** Where the cluster keeps each group's dead letters in a topic of their own. */
+export interface GroupDeadLettersFacet {
+  /** Those that have been neither replayed nor dismissed. */
+  waiting(group: string): Promise<DeadLetterSpan[]>;
+  /** Delivers them again to this group alone, and gives how many. */
+  replay(group: string, spans: DeadLetterSpan[]): Promise<number>;
+  dismiss(group: string, spans: DeadLetterSpan[]): Promise<void>;
+}
+
+export interface DeadLetterSpan {
+  partition: number;
+  low: number;
+  high: number;
+}
+
+export interface MessageIndexFacet {
+  /** Without a scan. `problems` says why there may be more. */
+  find(topic: string, keyOrId: string): Promise<{ positions: MessagePosition[]; problems: string[] }>;
 }
 
 export interface ElectionsFacet {

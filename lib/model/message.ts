@@ -13,7 +13,12 @@ export interface NewMessage {
   /** Channels hold the message back for this long. Groups see it at once. */
   delayMs?: number;
   timestampMs?: number;
+  /** Its AMQP properties as they were on the wire. RabbitMQ takes these in place of the key and headers. */
+  native?: Uint8Array;
 }
+
+/** For a message that bears no time. */
+export const NO_TIMESTAMP = -1;
 
 /** A message read from a partition. */
 export interface StoredMessage {

@@ -1,5 +1,6 @@
 import { createSecureContext } from 'node:tls';
 import { isLoopback } from '@/lib/access/local';
+import { settingsFromUrls } from '@/lib/clusters/rabbitmq/settings';
 import { type BrokerSettings, BUNDLED_ID } from '@/lib/model/broker-settings';
 import type { ClusterEntry } from '@/lib/registry/cluster-entry';
 import { messageOf } from '@/lib/support/words';
@@ -15,7 +16,7 @@ export interface Configuration extends Settings {
 }
 
 export function configure(settings: Settings): Configuration {
-  const { kafka, nsqlookupd, nsqd, schemaRegistryUrl, readOnly } = settings;
+  const { kafka, nsqlookupd, nsqd, rabbitmq, rocketmq, schemaRegistryUrl, readOnly } = settings;
   const schemaRegistry = schemaRegistryUrl === undefined ? undefined : { url: schemaRegistryUrl };
   const clusters: ClusterEntry[] = [...settings.clusters];
   if (kafka.length > 0)
@@ -27,6 +28,22 @@ export function configure(settings: Settings): Configuration {
       readOnly,
       schemaRegistry,
       nsq: { lookupds: nsqlookupd, nsqds: nsqd },
+    });
+  if (rabbitmq.length > 0)
+    clusters.push({
+      id: 'rabbitmq',
+      name: 'RabbitMQ',
+      readOnly,
+      schemaRegistry,
+      rabbitmq: settingsFromUrls(rabbitmq),
+    });
+  if (rocketmq.length > 0)
+    clusters.push({
+      id: 'rocketmq',
+      name: 'RocketMQ',
+      readOnly,
+      schemaRegistry,
+      rocketmq: { nameServers: rocketmq },
     });
   const broker = settings.broker ?? (clusters.length === 0 || settings.demo);
 

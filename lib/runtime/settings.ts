@@ -133,6 +133,24 @@ export const flags = {
     schema: list(address),
   },
   nsqd: { value: 'HOST:PORT', many: true, help: 'attach an nsqd by its HTTP address', schema: list(address) },
+  rabbitmq: {
+    value: 'URL',
+    many: true,
+    help: 'attach a RabbitMQ cluster by its management API, as http://USER:PASSWORD@HOST:15672',
+    schema: list(
+      z.url({
+        protocol: /^https?$/,
+        error:
+          'Use a URL such as http://USER:PASSWORD@HOST:15672, with any , / # or ? in the password percent-encoded.',
+      }),
+    ),
+  },
+  rocketmq: {
+    value: 'HOST:PORT',
+    many: true,
+    help: 'attach a RocketMQ cluster by a name server',
+    schema: list(address),
+  },
   schemaRegistryUrl: {
     value: 'URL',
     help: 'a schema registry for the clusters that flags give',

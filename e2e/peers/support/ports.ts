@@ -6,18 +6,23 @@ import { createServer, type Server } from 'node:net';
 const RANGE = [20_000, 32_000] as const;
 
 /** For servers that must be told their ports. Nobody who asks for any port gets one of these in the meantime. */
-export async function sparePorts(count: number): Promise<number[]> {
-  const held = new Map<number, Server>();
-  while (held.size < count) {
-    const port = randomInt(...RANGE);
+export async function sparePorts(count: number, { alsoBelow = 0 } = {}): Promise<number[]> {
+  const held: Server[] = [];
+  const ports: number[] = [];
+  const hold = async (port: number) => {
     const server = createServer().listen(port, '127.0.0.1');
     try {
       await once(server, 'listening');
-      held.set(port, server);
+      return held.push(server) > 0;
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+      return false;
     }
+  };
+  while (ports.length < count) {
+    const port = randomInt(...RANGE);
+    if ((await hold(port)) && (alsoBelow === 0 || (await hold(port - alsoBelow)))) ports.push(port);
   }
-  await Promise.all([...held.values()].map((server) => once(server.close(), 'close')));
-  return [...held.keys()];
+  await Promise.all(held.map((server) => once(server.close(), 'close')));
+  return ports;
 }

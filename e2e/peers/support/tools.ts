@@ -1,7 +1,16 @@
 /** Other people's brokers, clients and tools, installed from their registries on first use. */
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 
@@ -56,6 +65,47 @@ export function nginx(): string {
   };
   if (!onPath('nginx') && !onPath('apt-get')) throw new Error('Install nginx, and run this again.');
   return onPath('nginx') ?? join(installed('debian-packages.txt', unpack), 'usr/sbin/nginx');
+}
+
+/** For `java -cp`: RocketMQ's servers and client, and our two classes on top of them. */
+export function rocketmqClasspath(): string {
+  const directory = installed('rocketmq', (project, target) => {
+    const copy = ['dependency:copy-dependencies', '-DincludeScope=runtime', `-DoutputDirectory=${target}`];
+    run('mvn', ['-q', '-B', '-f', join(project, 'pom.xml'), ...copy]);
+    const sources = readdirSync(project).filter((name) => name.endsWith('.java'));
+    run(
+      'javac',
+      ['-encoding', 'UTF-8', '-proc:none', '-cp', join(target, '*'), '-d', target, ...sources],
+      project,
+    );
+    cpSync(join(project, 'META-INF'), join(target, 'META-INF'), { recursive: true });
+  });
+  return [directory, join(directory, '*')].join(delimiter);
+}
+
+/** For PATH: the directories that RABBITMQ_PATH names, or RabbitMQ 4 from conda-forge, or else Debian's 3. */
+export function rabbitmqPath(): string[] {
+  if (process.env.RABBITMQ_PATH) return process.env.RABBITMQ_PATH.split(delimiter);
+  if (onPath('micromamba')) {
+    // An environment has its own path written into it, so it cannot be made elsewhere and moved.
+    const prefix = join(cache, 'rabbitmq-4.2');
+    if (!existsSync(join(prefix, 'bin', 'rabbitmq-server')))
+      run('micromamba', [
+        'create',
+        '--yes',
+        '--quiet',
+        '-p',
+        prefix,
+        '-c',
+        'conda-forge',
+        'rabbitmq-server=4.2',
+      ]);
+    return [join(prefix, 'bin')];
+  }
+  const debian = '/usr/lib/rabbitmq/bin';
+  if (!existsSync(debian))
+    throw new Error('Install micromamba, or Debian’s rabbitmq-server, and run this again.');
+  return [debian];
 }
 
 type Install = (manifest: string, target: string) => void;

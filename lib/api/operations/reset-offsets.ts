@@ -124,16 +124,16 @@ export const resetOperations = {
     const moves = await binding.pin(() => planMoves(managed, snapshot, body));
     const commits = commitsOf(snapshot);
     // Where members read on through a reset, their commits never stand still, and only a shift depends on them.
-    const { movesLive } = managed.traits.groups ?? {};
+    const { liveResets } = managed.traits.has;
     if (
-      (!movesLive || body.to === 'shift') &&
+      (!liveResets || body.to === 'shift') &&
       moves.some((move) => move.before !== (commits.get(keyOf(move)) ?? null))
     )
       throw new Refusal(
         'conflict',
         'The group has committed since the preview, so nothing was done. Take a new one.',
       );
-    const plan = { ...describePlan(moves), activeMembers: movesLive ? [] : snapshot.members };
+    const plan = { ...describePlan(moves), activeMembers: liveResets ? [] : snapshot.members };
     change.before = offsetsOf(moves, 'before');
     change.after = offsetsOf(moves, 'after');
     return {

@@ -17,5 +17,6 @@ export const bundledTraits: Traits = {
       config: { durability: 'memory' },
     },
   ],
+  has: { partitions: true, replicas: true, deadLetters: true },
   messages: { ...kafkaTraits.messages, delay: true },
 };

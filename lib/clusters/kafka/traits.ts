@@ -17,5 +17,6 @@ export const kafkaTraits: Traits = {
     },
   ],
   presets: retentionPresets,
+  has: { partitions: true, replicas: true },
   messages: { key: true, headers: true, position: true, tombstone: true, timestamp: true, delay: false },
 };

@@ -1,7 +1,7 @@
 import { defaultChannelSettings } from '@/lib/model/channel';
 import { Refusal } from '@/lib/support/refusal';
 import type { Cluster } from '../cluster';
-import { type NsqSettings } from './settings';
+import type { NsqSettings } from './settings';
 import { tlsOptions } from '../settings';
 import { Discovery } from './discovery';
 import { NsqAdmin } from './nsq-admin';

@@ -7,9 +7,9 @@ import { isRefusal, type RefusalCode } from '@/lib/support/refusal';
 import { splitAddress } from '@/lib/support/address';
 import { connectionProblem, NodeProblem } from '../connection-problem';
 import { ownTurn } from '../own-turn';
+import { readBody } from '../read-body';
 import { failureAnswer } from './answers';
 
-const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 const TIMEOUT_MS = { GET: 3000, POST: 5000 };
 const refusals: Record<number, RefusalCode> = {
   400: 'invalid_request',
@@ -94,14 +94,4 @@ export class NsqHttp {
       throw new NodeProblem(address, 'It did not answer in time, and may still do what was asked.');
     }
   }
-}
-
-async function readBody(response: http.IncomingMessage): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    if ((bytes += chunk.length) > MAX_REPLY_BYTES) throw new RangeError('The answer is too large.');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }

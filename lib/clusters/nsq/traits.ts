@@ -18,5 +18,6 @@ export const nsqTraits: Traits = {
     { id: 'lookup', label: 'NSQ lookup' },
   ],
   presets: [],
+  has: {},
   messages: { key: false, headers: false, position: false, tombstone: false, timestamp: false, delay: true },
 };

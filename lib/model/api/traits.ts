@@ -53,12 +53,25 @@ export const traits = z
         }),
       )
       .describe('The usual ways for a new topic to keep its messages, the default first.'),
-    groups: z
+    has: z
       .object({
-        movesLive: z.boolean().describe('Members take up a reset as they run, so they need not stop.'),
+        partitions: z.boolean().optional().describe('A topic is divided into ordered parts.'),
+        replicas: z.boolean().optional().describe('Nodes hold copies of each other’s messages.'),
+        deadLetters: z.boolean().optional().describe('Messages that keep failing are set aside.'),
+        liveResets: z
+          .boolean()
+          .optional()
+          .describe('A group’s members take up a reset as they run, so they need not stop.'),
+        ownPartitioner: z
+          .boolean()
+          .optional()
+          .describe('All its clients place keys the same way, so there is none to choose.'),
       })
+      .describe('What the system has, whether or not Sluice can change it.'),
+    intake: z
+      .array(z.string())
       .optional()
-      .describe('Where groups differ from Kafka’s.'),
+      .describe('What becomes of messages that are copied in from another kind of cluster.'),
     messages: z
       .object({
         key: z.boolean().describe('A key.'),
