@@ -11,7 +11,7 @@ import { AnswerCache } from '../answer-cache';
 import { checked } from './broker-errors';
 import type { Brokers } from './brokers';
 import type { Link } from './link';
-import { CreateAcls, DeleteAcls, DescribeAcls } from './schemas';
+import { CreateAcls, DeleteAcls, DescribeAcls } from '@/lib/wire/kafka/schemas/policies';
 
 const ANY = 1;
 /** Kafka's number for the first word of each list. */

@@ -4,7 +4,7 @@ import { DescribeGroups, ListGroups, OffsetFetch } from '@/lib/wire/kafka/schema
 import { type Answer, checked, errorName } from './broker-errors';
 import { inChunks } from './in-chunks';
 import type { Link } from './link';
-import { ConsumerGroupDescribe } from './schemas';
+import { ConsumerGroupDescribe } from '@/lib/wire/kafka/schemas/consumer-groups';
 
 const GROUPS_A_REQUEST = 500;
 const FIRST_BATCHED_OFFSET_FETCH = 8;

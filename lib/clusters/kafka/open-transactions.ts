@@ -1,7 +1,11 @@
 import type { OpenTransaction } from '@/lib/model/snapshot';
 import { checked } from './broker-errors';
 import type { Brokers } from './brokers';
-import { DescribeProducers, DescribeTransactions, ListTransactions } from './schemas';
+import {
+  DescribeProducers,
+  DescribeTransactions,
+  ListTransactions,
+} from '@/lib/wire/kafka/schemas/transactions';
 
 /** A partition whose last stable offset lies before its end. */
 export interface HeldPartition {

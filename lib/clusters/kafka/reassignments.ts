@@ -3,7 +3,10 @@ import type { ReassignmentsFacet } from '../cluster';
 import { AnswerCache } from '../answer-cache';
 import { checkAll, checked } from './broker-errors';
 import { BROKER_TIMEOUT_MS as timeoutMs, type Brokers } from './brokers';
-import { AlterPartitionReassignments, ListPartitionReassignments } from './schemas';
+import {
+  AlterPartitionReassignments,
+  ListPartitionReassignments,
+} from '@/lib/wire/kafka/schemas/reassignments';
 import { readDiskUse } from './slow-figures';
 
 const FRESH_MS = 1000;

@@ -86,6 +86,11 @@ export const int64 = field<number>(
   (reader) => reader.int64(),
   (writer, value) => writer.int64(value),
 );
+export const float64 = field<number>(
+  0,
+  (reader) => reader.raw(8).readDoubleBE(),
+  (writer, value) => writer.raw(Buffer.from(Float64Array.of(value).buffer).swap64()),
+);
 export const boolean = field<boolean>(
   false,
   (reader) => reader.int8() !== 0,
@@ -166,6 +171,18 @@ export function struct<S extends Shape>(shape: S): Field<ValueOf<S>, InputOf<S>>
         member.encoding.write(writer, (value[member.name] ?? member.fallback) as never);
       }
       writer.noTaggedFields();
+    },
+  );
+}
+
+export function nullableStruct<S extends Shape>(shape: S): Field<ValueOf<S> | null, InputOf<S> | null> {
+  const { encoding } = struct(shape);
+  return field<ValueOf<S> | null, InputOf<S> | null>(
+    null,
+    (reader) => (reader.int8() < 0 ? null : encoding.read(reader)),
+    (writer, value) => {
+      writer.int8(value ? 1 : -1);
+      if (value) encoding.write(writer, value);
     },
   );
 }

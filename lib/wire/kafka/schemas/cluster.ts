@@ -17,6 +17,8 @@ import {
 /** Kafka's mark for "not computed". */
 export const authorizedOperations = int32.or(-(2 ** 31));
 
+export const failure = { errorCode: int16, errorMessage: nullableString };
+
 export const ApiVersions = new Api({
   key: 18,
   versions: [0, 4],
@@ -61,6 +63,32 @@ export const Metadata = new Api({
       authorizedOperations: authorizedOperations.since(8),
     }),
     authorizedOperations: authorizedOperations.since(8).until(10),
+  },
+});
+
+export const DescribeCluster = new Api({
+  key: 60,
+  versions: [0, 2],
+  flexibleSince: 0,
+  request: {
+    includeAuthorizedOperations: boolean,
+    endpointType: int8.since(1).or(1),
+    includeFenced: boolean.since(2),
+  },
+  response: {
+    throttleTimeMs: int32,
+    ...failure,
+    endpointType: int8.since(1).or(1),
+    clusterId: string,
+    controllerId: int32.or(-1),
+    brokers: list({
+      nodeId: int32,
+      host: string,
+      port: int32,
+      rack: nullableString,
+      isFenced: boolean.since(2),
+    }),
+    authorizedOperations,
   },
 });
 

@@ -14,7 +14,7 @@ import {
 } from '../codec/fields';
 import { authorizedOperations } from './cluster';
 
-const partitionErrors = list({ name: string, partitions: list({ index: int32, errorCode: int16 }) });
+export const partitionErrors = list({ name: string, partitions: list({ index: int32, errorCode: int16 }) });
 
 export const OffsetCommit = new Api({
   key: 8,
