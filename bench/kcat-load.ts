@@ -59,6 +59,13 @@ export async function jq(brokers: string[], topic: string, condition: string): P
   return Number(await shell(`${READ} | jq -c "$3" | wc -l`, brokers.join(), topic, `select(${condition})`));
 }
 
+/** The number of groups. Counting in `sort` is faster than in jq. */
+export async function jqGroups(brokers: string[], topic: string, field: string): Promise<number> {
+  return Number(
+    await shell(`${READ} | jq -r "$3" | LC_ALL=C sort | uniq -c | wc -l`, brokers.join(), topic, field),
+  );
+}
+
 export function produceOne(brokers: string[], topic: string): Promise<unknown> {
   return shell('echo first | "$0" -P -b "$1" -t "$2"', brokers.join(), topic);
 }

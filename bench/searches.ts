@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { eventsOf } from '@/e2e/support/events';
 import { type Sluice, startSluice } from '@/e2e/support/sluice';
 import { apiPath, type Call } from '@/lib/model/api/client';
-import { jq, MessageFile } from './kcat-load';
+import { jq, jqGroups, MessageFile } from './kcat-load';
 import { alternate, elapsedMs } from './measure';
 import { compare, comparisonHeading } from './report';
 
@@ -42,6 +43,27 @@ export async function filters(): Promise<void> {
   ] as const) {
     await compareSearch(`A million messages: ${filter}`, sluice, { ...target, query: { filter } }, () =>
       jq(brokers, target.topic, condition),
+    );
+  }
+  for (const field of ['state', 'customer']) {
+    const command = (): Promise<number> => jqGroups(brokers, target.topic, `.${field}`);
+    const groups = await command();
+    const aggregate = async (): Promise<void> => {
+      const { done } = await eventsOf(sluice, 'message.aggregate', {
+        ...target,
+        query: { by: `value.${field}` },
+      });
+      assert.deepEqual([done?.[0]?.matched, done?.[0]?.groupCount], [file.count, groups]);
+    };
+    const times = await alternate({
+      aggregate: async () => ({ value: await elapsedMs(aggregate) }),
+      command: async () => ({ value: await elapsedMs(command) }),
+    });
+    compare(
+      `A million messages counted by value.${field}, ${groups} groups`,
+      times.aggregate,
+      times.command,
+      'ms',
     );
   }
   await sluice.stop();

@@ -1,4 +1,4 @@
-import { Pause, Play } from 'lucide-react';
+import { OctagonPause, Play } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '@/components/live/actions';
 import { api } from '@/components/live/api';
@@ -8,7 +8,7 @@ import { toast } from '@/components/ui/toast';
 import type { Call } from '@/lib/model/api/client';
 
 const VERBS = {
-  pause: { icon: Pause, label: 'Pause', doing: 'Pausing…', done: 'Paused' },
+  pause: { icon: OctagonPause, label: 'Pause', doing: 'Pausing…', done: 'Paused' },
   resume: { icon: Play, label: 'Resume', doing: 'Resuming…', done: 'Resumed' },
 };
 
@@ -46,9 +46,10 @@ export function PauseButton<Kind extends Pausable>({
         toast(`${done} the ${kind}.`);
       });
     }
+    // Above a live tail, a bare Pause would be taken to hold the list.
     return (
       <Button icon={icon} refusal={refusals(name)} pending={running} onClick={act}>
-        {running ? doing : label}
+        {running ? doing : kind === 'topic' && verb === 'pause' ? 'Pause topic' : label}
       </Button>
     );
   };

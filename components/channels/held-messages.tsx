@@ -1,6 +1,7 @@
 'use client';
 
 import { ChevronRight, ChevronsLeft, RotateCcw, Trash2 } from 'lucide-react';
+import { useQueryState } from 'nuqs';
 import { useState, type ReactNode } from 'react';
 import { DialogButton, Previewed, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
@@ -9,6 +10,7 @@ import { links } from '@/components/live/links';
 import { Loaded } from '@/components/live/loaded';
 import { useLive } from '@/components/live/use-api';
 import { Confirmation, LossDialog } from '@/components/actions/confirmation';
+import { MaskNotice } from '@/components/messages/mask-notice';
 import { Payload } from '@/components/messages/payload';
 import { Button } from '@/components/ui/button';
 import type { Closable } from '@/components/ui/dialog';
@@ -64,6 +66,7 @@ interface HeldProps {
 export function HeldMessages(props: HeldProps): ReactNode {
   return (
     <Permitted name="channel.held">
+      <MaskNotice topic={props.target.topic} />
       <HeldPanel {...props} />
     </Permitted>
   );
@@ -72,7 +75,8 @@ export function HeldMessages(props: HeldProps): ReactNode {
 function HeldPanel({ target, which }: HeldProps): ReactNode {
   const [cursor, setCursor] = useState<string>();
   const [ids, setIds] = useState<string[]>([]);
-  const answer = useLive('channel.held', { ...target, query: { which, cursor } });
+  const unmask = useQueryState('unmask')[0] ?? undefined;
+  const answer = useLive('channel.held', { ...target, query: { which, cursor, unmask } });
   const words = HELD_WORDS[which];
 
   const actions = answer.data && (

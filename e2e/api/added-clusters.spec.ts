@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { createServer } from 'node:https';
+import { selfSignedCertificate } from '../clients/support/certificate.js';
 import { checkedApi, expect, numbered, openEvents, restart, test } from './support';
 
 const headless = { args: ['--headless'] };
@@ -89,4 +92,28 @@ test('an alert rule for a cluster that never was stops the start', async ({ laun
   await expect(launch({ ...headless, config: { alerts: { rules } } })).rejects.toThrow(
     /alerts.rules.a.cluster: There is no cluster .*lcoal.* Use local/,
   );
+});
+
+test('a registry behind a private authority is reached with PEM text, and never through a path', async ({
+  launch,
+}) => {
+  const [sluice, other] = await Promise.all([launch(headless), launch(headless)]);
+  const { certificate, key } = selfSignedCertificate();
+  const registry = createServer({ cert: certificate, key }, (_, response) =>
+    response.end('["orders-value"]'),
+  );
+  await once(registry.listen(0, '127.0.0.1'), 'listening');
+  const url = `https://127.0.0.1:${registry.address().port}`;
+  const entry = (tls) => ({ body: entryFor(other, { schemaRegistry: { url, tls } }) });
+  const call = checkedApi(sluice);
+  await expect(call('cluster.add', entry({ ca: 'package.json' }))).rejects.toThrow('schemaRegistry.tls.ca');
+  expect(JSON.stringify(await call('', entry(undefined)))).toMatch(/certificate/);
+
+  await call('cluster.add', entry({ ca: certificate, serverName: 'localhost' }));
+  await answering(sluice);
+  expect(await call('format.list', { cluster: 'other', topic: 'orders' })).toMatchObject({
+    problem: null,
+    suggestedEncoder: 'registry:orders-value',
+  });
+  registry.close().closeAllConnections();
 });

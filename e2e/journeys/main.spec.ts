@@ -82,7 +82,7 @@ test('an operator runs a topic from creation to deletion, and its clients see ea
   await test.step('a paused topic holds back what is published', async () => {
     await toTopic();
     await expect(heading(page)).toHaveText('orders');
-    await button(page, 'Pause').click();
+    await button(page, 'Pause topic').click();
     await expect(button(page, 'Resume')).toBeVisible();
     await button(page, 'Publish').click();
     await field(page, 'Value').fill('held');

@@ -285,7 +285,7 @@ it('lets an operator run a topic in the browser', async () => {
   await field(page, 'Name').fill('browsed');
   await submit(page, 'Create topic');
   await expectPage(fact(page, 'Partitions')).toHaveText('1');
-  await expectPage(button(page, 'Pause')).toHaveCount(0);
+  await expectPage(button(page, 'Pause topic')).toHaveCount(0);
 
   await openTab(page, 'Live tail');
   await expectPage(page.getByText('Listening')).toBeVisible();

@@ -2,12 +2,13 @@ import { Hono } from 'hono';
 import { API_ROOT } from '@/lib/model/api/client';
 import { type EndpointName, endpoints } from '@/lib/model/api/endpoints';
 import { unescapeSegment } from '@/lib/model/api/segment';
+import { queryFlag } from '@/lib/model/api/values';
 import { Refusal } from '@/lib/support/refusal';
 import type { Collector } from '@/lib/monitor/collecting/collector';
 import { renderMetrics } from '@/lib/monitor/collecting/prometheus';
 import { visibleTo } from './authorize';
 import { type Arrival, Dispatcher } from './dispatcher';
-import { describeError } from './errors';
+import { describeError, parseInput } from './errors';
 import { LiveFeed } from './live-feed';
 import { openApiDocument } from './openapi';
 import type { Services } from './services';
@@ -54,9 +55,10 @@ export function createApi(services: Services<Collector>): Api {
   });
   app.get('/metrics', async ({ req }) => {
     const { grants } = services.gate.require(req.raw.headers);
+    const partitions = parseInput(queryFlag.optional(), req.query('partitions'), 'partitions');
     const clusters = [...visibleTo(grants, services).clusters.values()];
     await Promise.all(clusters.map(({ collector }) => collector.settle({ eager: true })));
-    return new Response(renderMetrics(clusters), {
+    return new Response(renderMetrics(clusters, { partitions }), {
       headers: { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' },
     });
   });

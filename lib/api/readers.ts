@@ -1,4 +1,5 @@
 /** Opens the door to a topic's payloads, for a call or for a job. */
+import { isDeepStrictEqual } from 'node:util';
 import type { CopyEnds } from '@/lib/messages/jobs/copy';
 import type { JobRecord } from '@/lib/messages/jobs/job-record';
 import { type Asker, type TopicOutline, TopicReader } from '@/lib/messages/reader';
@@ -50,7 +51,11 @@ export function connectCopy(
   return {
     reader: readerFor({ identity, managed, params: source, services }, request.selection, 'bulk'),
     destination: destination.cluster,
-    isMaskedAlike: () => services.masks.carryOver(source, request.destination),
+    // Under another cluster's schemas, the same bytes may have other names.
+    isMaskedAlike: () =>
+      !services.masks.of(source) ||
+      (services.masks.carryOver(source, request.destination) &&
+        isDeepStrictEqual(managed.formats, destination.formats)),
   };
 }
 

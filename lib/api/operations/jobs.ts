@@ -81,7 +81,7 @@ export const jobOperations = {
     const source = { cluster: managed.id, topic: params.topic };
     const reader = readerFor(call, request.selection, 'bulk');
     const unmasked = !reader.isMasked && services.masks.of(source) !== undefined;
-    connectCopy(services, { source, request, user: identity.user, unmasked });
+    const { isMaskedAlike } = connectCopy(services, { source, request, user: identity.user, unmasked });
     const target = findCluster(services, request.destination.cluster);
     const from = findTopic(managed, params);
     await target.collector.settle({ eager: true });
@@ -98,9 +98,7 @@ export const jobOperations = {
     const partitioning = await binding.pin(() => partitioningOf(call, target, to.messages === 0));
     const { spans, heldBack } = selected;
     const places = request.moveGroups ? groupPlaces(from, spans) : [];
-    const maskNotes = services.masks.carryOver(source, request.destination)
-      ? []
-      : [maskNote(reader, request)];
+    const maskNotes = isMaskedAlike?.() ? [] : [maskNote(reader, request)];
     change.before = null;
     return {
       preview: async () => {

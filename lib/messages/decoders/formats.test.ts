@@ -388,3 +388,14 @@ test('.proto files import from the root of their tree, and do without files of o
 test('MessagePack is not offered for editing as JSON, which would turn its bytes into text', async () => {
   expect((await read(hex('91 c401ff'))).decoded).toMatchObject({ json: '["/w=="]', encoder: null });
 });
+
+test('a mask reads a value and a key by their own schemas, whichever decoder is asked for', async () => {
+  const value = await write('registry:t-value', '{"id":4111,"parent":7,"raw":"a"}');
+  const key = await write('registry:t-key', '"4111"');
+  const masking = { fields: ['id', 'key'].map((field) => ({ field, show: 'nothing' })), hashKey: '' };
+  for (const decoder of [undefined, 'binary', 'msgpack']) {
+    expect(await present({ ...options(registry, { decoder }), masking }, [stored(value, key)])).toMatchObject(
+      [{ key: '"[masked]"', value: '{"id":"[masked]","parent":7,"raw":"a"}', decoded: { encoder: null } }],
+    );
+  }
+});

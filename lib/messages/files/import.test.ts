@@ -95,6 +95,43 @@ test.each([
   await expect(read(content)).rejects.toThrow(reason);
 });
 
+const pairs = async (content, choices) =>
+  (await read(content, choices)).map(({ key, value }) => [key?.toString(), value.toString()]);
+
+test.each([
+  ['commas', 'key,value\na,"one\ntwo"\n007,Malmö\n'],
+  ['semicolons, CRLF and a byte-order mark', '\uFEFFKey;VALUE\r\na;"one\ntwo"\r\n007;Malmö\r\n'],
+  ['tabs, with the columns swapped', 'value\tkey\n"one\ntwo"\ta\nMalmö\t007'],
+  ['a title and empty rows', 'Orders,\n,\nkey,value\na,"one\ntwo"\n,\n\n007,Malmö\n,\n'],
+])('a table with %s gives the same messages', async (_, content) => {
+  expect(await pairs(content)).toEqual([
+    ['a', 'one\ntwo'],
+    ['007', 'Malmö'],
+  ]);
+});
+
+test.each([
+  [
+    'id,total\n7,1.10\n8,2',
+    { keyColumn: 'ID' },
+    [
+      ['7', '{"id":"7","total":"1.10"}'],
+      ['8', '{"id":"8","total":"2"}'],
+    ],
+  ],
+  [
+    '{\n  "a": 1\n}\n{\n  "a": 2\n}\n',
+    {},
+    [
+      [undefined, '{"a":1}'],
+      [undefined, '{"a":2}'],
+    ],
+  ],
+  ['{"key":"a","value":{"n":1.10}}', {}, [['a', '{"n":1.10}']]],
+])('%j is read as people mean it', async (content, choices, expected) => {
+  expect(await pairs(content, choices)).toEqual(expected);
+});
+
 test('a spreadsheet runs nothing in a CSV export', async () => {
   const csv = await exported(
     [

@@ -32,6 +32,11 @@ const families = {
   queue_acknowledged_total: 'Messages acknowledged.',
   queue_redelivered_total: 'Messages delivered again.',
   group_lag: 'Offsets between the commits of the group and the end of the topic.',
+  group_partition_lag: 'Offsets between the commit of the group and the end of the partition.',
+  group_partition_lag_seconds: 'The age of the oldest message of the partition that the group has not read.',
+  group_partition_offset: 'The offset that the group has committed.',
+  partition_start_offset: 'The first offset that the partition holds.',
+  partition_end_offset: 'The offset that the next message will get.',
   group_members: 'Members of the group.',
   consumer_backlog:
     'Messages that the channel or group has yet to finish, with those that a paused topic holds back.',
@@ -48,7 +53,10 @@ type Emit = (
 ) => void;
 
 /** Prometheus's text format. A figure that is unknown, even in part, is left out, as are all those of a silent cluster. */
-export function renderMetrics(clusters: Iterable<{ id: string; collector: Observations }>): string {
+export function renderMetrics(
+  clusters: Iterable<{ id: string; collector: Observations }>,
+  { partitions = false } = {},
+): string {
   const lines = new Map<string, string[]>();
   const emit: Emit = (family, labels, value) => {
     if (value === null || value === undefined) return;
@@ -69,6 +77,7 @@ export function renderMetrics(clusters: Iterable<{ id: string; collector: Observ
     if (!up) continue;
     emitStorage(emit, cluster, collector);
     emitConsumers(emit, cluster, collector);
+    if (partitions) emitPartitions(emit, cluster, collector);
   }
   return Object.entries(families)
     .filter(([family]) => lines.has(family))
@@ -142,6 +151,26 @@ function emitConsumers(emit: Emit, cluster: string, { view }: Observations): voi
     emit('consumer_oldest_age_seconds', labels, seconds(status.age?.ms));
     emit('consumer_catch_up_seconds', labels, seconds(status.catchUpMs));
     emit('consumer_expires_in_seconds', labels, seconds(status.expiresInMs));
+  }
+}
+
+function emitPartitions(emit: Emit, cluster: string, { view }: Observations): void {
+  const place = (topic: string, partition: number): string =>
+    `${cluster},${label('topic', topic)},partition="${partition}"`;
+  for (const { snapshot } of view.topics.values()) {
+    for (const { id, startOffset, endOffset } of snapshot.partitions) {
+      emit('partition_start_offset', place(snapshot.name, id), startOffset);
+      emit('partition_end_offset', place(snapshot.name, id), endOffset);
+    }
+  }
+  for (const group of view.groups.values()) {
+    for (const { topic, partition, committed, lag, age, abandoned } of group.detail().partitions) {
+      if (abandoned || group.snapshot.problem) continue;
+      const labels = `${place(topic, partition)},${label('group', group.subject.name)}`;
+      emit('group_partition_lag', labels, lag);
+      emit('group_partition_lag_seconds', labels, age && age.ms / 1000);
+      emit('group_partition_offset', labels, committed === null ? null : Number(committed));
+    }
   }
 }
 

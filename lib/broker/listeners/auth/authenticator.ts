@@ -63,10 +63,12 @@ export class Authenticator {
     this.sweeper = setInterval(() => this.sweep(), SWEEP_INTERVAL_MS).unref();
   }
 
-  /** Ends the connections of every token that is left out. */
+  /** Ends the connections of every token that is left out, and of all when the masks change. */
   setTokens(credentials: TokenCredential[]): void {
-    const kept = new Set(credentials.map(({ secretSha256 }) => secretSha256));
-    this.dropTokens(({ secretSha256 }) => !kept.has(secretSha256));
+    const kept = new Map(
+      credentials.map(({ secretSha256, maskedTopics = [] }) => [secretSha256, maskedTopics.join()]),
+    );
+    this.dropTokens(({ secretSha256, maskedTopics = [] }) => kept.get(secretSha256) !== maskedTopics.join());
     for (const credential of credentials) {
       if (!this.tokens.has(credential.secretSha256))
         this.tokens.set(credential.secretSha256, knownToken(credential));
@@ -172,7 +174,7 @@ function knownToken(credential: TokenCredential): KnownToken {
   const grants = inForce(credential.grants);
   return {
     credential,
-    permissions: new Permissions(grants),
+    permissions: new Permissions(grants, credential.maskedTopics),
     permissionsEndMs: firstExpiryMs(grants),
     sockets: new Set(),
   };
