@@ -12,6 +12,8 @@ export default {
     'e2e/soak/probe.cjs',
     'e2e/peers/support/install.js',
   ],
+  // A project of its own, which is installed elsewhere.
+  ignore: ['e2e/peers/tools/serializers/**'],
   // The handlers of Kafka's requests are found by walking their module.
   ignoreIssues: {
     'lib/broker/listeners/kafka/requests/**': ['exports'],

@@ -107,7 +107,9 @@ test('a registry behind a private authority is reached with PEM text, and never 
   const entry = (tls) => ({ body: entryFor(other, { schemaRegistry: { url, tls } }) });
   const call = checkedApi(sluice);
   await expect(call('cluster.add', entry({ ca: 'package.json' }))).rejects.toThrow('schemaRegistry.tls.ca');
-  expect(JSON.stringify(await call('', entry(undefined)))).toMatch(/certificate/);
+  expect(JSON.stringify(await call('cluster.add', { ...entry(undefined), dryRun: true }))).toMatch(
+    /certificate/,
+  );
 
   await call('cluster.add', entry({ ca: certificate, serverName: 'localhost' }));
   await answering(sluice);

@@ -1,11 +1,14 @@
 import { ensureChromium } from '../../../scripts/chromium.js';
 import { ensureBuilt } from '../../../scripts/setup.js';
 import {
+  confluentSerializers,
   goClient,
+  helm,
   kafkaClasspath,
   kcat,
   nginx,
   nsqProgram,
+  prometheus,
   pythonPath,
   rabbitmqPath,
   rocketmqClasspath,
@@ -16,6 +19,9 @@ export function setup() {
   ensureBuilt();
   kcat();
   nginx();
+  prometheus();
+  helm();
+  confluentSerializers();
   process.env.SLUICE_CHROMIUM = ensureChromium() ?? '';
   pythonPath();
   kafkaClasspath();

@@ -12,7 +12,7 @@ import {
   statSync,
 } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { basename, delimiter, join, resolve } from 'node:path';
 
 const cache = process.env.SLUICE_PEERS_CACHE ?? join(homedir(), '.cache', 'sluice-peers');
 /** npm runs its scripts from the package's root. */
@@ -40,7 +40,7 @@ export function kafkaClasspath(version?: string): string {
   return join(installed('pom.xml', install, version), '*');
 }
 
-/** For PYTHONPATH: kafka-python and pynsq. */
+/** For PYTHONPATH: kafka-python, pynsq and Confluent's serializers. */
 export function pythonPath(): string {
   return installed('requirements.txt', (requirements, target) =>
     run('python3', ['-m', 'pip', 'install', '--quiet', '--target', target, '-r', requirements]),
@@ -56,15 +56,53 @@ export function kcat(): string {
   return 'kcat';
 }
 
-/** From PATH, or else unpacked from Debian's package. Installing that would start a service. */
-export function nginx(): string {
-  const unpack: Install = (list, target) => {
+/** For Confluent's JavaScript serializers, with our script that uses them. */
+export function confluentSerializers(): string {
+  return installed('serializers', (project, target) => {
+    cpSync(project, target, { recursive: true });
+    run('npm', [
+      'install',
+      '--prefix',
+      target,
+      '--ignore-scripts',
+      '--no-audit',
+      '--no-fund',
+      '--loglevel=error',
+    ]);
+  });
+}
+
+/** Where Debian's packages of servers are unpacked. Installing them would start services. */
+export function debianRoot(): string {
+  return installed('debian-packages.txt', (list, target) => {
     if (process.getuid?.() === 0) run('apt-get', ['update', '-qq']);
     run('apt-get', ['download', '-qq', ...readFileSync(list, 'utf8').trim().split('\n')], target);
     for (const name of readdirSync(target)) run('dpkg-deb', ['--extract', name, '.'], target);
-  };
-  if (!onPath('nginx') && !onPath('apt-get')) throw new Error('Install nginx, and run this again.');
-  return onPath('nginx') ?? join(installed('debian-packages.txt', unpack), 'usr/sbin/nginx');
+  });
+}
+
+/** From PATH, or else from Debian's package. */
+function debianProgram(path: string): string {
+  const name = basename(path);
+  if (!onPath(name) && !onPath('apt-get')) throw new Error(`Install ${name}, and run this again.`);
+  return onPath(name) ?? join(debianRoot(), path);
+}
+
+export const nginx = (): string => debianProgram('usr/sbin/nginx');
+export const prometheus = (): string => debianProgram('usr/bin/prometheus');
+export const promtool = (): string => debianProgram('usr/bin/promtool');
+export const alertmanager = (): string => debianProgram('usr/bin/prometheus-alertmanager');
+
+export function helm(): string {
+  return onPath('helm') ?? join(condaForge('helm', 'kubernetes-helm', 'helm'), 'helm');
+}
+
+/** Gives the `bin` of an environment. It has its own path written into it, so it cannot be made elsewhere and moved. */
+function condaForge(name: string, spec: string, program: string): string {
+  const prefix = join(cache, name);
+  if (!existsSync(join(prefix, 'bin', program)))
+    run('micromamba', ['create', '--yes', '--quiet', '-p', prefix, '-c', 'conda-forge', spec]);
+  return join(prefix, 'bin');
 }
 
 /** For `java -cp`: RocketMQ's servers and client, and our two classes on top of them. */
@@ -86,22 +124,7 @@ export function rocketmqClasspath(): string {
 /** For PATH: the directories that RABBITMQ_PATH names, or RabbitMQ 4 from conda-forge, or else Debian's 3. */
 export function rabbitmqPath(): string[] {
   if (process.env.RABBITMQ_PATH) return process.env.RABBITMQ_PATH.split(delimiter);
-  if (onPath('micromamba')) {
-    // An environment has its own path written into it, so it cannot be made elsewhere and moved.
-    const prefix = join(cache, 'rabbitmq-4.2');
-    if (!existsSync(join(prefix, 'bin', 'rabbitmq-server')))
-      run('micromamba', [
-        'create',
-        '--yes',
-        '--quiet',
-        '-p',
-        prefix,
-        '-c',
-        'conda-forge',
-        'rabbitmq-server=4.2',
-      ]);
-    return [join(prefix, 'bin')];
-  }
+  if (onPath('micromamba')) return [condaForge('rabbitmq-4.2', 'rabbitmq-server=4.2', 'rabbitmq-server')];
   const debian = '/usr/lib/rabbitmq/bin';
   if (!existsSync(debian))
     throw new Error('Install micromamba, or Debian’s rabbitmq-server, and run this again.');
