@@ -91,7 +91,16 @@ function debianProgram(path: string): string {
 export const nginx = (): string => debianProgram('usr/sbin/nginx');
 export const prometheus = (): string => debianProgram('usr/bin/prometheus');
 export const promtool = (): string => debianProgram('usr/bin/promtool');
-export const alertmanager = (): string => debianProgram('usr/bin/prometheus-alertmanager');
+
+export function alertmanager(): string {
+  // Debian's build looks for its templates nowhere else.
+  const templates = '/usr/share/prometheus/alertmanager';
+  if (!existsSync(templates)) {
+    if (process.getuid?.() !== 0) throw new Error('Install prometheus-alertmanager, and run this again.');
+    cpSync(join(debianRoot(), templates), templates, { recursive: true });
+  }
+  return debianProgram('usr/bin/prometheus-alertmanager');
+}
 
 export function helm(): string {
   return onPath('helm') ?? join(condaForge('helm', 'kubernetes-helm', 'helm'), 'helm');

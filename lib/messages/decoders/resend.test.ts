@@ -27,6 +27,8 @@ describe('Avro', () => {
     [['null', 'int', 'long'], '040e'],
     [['null', 'long', 'double'], '0400a0d88557347643'],
     ['bytes', '00ff41'],
+    [record({ type: 'bytes', logicalType: 'decimal', precision: 9, scale: 2 }), '04ff80'],
+    [record({ type: 'bytes', logicalType: 'decimal', precision: 9, scale: 2 }), '06000005'],
   ])('%j reads and resends %s', (schema, hex) => {
     expect(resend(avro(schema), hex)).toBe(hex);
   });

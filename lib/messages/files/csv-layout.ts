@@ -15,6 +15,8 @@ export interface Row {
 
 export interface Table {
   delimiter: string;
+  /** Whether a space follows each delimiter, as in a table that was typed. */
+  spaced?: boolean;
   headingLine: number;
   columns: string[];
   /** Titles above the heading. */
@@ -57,7 +59,14 @@ export function findTable(head: string): Table {
     throw faultAt(heading.line, 'This row holds data. Put a row above it that names the columns.');
   const repeated = columns.find((name, index) => name !== '' && columns.indexOf(name) < index);
   if (repeated) throw faultAt(heading.line, `Two columns are named "${repeated}". Rename one.`);
-  return { delimiter, headingLine: heading.line, columns, skippedLines: titles.map(({ line }) => line) };
+  const spaced = columns.length > 1 && heading.cells.slice(1).every((name) => name.startsWith(' '));
+  return {
+    delimiter,
+    spaced,
+    headingLine: heading.line,
+    columns,
+    skippedLines: titles.map(({ line }) => line),
+  };
 }
 
 /** Whether a file of no stated format is a table, and not lines that happen to hold commas. */

@@ -9,6 +9,8 @@ import { decodeEntry, faultAt, type ImportedMessage, MAX_ENTRY_BYTES } from './e
 import { parseHeaders } from './envelope';
 
 const HEADER_COLUMN = /^headers?[.:_ ]\s*(.+)$/i;
+const TOTALS = /^\s*((grand |sub)?totals?|sum):?\s*$/i;
+const ROUNDED_ID = /^\d[.,]\d+E\+0?\d\d$/;
 const KNOWN_COLUMN = /^(key|value|headers?|partition|offset|timestamp|)$/i;
 
 export interface TableChoices {
@@ -74,7 +76,11 @@ export async function* readTable(
   yield await feed();
 }
 
-function toMessage({ line, cells: raw }: Row, { columns }: Table, roles: ColumnRoles): ImportedMessage {
+function toMessage(
+  { line, cells: raw }: Row,
+  { columns, spaced }: Table,
+  roles: ColumnRoles,
+): ImportedMessage {
   const width = usedWidth(columns);
   if (raw.length < width || usedWidth(raw) > width)
     throw faultAt(
@@ -83,9 +89,17 @@ function toMessage({ line, cells: raw }: Row, { columns }: Table, roles: ColumnR
     );
   const cells = raw
     .slice(0, width)
+    .map((text, index) => (spaced && index > 0 ? text.replace(/^ /, '') : text))
     .map((text) => (/[^\x01-\x7f]/.test(text) ? decodeEntry({ line, text }) : text));
   if (width > 1 && cells.every((cell, index) => cell.trim() === columns[index]))
     throw faultAt(line, 'This row repeats the names of the columns. Remove it.');
+  if (roles.value < 0 && TOTALS.test(cells[0]!) && cells.includes(''))
+    throw faultAt(line, 'This looks like a row of totals, and not a message. Remove it.');
+  if (ROUNDED_ID.test(cells[roles.key] ?? ''))
+    throw faultAt(
+      line,
+      `A spreadsheet has rounded the key ${cells[roles.key]}. Format its column as text, and enter the ids again.`,
+    );
   const key = cells[roles.key] ? Buffer.from(cells[roles.key]!) : null;
   if (roles.value < 0) {
     const members = cells.map(

@@ -86,6 +86,8 @@ test.each([
   ['[1,\n]', /^Line 2: A comma/],
   ['Orders\nJanuary\n[\n{"a":1}]', /^Line 1: This line is not JSON, but line 3 is/],
   ['\uFEFF"partition","offset","timestamp","key","value","headers"\r\n0,0', /^Line 1: This is a CSV export/],
+  ['key,value\n7.33145107141755E+016,a', /^Line 2: A spreadsheet has rounded the key/],
+  ['id,name,total\n1,a,5\n2,b,6\nTotal,,11', /^Line 4: This looks like a row of totals/],
   ['Orders\n{"a":1}', /^Line 1: This line is not JSON/],
   ['{"value":"v"}', /^Line 1: .*Choose “Messages with key and value” \(format=export\)/],
   ['{"key":null,"value":"v","headers":[]}\n{"value":{"base64":"!"}}', /^Line 2: value/],
@@ -102,6 +104,7 @@ test.each([
   ['commas', 'key,value\na,"one\ntwo"\n007,Malmö\n'],
   ['semicolons, CRLF and a byte-order mark', '\uFEFFKey;VALUE\r\na;"one\ntwo"\r\n007;Malmö\r\n'],
   ['tabs, with the columns swapped', 'value\tkey\n"one\ntwo"\ta\nMalmö\t007'],
+  ['a space after each comma', 'key, value\na,"one\ntwo"\n007, Malmö\n'],
   ['a title and empty rows', 'Orders,\n,\nkey,value\na,"one\ntwo"\n,\n\n007,Malmö\n,\n'],
 ])('a table with %s gives the same messages', async (_, content) => {
   expect(await pairs(content)).toEqual([

@@ -5,9 +5,14 @@ import type { Decimal } from './schema';
 /** A JSON number of more digits than this was rounded when it was parsed. */
 const EXACT_DIGITS = 15;
 
-export function readDecimal(bytes: Buffer, { scale }: Decimal): string {
+const fewestBytes = (unscaled: bigint): number =>
+  Math.floor((unscaled < 0 ? ~unscaled : unscaled).toString(2).length / 8) + 1;
+
+/** Some writers, such as fastavro, spend more bytes than needed. `showsPadding` gives a leading zero for each. */
+export function readDecimal(bytes: Buffer, { scale }: Decimal, showsPadding: boolean): string {
   const unscaled = BigInt.asIntN(8 * bytes.length, BigInt(`0x0${bytes.toString('hex')}`));
-  const digits = String(unscaled < 0 ? -unscaled : unscaled).padStart(scale + 1, '0');
+  const padding = '0'.repeat(showsPadding ? Math.max(0, bytes.length - fewestBytes(unscaled)) : 0);
+  const digits = padding + String(unscaled < 0 ? -unscaled : unscaled).padStart(scale + 1, '0');
   const point = digits.length - scale;
   return `${unscaled < 0 ? '-' : ''}${digits.slice(0, point)}${scale > 0 ? '.' : ''}${digits.slice(point)}`;
 }
@@ -19,8 +24,8 @@ export function decimalBytes(json: OrderedJson, decimal: Decimal, size?: number)
   const [, whole, fraction = ''] = /^(-?\d+)(?:\.(\d+))?$/.exec(String(json)) ?? [];
   if (!whole || /[^0]/.test(fraction.slice(decimal.scale))) return undefined;
   const unscaled = BigInt(whole + fraction.slice(0, decimal.scale).padEnd(decimal.scale, '0'));
-  const needed = Math.floor((unscaled < 0 ? ~unscaled : unscaled).toString(2).length / 8) + 1;
-  const length = size ?? needed;
+  const needed = fewestBytes(unscaled);
+  const length = size ?? needed + /^-?(0*)\d/.exec(whole)![1]!.length;
   if (String(unscaled).replace('-', '').length > decimal.precision || needed > length) return undefined;
   const hex = BigInt.asUintN(8 * length, unscaled).toString(16);
   return Buffer.from(hex.padStart(2 * length, '0'), 'hex');

@@ -45,7 +45,9 @@ export class AvroReader {
         return this.readString();
       case 'bytes': {
         const held = bytes.subarray(this.advance(type.size ?? Number(this.readLong())), this.position);
-        return type.decimal ? readDecimal(held, type.decimal) : held.toString('latin1');
+        return type.decimal
+          ? readDecimal(held, type.decimal, this.exact && type.size === undefined)
+          : held.toString('latin1');
       }
       case 'enum':
         return this.pick(type.symbols, type.name);
