@@ -26,7 +26,10 @@ export async function* exportMessages(
   signal: AbortSignal,
 ): AsyncIterable<Uint8Array | string> {
   const rows = exportRows(reader, query, signal);
-  if (query.format === 'xlsx') return yield* xlsxFile(COLUMNS, rows);
+  if (query.format === 'xlsx') {
+    yield* xlsxFile(COLUMNS, rows);
+    return;
+  }
   let heading = query.format === 'csv' ? CSV_START + csvLine(Object.keys(COLUMNS)) : '';
   for await (const piece of rows) {
     if (heading) yield heading;

@@ -1,6 +1,6 @@
 /** What a topic's recent messages say about it. */
 import type { ResponseOf } from '@/lib/model/api/client';
-import type { Partitioner, Partitioning } from '@/lib/model/api/messages';
+import type { Message, Partitioner, Partitioning } from '@/lib/model/api/messages';
 import type { StoredMessage } from '@/lib/model/message';
 import { isRefusal } from '@/lib/support/refusal';
 import { counted } from '@/lib/support/words';
@@ -10,6 +10,8 @@ import type { TopicReader } from './reader';
 import { pack } from './scans/packed-messages';
 import { recentMessages } from './scans/recent';
 
+const SHOWN = 3;
+const SHOWN_VALUE_BYTES = 4096;
 /** A stream of publishes must not read the topic for each one. */
 const FRESH_MS = 5000;
 const detected = new WeakMap<object, Map<string, Partitioning>>();
@@ -20,6 +22,10 @@ export async function recentFields(
 ): Promise<ResponseOf<'message.fields'>> {
   const recent = await recentMessages(reader, signal);
   return { sampled: recent.length, fields: await reader.run('listFields', pack(recent)) };
+}
+
+export async function showRecent(reader: TopicReader, signal: AbortSignal): Promise<Message[]> {
+  return reader.show((await recentMessages(reader, signal)).slice(0, SHOWN), SHOWN_VALUE_BYTES);
 }
 
 /** The partitioner that the topic's own keys agree with. Clients differ, and a key on two partitions loses its order. */

@@ -1,4 +1,4 @@
-import { recentMessages } from '@/lib/messages/scans/recent';
+import { showRecent } from '@/lib/messages/sample';
 import { alertName } from '@/lib/model/api/alerts';
 import { unmaskingOf } from '@/lib/model/grants';
 import { coversTopic } from '@/lib/model/topic-scope';
@@ -6,9 +6,6 @@ import { parseInput } from '../errors';
 import { findCluster, findTopic } from '../lookup';
 import type { Operations } from '../operation';
 import { readerFor } from '../readers';
-
-const TRIAL_MESSAGES = 3;
-const TRIAL_VALUE_BYTES = 4096;
 
 export const maskingOperations = {
   'mask.list': ({ services }) => ({ rules: services.masks.list() }),
@@ -38,8 +35,7 @@ export const maskingOperations = {
     const { managed, params, query, services, signal } = call;
     findTopic(managed, params);
     const reader = readerFor(call, {}, 'quick').maskedBy(services.masks.of(params, query));
-    const recent = await recentMessages(reader, signal);
-    return { messages: await reader.show(recent.slice(0, TRIAL_MESSAGES), TRIAL_VALUE_BYTES) };
+    return { messages: await showRecent(reader, signal) };
   },
 
   'mask.get': ({ services, params, identity }) => ({

@@ -18,7 +18,10 @@ export async function* readImport(
   layout: Layout,
 ): AsyncIterable<ImportedMessage[]> {
   const chunks = withoutByteOrderMark(file);
-  if (layout.format === 'csv') return yield* readTable(chunks, layout.table, layout.roles);
+  if (layout.format === 'csv') {
+    yield* readTable(chunks, layout.table, layout.roles);
+    return;
+  }
   const splitter = layout.entries === 'lines' ? new LineSplitter() : new JsonSplitter(layout.entries);
   for await (const chunk of chunks)
     yield splitter.push(chunk.toString('latin1')).map((entry) => toMessage(entry, layout));

@@ -47,7 +47,7 @@ export function compileExpression(source: string): Expression {
     const tree = parse(source);
     return {
       evaluate: evaluator(plan(environment, tree), variablesIn(tree)),
-      conditions: necessaryConditions(tree.expr!),
+      conditions: necessaryConditions(tree.expr),
       positionOf: (id) => tree.sourceInfo?.positions[String(id)] ?? source.length,
     };
   } catch (error) {

@@ -35,7 +35,7 @@ export interface Review {
   findings: Finding[];
   /** The words of an absent finding's all-clear, or null while nothing proves that it is over. */
   recoveryOf(finding: Finding): string | null;
-  isSilenced(finding: Finding): boolean;
+  isSilenced(this: void, finding: Finding): boolean;
   recipients: Recipient[];
 }
 
