@@ -25,6 +25,7 @@ const KINDS = {
   channel: 'Channels',
   group: 'Groups',
   queue: 'Queues',
+  connector: 'Connectors',
   topic: 'Topics',
   node: 'Nodes',
   cluster: 'Clusters',

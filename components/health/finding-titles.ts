@@ -16,6 +16,7 @@ export const FINDING_TITLES: Record<FindingRule, string> = {
   below_min_isr: 'Too few replicas in sync',
   under_replicated: 'Under-replicated partitions',
   open_transaction: 'Open transaction',
+  connector_failed: 'Not running',
   paused_backlog: 'Piling up behind a pause',
   hot_partition: 'Hot partition',
   consumer_stuck: 'Stuck',

@@ -3,7 +3,8 @@ import { pagePath, subjectPath } from '@/lib/model/page-paths';
 
 type Query = Record<string, string>;
 
-export type Section = 'topics' | 'consumers' | 'nodes' | 'jobs' | 'acls';
+export type Section =
+  'topics' | 'consumers' | 'nodes' | 'jobs' | 'acls' | 'connectors' | 'schemas' | 'transactions' | 'quotas';
 
 /** Every page's address. They mirror the API's paths. */
 export const links = {
@@ -22,6 +23,9 @@ export const links = {
     pagePath(['clusters', cluster, 'topics', topic, 'channels', channel]),
   group: (cluster: string, group: string): string => pagePath(['clusters', cluster, 'groups', group]),
   node: (cluster: string, node: string | number): string => pagePath(['clusters', cluster, 'nodes', node]),
+  connector: (cluster: string, id: string): string => pagePath(['clusters', cluster, 'connectors', id]),
+  schema: (cluster: string, subject: string, query?: Query): string =>
+    pagePath(['clusters', cluster, 'schemas', subject], query),
   message: (cluster: string, { topic, partition, offset }: MessageLocation): string =>
     links.topic(cluster, topic, {
       tab: 'messages',

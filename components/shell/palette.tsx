@@ -1,7 +1,7 @@
 'use client';
 
 import { Command } from 'cmdk';
-import { Boxes, Layers, Search, Server, Split, Users, type LucideIcon } from 'lucide-react';
+import { Boxes, Layers, Plug, Search, Server, Split, Users, type LucideIcon } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
 import { links } from '@/components/live/links';
@@ -10,7 +10,15 @@ import { Modal, type Closable } from '@/components/ui/dialog';
 import { Name } from '@/components/ui/name';
 import type { ClusterSummary } from '@/lib/model/api/clusters';
 
-const ICONS = { cluster: Boxes, node: Server, topic: Layers, channel: Split, group: Users, queue: Layers };
+const ICONS = {
+  cluster: Boxes,
+  node: Server,
+  topic: Layers,
+  channel: Split,
+  group: Users,
+  queue: Layers,
+  connector: Plug,
+};
 
 export interface PaletteCommand {
   label: string;

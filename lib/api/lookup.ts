@@ -7,15 +7,15 @@ import type { GroupTracker } from '@/lib/monitor/collecting/group-tracker';
 import type { NodeTracker } from '@/lib/monitor/collecting/node-tracker';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
 import { invalidField } from '@/lib/support/refusal';
-import type { ManagedCluster } from '@/lib/registry/managed-cluster';
+import { facetsOf, type ManagedCluster } from '@/lib/registry/managed-cluster';
 import type { Services } from './services';
+import { connectorId, type ConnectorName } from '@/lib/model/connect';
+import type { ConnectorTracker } from '@/lib/monitor/collecting/connector-tracker';
 
-export function facet<Name extends Capability>(
-  { cluster, name }: ManagedCluster,
-  capability: Name,
-): Facets[Name] {
-  const found = (cluster as Partial<Facets>)[capability];
-  if (!found) throw new Refusal('unsupported', `The cluster ${name} cannot ${abilities[capability]}.`);
+export function facet<Name extends Capability>(managed: ManagedCluster, capability: Name): Facets[Name] {
+  const found = facetsOf(managed)[capability];
+  if (!found)
+    throw new Refusal('unsupported', `The cluster ${managed.name} cannot ${abilities[capability]}.`);
   return found;
 }
 
@@ -59,6 +59,17 @@ export function findChannel(
 
 export function findGroup({ collector }: ManagedCluster, { group }: { group: string }): GroupTracker {
   return found(collector.requireView().groups.get(group), 'group', group);
+}
+
+export function findConnector(
+  { collector }: ManagedCluster,
+  { connect, connector }: ConnectorName,
+): ConnectorTracker {
+  return found(
+    collector.requireView().connectors.get(connectorId({ connect, name: connector })),
+    'connector',
+    connector,
+  );
 }
 
 export function findNode({ collector }: ManagedCluster, { node }: { node: string }): NodeTracker {

@@ -1,5 +1,6 @@
 import type { AuditLog } from '@/lib/access/audit-log';
 import type { Gate } from '@/lib/access/gate';
+import type { MoveJobs } from '@/lib/clusters/moves/move-jobs';
 import type { Jobs } from '@/lib/messages/jobs/jobs';
 import type { MaskRules } from '@/lib/messages/masking/rules';
 import type { SavedSearches } from '@/lib/messages/saved-searches';
@@ -21,6 +22,7 @@ export interface Services<Source = Observations> {
   approvals: Approvals;
   audit: AuditLog;
   jobs: Jobs;
+  moves: MoveJobs;
   masks: MaskRules;
   owners: Owners;
   savedSearches: SavedSearches;

@@ -5,6 +5,16 @@ import type { MessagePosition, NewMessage, StoredMessage } from '@/lib/model/mes
 import type { ClusterSnapshot, KnownNode } from '@/lib/model/snapshot';
 import type { ConfigChanges, ConfigEntry, NewTopic } from '@/lib/model/topic';
 import type { ConnectionsFacet, ExchangesFacet, QueuesFacet } from './queue-facets';
+import type {
+  GroupRepairsFacet,
+  NodeTuningFacet,
+  QuotasFacet,
+  ScramUsersFacet,
+  TransactionsFacet,
+  TrimmingFacet,
+} from './admin-facets';
+import type { ConnectFacet } from './connect/connect-facet';
+import type { SchemasFacet } from './schema-registry/schemas-facet';
 
 /**
  * A message queue as the console sees it: a snapshot, and a facet for each thing it can do.
@@ -47,6 +57,14 @@ export interface Facets {
   nodeConfig: NodeConfigFacet;
   reassignments: ReassignmentsFacet;
   acls: AclsFacet;
+  transactions: TransactionsFacet;
+  groupRepairs: GroupRepairsFacet;
+  trimming: TrimmingFacet;
+  nodeTuning: NodeTuningFacet;
+  quotas: QuotasFacet;
+  scramUsers: ScramUsersFacet;
+  connect: ConnectFacet;
+  schemas: SchemasFacet;
   tombstones: TombstonesFacet;
   roster: RosterFacet;
   sampleTraffic: SampleTrafficFacet;
@@ -255,6 +273,12 @@ export interface NodeConfigFacet {
 
 export interface ReassignmentsFacet {
   list(): Promise<Reassignment[]>;
+  /** The size of the largest copy, by topic and then by partition. */
+  sizes(): Promise<Map<string, (number | undefined)[]>>;
+  /** Where these partitions lie at this moment. One that is gone has no replicas. */
+  locate(
+    partitions: { topic: string; partition: number }[],
+  ): Promise<{ replicas: number[][]; upNodes: number[] }>;
   /** Null replicas cancel a move. */
   assign(topic: string, partitions: { partition: number; replicas: number[] | null }[]): Promise<void>;
 }

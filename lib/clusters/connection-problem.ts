@@ -5,6 +5,10 @@ const CERTIFICATE_ADVICE = 'Give the authority that signed it as tls.ca.';
 
 const explanations: [pattern: RegExp, explanation: string][] = [
   [/No token/, 'The identity provider gave no token. Check sasl.tokenUrl, clientId and clientSecret.'],
+  [
+    /No AWS credentials/,
+    'No AWS credentials were found in the environment, a profile or the machine’s role.',
+  ],
   [/ECONNREFUSED/, 'Nothing listens there. Check the address, and that it is running.'],
   [/ENOTFOUND|EAI_AGAIN/, 'The host name is unknown. Check the address.'],
   [/EHOSTUNREACH|ENETUNREACH/, 'There is no route to it.'],
@@ -41,6 +45,8 @@ export class NodeProblem extends Refusal {
 
 /** Names the cause in words of our own, which cannot quote a secret. */
 export function connectionProblem(address: string, error: unknown): NodeProblem {
+  // Requests that wait on one connection all hear of its failure, which is already in words.
+  if (error instanceof NodeProblem) return error;
   const causes: string[] = [];
   for (let cause = error; cause instanceof Error; cause = cause.cause) {
     causes.push(`${(cause as NodeJS.ErrnoException).code} ${cause.name} ${cause.message}`);

@@ -1,9 +1,11 @@
 /** Settings that several kinds of cluster share, each with its fields of the form. */
 import { createSecureContext, type ConnectionOptions } from 'node:tls';
+import { once } from 'es-toolkit';
 import { z } from 'zod';
 import type { FormField } from '@/lib/model/api/cluster-settings';
 import { Refusal } from '@/lib/support/refusal';
 import { tls, type TlsSettings } from '@/lib/model/tls';
+import { usualAuthorities } from './authorities';
 
 export const address = z
   .string()
@@ -46,15 +48,19 @@ export function tlsFields(label = 'Use TLS'): FormField[] {
   ];
 }
 
+/** Shared, since reading the authorities takes tens of milliseconds. */
+const usualContext = once(() => createSecureContext({ ca: usualAuthorities() }));
+
 /** Certificates are always verified. */
 export function tlsOptions(settings: TlsSettings): ConnectionOptions | undefined {
   if (!settings) return undefined;
-  if (settings === true) return {};
-  const { serverName, ...texts } = settings;
+  const { serverName, ...texts } = settings === true ? {} : settings;
+  const named = serverName ? { servername: serverName } : {};
+  if (!texts.ca && !texts.cert && !texts.key) return { ...named, secureContext: usualContext() };
   try {
     createSecureContext(texts);
   } catch {
     throw new Refusal('invalid_request', 'tls: Give a PEM certificate with its own key, not encrypted.');
   }
-  return { ...texts, ...(serverName && { servername: serverName }) };
+  return { ...texts, ca: texts.ca ?? usualAuthorities(), ...named };
 }

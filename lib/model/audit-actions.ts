@@ -9,8 +9,7 @@ type WireOnlyAction =
   | 'group.leave'
   | 'group.offsets.delete'
   | 'lookupd.register'
-  | 'message.consume'
-  | 'topic.deleteRecords';
+  | 'message.consume';
 
 /** One name for each action, whichever way it came in. A forbidden read goes by its endpoint's name. */
 export type AuditAction =

@@ -17,6 +17,7 @@ export function subjectPath(
     topic: ['topics', name],
     queue: ['topics', name],
     channel: ['topics', topic ?? '', 'channels', name],
+    connector: ['connectors', name],
     group: ['groups', name],
   };
   return pagePath(['clusters', cluster, ...within[kind]]);

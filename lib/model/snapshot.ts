@@ -4,6 +4,7 @@
  * except that a restart resets them.
  */
 import type { ChannelSettings } from './channel';
+import type { ConnectorSnapshot } from './connect';
 import type { QueueSnapshot, RoutingSnapshot } from './queue-snapshot';
 
 export interface ClusterSnapshot {
@@ -19,6 +20,8 @@ export interface ClusterSnapshot {
   quorum?: Quorum | null;
   /** Those that hold up a partition. One that ends within a few seconds is left out. */
   transactions?: OpenTransaction[];
+  /** Those of the Connect clusters that run beside it. */
+  connectors?: ConnectorSnapshot[];
   /** Where exchanges route messages to queues. */
   routing?: RoutingSnapshot;
   /** How the cluster would like to be sampled. By default: at a pace set by how long a snapshot takes. */
@@ -59,7 +62,7 @@ export interface OpenTransaction {
   timeoutMs: number | null;
   /** No coordinator knows of it, so no timeout will ever end it. */
   hanging: boolean;
-  partitions: { topic: string; partition: number; firstOffset: number }[];
+  partitions: { topic: string; partition: number; firstOffset: number | null }[];
 }
 
 /** What a node was last seen to hold, where the cluster itself forgets a node that dies. */
@@ -192,6 +195,8 @@ export interface ClientSnapshot {
 
 export interface GroupSnapshot {
   id: string;
+  /** Absent for a consumer group. A share group's `committed` is the first offset that it has not finished. */
+  type?: 'share' | 'streams';
   /** Kafka's word for it, such as `Stable` or `Empty`. */
   state: string;
   paused: boolean;

@@ -1,5 +1,6 @@
 /** One entry of the configuration's `clusters`, which is also what the API takes to add one. */
 import { z } from 'zod';
+import { connectSettings } from '@/lib/clusters/connect/settings';
 import { type KindId, kindIds, kinds } from '@/lib/clusters/kinds';
 import { formatSettings } from '@/lib/model/formats';
 
@@ -8,6 +9,7 @@ const ID_RULE = 'Use 1 to 64 letters, digits, dashes or underscores.';
 
 /** What any cluster takes, the bundled one too. */
 export const clusterPresentation = formatSettings.extend({
+  connect: connectSettings.optional(),
   name: text.optional(),
   environment: text.optional(),
   readOnly: z.union([z.boolean(), z.stringbool()], 'Use true or false.').default(false),

@@ -1,8 +1,11 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Cluster } from '@/lib/clusters/cluster';
+import { ConnectFacet } from '@/lib/clusters/connect/connect-facet';
 import type { ClusterKind } from '@/lib/clusters/kind';
 import { kinds } from '@/lib/clusters/kinds';
+import { SchemasFacet } from '@/lib/clusters/schema-registry/schemas-facet';
 import type { Jobs } from '@/lib/messages/jobs/jobs';
 import type { Job } from '@/lib/model/api/jobs';
 import type { Alerts } from '@/lib/monitor/alerts/alerts';
@@ -65,7 +68,15 @@ export class ClusterRegistry extends EventEmitter<{ change: [cluster?: string] }
     const { id, cluster } = connected;
     const { historyDirectory, historyBytes, alerts, owners, onError } = this.options;
     const history = await HistoryStore.open(join(historyDirectory, id), historyBytes);
-    const collector = new Collector(cluster, {
+    const presented = this.present(connected, presentation);
+    const source: Pick<Cluster, 'snapshot' | 'roster'> = {
+      roster: cluster.roster,
+      snapshot: async () => {
+        const snapshot = await cluster.snapshot();
+        return (this.managed.get(id) ?? presented).companions.connect?.addTo(snapshot) ?? snapshot;
+      },
+    };
+    const collector = new Collector(source, {
       history,
       ownRules: () => alerts.rulesFor(id),
       ownershipOf: (topic) => owners.of({ cluster: id, topic }),
@@ -77,7 +88,7 @@ export class ClusterRegistry extends EventEmitter<{ change: [cluster?: string] }
     });
     const detacher = new AbortController();
     setMaxListeners(0, detacher.signal);
-    const managed = { ...connected, ...this.present(id, presentation), collector, detached: detacher.signal };
+    const managed = { ...connected, ...presented, collector, detached: detacher.signal };
     this.detachers.set(id, detacher);
     this.managed.set(id, managed);
     this.emit('change');
@@ -86,7 +97,8 @@ export class ClusterRegistry extends EventEmitter<{ change: [cluster?: string] }
 
   /** Changes all but the connection, so that findings and tails go on. */
   async restyle(id: string, presentation: ClusterPresentation): Promise<void> {
-    Object.assign(this.managed.get(id)!, this.present(id, presentation));
+    const managed = this.managed.get(id)!;
+    Object.assign(managed, this.present(managed, presentation));
     if (presentation.readOnly)
       await this.cancel(this.copiesUsing(id).filter(({ request }) => request.destination.cluster === id));
     this.emit('change');
@@ -143,22 +155,30 @@ export class ClusterRegistry extends EventEmitter<{ change: [cluster?: string] }
   }
 
   private present(
-    id: string,
+    { id, cluster }: Connected,
     {
       name = id,
+      connect,
       environment,
       readOnly,
       requireApproval = false,
       schemaRegistry,
       protobuf,
     }: ClusterPresentation,
-  ): Pick<ManagedCluster, 'name' | 'environment' | 'readOnly' | 'requireApproval' | 'formats'> {
+  ): Pick<
+    ManagedCluster,
+    'name' | 'environment' | 'readOnly' | 'requireApproval' | 'formats' | 'companions'
+  > {
     return {
       name,
       environment: environment ?? null,
       readOnly: readOnly || this.options.readOnly,
       requireApproval,
       formats: { schemaRegistry, protobuf },
+      companions: {
+        ...(connect?.length && { connect: new ConnectFacet(connect, cluster.log) }),
+        ...(schemaRegistry && { schemas: new SchemasFacet(schemaRegistry) }),
+      },
     };
   }
 }

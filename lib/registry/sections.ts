@@ -5,6 +5,7 @@ import { kindIds, kinds } from '@/lib/clusters/kinds';
 import type { ConnectionTest, FormSection } from '@/lib/model/api/cluster-settings';
 import type { ClusterEntry } from './cluster-entry';
 import { schemaRegistrySection } from './schema-registry-section';
+import { connectSection } from './connect-section';
 
 export interface Section extends FormSection {
   test: ClusterKind<never>['test'];
@@ -15,7 +16,7 @@ export const kindSections = kindIds.map((id): Section => {
   return { id, label: kind.traits.label, fields: kind.form, test: kind.test };
 });
 
-export const companionSections: Section[] = [schemaRegistrySection];
+export const companionSections: Section[] = [schemaRegistrySection, connectSection];
 
 /** Those that an entry has, the cluster first. */
 export function sectionsOf(entry: Record<string, unknown>): Section[] {

@@ -16,11 +16,19 @@ export interface Configuration extends Settings {
 }
 
 export function configure(settings: Settings): Configuration {
-  const { kafka, nsqlookupd, nsqd, rabbitmq, rocketmq, schemaRegistryUrl, readOnly } = settings;
+  const { kafka, nsqlookupd, nsqd, rabbitmq, rocketmq, schemaRegistryUrl, connectUrl, readOnly } = settings;
   const schemaRegistry = schemaRegistryUrl === undefined ? undefined : { url: schemaRegistryUrl };
+  const connect = connectUrl === undefined ? undefined : [{ name: 'default', url: connectUrl }];
   const clusters: ClusterEntry[] = [...settings.clusters];
   if (kafka.length > 0)
-    clusters.push({ id: 'kafka', name: 'Kafka', readOnly, schemaRegistry, kafka: { brokers: kafka } });
+    clusters.push({
+      id: 'kafka',
+      name: 'Kafka',
+      readOnly,
+      schemaRegistry,
+      connect,
+      kafka: { brokers: kafka },
+    });
   if (nsqlookupd.length + nsqd.length > 0)
     clusters.push({
       id: 'nsq',
@@ -52,11 +60,15 @@ export function configure(settings: Settings): Configuration {
   const repeated = ids.find((id, index) => ids.indexOf(id) !== index);
   if (repeated) throw mistake(`Two clusters have the id "${repeated}". Give each its own.`);
   if (settings.demo && !broker) throw mistake('--demo needs the bundled broker. Leave out --no-broker.');
+  if (connect && kafka.length === 0 && !broker)
+    throw mistake(
+      '--connect-url goes with --kafka. In the configuration file, give connect in the cluster’s entry.',
+    );
   if (settings.oidc && !settings.publicUrl)
     throw mistake('oidc: Give --public-url too, so that the provider can send browsers back.');
   return {
     ...settings,
-    local: { schemaRegistry, ...settings.local },
+    local: { schemaRegistry, connect: kafka.length > 0 ? undefined : connect, ...settings.local },
     clusters,
     consoleTls: consoleTls(settings),
     brokerSettings: broker ? brokerSettings(settings) : undefined,

@@ -11,6 +11,7 @@ import { type Api, createApi } from '@/lib/api/app';
 import { Approvals } from '@/lib/api/approvals';
 import { connectCopy } from '@/lib/api/readers';
 import type { ClientAddresses } from '@/lib/clusters/cluster';
+import { MoveJobs } from '@/lib/clusters/moves/move-jobs';
 import { Jobs } from '@/lib/messages/jobs/jobs';
 import { MaskRules } from '@/lib/messages/masking/rules';
 import { SavedSearches } from '@/lib/messages/saved-searches';
@@ -104,6 +105,7 @@ export async function start(
     onError,
   });
   registry.ownJobs(jobs);
+  const moves = await MoveJobs.open(join(stateDirectory, 'moves.json'), clusters);
 
   const api = createApi({
     clusters,
@@ -113,6 +115,7 @@ export async function start(
     approvals: new Approvals(gate),
     audit,
     jobs,
+    moves,
     masks,
     owners,
     savedSearches: await SavedSearches.open(join(stateDirectory, 'searches.json')),
@@ -142,6 +145,7 @@ export async function start(
     attached: [...clusters.values()].filter(({ cluster }) => cluster !== bundled).map(({ id }) => id),
     async stop() {
       await closeServer(server);
+      moves.close();
       const results = await Promise.allSettled([registry.close(), alerts.close()]);
       await audit.close();
       for (const result of results) if (result.status === 'rejected') throw result.reason;

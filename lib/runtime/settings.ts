@@ -5,7 +5,7 @@ import { address } from '@/lib/clusters/settings';
 import { alertName, heartbeatSettings, thresholdRule, webhookSettings } from '@/lib/model/api/alerts';
 import { maskRule } from '@/lib/model/api/masking';
 import { ownerRule } from '@/lib/model/api/owners';
-import { formatSettings } from '@/lib/model/formats';
+import { serviceUrl } from '@/lib/model/http-service';
 import { DEFAULT_HISTORY_BYTES } from '@/lib/monitor/history/history-store';
 import { clusterEntry, clusterPresentation } from '@/lib/registry/cluster-entry';
 
@@ -154,7 +154,12 @@ export const flags = {
   schemaRegistryUrl: {
     value: 'URL',
     help: 'a schema registry for the clusters that flags give',
-    schema: formatSettings.shape.schemaRegistry.unwrap().shape.url.optional(),
+    schema: serviceUrl.optional(),
+  },
+  connectUrl: {
+    value: 'URL',
+    help: 'a Kafka Connect worker for the --kafka cluster, or else for the bundled broker',
+    schema: serviceUrl.optional(),
   },
   historyMib: {
     value: 'MIB',

@@ -20,7 +20,9 @@ export function kafkaClients(
   const producers = new Map<string, kafkajs.Producer>();
   return {
     async send(topic, bodies, partition) {
-      const producer = producers.get(topic) ?? producers.set(topic, kafka.producer(PRODUCER)).get(topic)!;
+      // One that has not heard of a new partition drops its messages without a word.
+      const key = `${topic} ${partition}`;
+      const producer = producers.get(key) ?? producers.set(key, kafka.producer(PRODUCER)).get(key)!;
       await producer.connect();
       await producer.send({ topic, messages: bodies.map((value) => ({ value, partition })) });
     },
@@ -30,6 +32,8 @@ export function kafkaClients(
     async expire(topic) {
       const admin = kafka.admin();
       await admin.connect();
+      // It does not look up the leaders by itself.
+      await admin.fetchTopicOffsets(topic);
       await admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: '-1' }] });
       await admin.disconnect();
     },

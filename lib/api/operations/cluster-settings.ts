@@ -59,6 +59,8 @@ export const clusterSettingsOperations = {
 
   'cluster.remove': ({ managed, services, change }) => {
     change.before = withoutSecrets(services.added.entryOf(managed.id)).entry;
+    // Its throttle would stay for good.
+    services.moves.requireIdle(managed.id);
     const copies = services.registry.copiesUsing(managed.id).length;
     const summary = [
       `Sluice stops watching ${managed.name}, and forgets its login. Nothing on the cluster changes.`,

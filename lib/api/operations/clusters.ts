@@ -7,7 +7,7 @@ import { headline } from '@/lib/monitor/diagnosis/headline';
 import { invalidField } from '@/lib/support/refusal';
 import { facet } from '../lookup';
 import type { Operations } from '../operation';
-import type { ManagedCluster } from '@/lib/registry/managed-cluster';
+import { facetsOf, type ManagedCluster } from '@/lib/registry/managed-cluster';
 import { sortConsumers } from './consumers';
 
 function summarize({
@@ -18,6 +18,7 @@ function summarize({
   requireApproval,
   fixed,
   cluster,
+  companions,
   collector,
   kind,
   traits,
@@ -32,7 +33,7 @@ function summarize({
     readOnly,
     requireApproval,
     fixed,
-    capabilities: capabilities.filter((name) => cluster[name]),
+    capabilities: capabilities.filter((name) => facetsOf({ cluster, companions })[name]),
     addresses: cluster.addresses,
     health: stale || !snapshot ? 'unknown' : view.health,
     headline: headline(view, findings),

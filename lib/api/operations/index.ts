@@ -24,6 +24,15 @@ import { publishOperations } from './publish';
 import { reassignmentOperations } from './reassignments';
 import { resetOperations } from './reset-offsets';
 import { topicOperations } from './topics';
+import { transactionOperations } from './transactions';
+import { quotaOperations } from './quotas';
+import { groupRepairOperations } from './group-repairs';
+import { clearingOperations } from './clearing';
+import { nodeTuningOperations } from './node-tuning';
+import { connectorOperations } from './connectors';
+import { connectorSettingsOperations } from './connector-settings';
+import { schemaOperations } from './schemas';
+import { moveOperations } from './moves';
 
 /** The type sees to it that every endpoint has its operation. */
 export const operations: Operations = {
@@ -45,6 +54,15 @@ export const operations: Operations = {
   ...nodeOperations,
   ...reassignmentOperations,
   ...aclOperations,
+  ...moveOperations,
+  ...schemaOperations,
+  ...connectorSettingsOperations,
+  ...connectorOperations,
+  ...nodeTuningOperations,
+  ...clearingOperations,
+  ...groupRepairOperations,
+  ...quotaOperations,
+  ...transactionOperations,
   ...placementOperations,
   ...monitoringOperations,
   ...alertOperations,

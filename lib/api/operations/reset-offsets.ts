@@ -114,13 +114,21 @@ function offsetsOf(moves: Move[], side: 'before' | 'after'): ResetPlan['undo']['
   }));
 }
 
+export function requireCommits({ id, problem, type }: GroupSnapshot): void {
+  if (problem) throw new Refusal('unavailable', `The commits of ${id} are unknown. ${problem}`);
+  if (type === 'share')
+    throw new Refusal(
+      'unsupported',
+      `${id} is a share group, which acknowledges single messages and has no commits.`,
+    );
+}
+
 export const resetOperations = {
   'group.reset': async ({ managed, params, body, change, binding }) => {
     const groups = facet(managed, 'groups');
     const group = findGroup(managed, params);
     const { snapshot } = group;
-    if (snapshot.problem)
-      throw new Refusal('unavailable', `The commits of ${snapshot.id} are unknown. ${snapshot.problem}`);
+    requireCommits(snapshot);
     const moves = await binding.pin(() => planMoves(managed, snapshot, body));
     const commits = commitsOf(snapshot);
     // Where members read on through a reset, their commits never stand still, and only a shift depends on them.

@@ -3,16 +3,29 @@ import { text } from 'node:stream/consumers';
 import { isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { Failure } from '../failure';
+import { quotas } from './quotas';
 import type { Resource } from './resource';
 import { acls, alertRules } from './rules';
+import { schemas } from './schemas';
 import { channels, topics } from './topics';
 
 /** The file's sections, each after those that it depends on. */
-export const resources: Record<string, Resource> = { topics, channels, acls, alertRules };
+export const resources: Record<string, Resource> = { topics, channels, schemas, acls, quotas, alertRules };
 
 export type Sections = Record<string, unknown[] | undefined>;
 
-const TEXT_FIELDS = ['name', 'topic', 'route', 'match', 'resourceName', 'owner', 'description'];
+const TEXT_FIELDS = [
+  'name',
+  'topic',
+  'route',
+  'match',
+  'resourceName',
+  'owner',
+  'description',
+  'subject',
+  'user',
+  'clientId',
+];
 
 const fileSchema = z.strictObject(
   Object.fromEntries(

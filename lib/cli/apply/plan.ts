@@ -58,7 +58,7 @@ export async function planSteps(live: Live, sections: Sections): Promise<Step[]>
     for (const item of wanted) {
       const current = unclaimed.get(resource.idOf(item));
       unclaimed.delete(resource.idOf(item));
-      const changes = current ? resource.update(current, item, live) : [resource.create(item, live)];
+      const changes = current ? resource.update(current, item, live) : [resource.create(item, live)].flat();
       steps.push(...changes.map((change) => stepOf(item, change)));
     }
     if (live.prune)

@@ -33,7 +33,7 @@ export interface Resource<Item = unknown> {
   idOf(item: Item): string;
   /** What exists, in the file's terms. Details that cost a call each are needed only of the `wanted`, if given. */
   read(live: Live, wanted?: Item[]): Promise<Item[]>;
-  create(item: Item, live: Live): Change;
+  create(item: Item, live: Live): Change | Change[];
   update(current: Item, wanted: Item, live: Live): Change[];
   remove(item: Item, live: Live): Change;
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConfigChanges, ConfigEntry } from '@/lib/model/topic';
 import {
   configOperations,
@@ -42,25 +43,46 @@ export async function alterTopicConfig(
   name: string,
   changes: ConfigChanges,
 ): Promise<void> {
+  await alterConfig(await brokers.controller(), 'topic', name, changes, false);
+  await brokers.untilAll(async (other) => shows(await describeConfig(other, 'topic', name), changes));
+}
+
+/** The link must be to that broker, which checks the change itself. */
+export async function alterNodeConfig(
+  link: Link,
+  node: number,
+  changes: ConfigChanges,
+  validateOnly = false,
+): Promise<void> {
+  const describe = (): Promise<ConfigEntry[]> => describeConfig(link, 'broker', String(node));
+  await alterConfig(link, 'broker', String(node), changes, validateOnly);
+  // A secret never shows, so the wait is short.
+  for (let tries = validateOnly ? 0 : 10; tries > 0 && !shows(await describe(), changes); tries--)
+    await sleep(50);
+}
+
+async function alterConfig(
+  link: Link,
+  kind: keyof typeof resourceTypes,
+  name: string,
+  changes: ConfigChanges,
+  validateOnly: boolean,
+): Promise<void> {
   const configs = Object.entries(changes).map(([name, value]) => ({
     name,
     value,
     operation: value === null ? configOperations.delete : configOperations.set,
   }));
-  const link = await brokers.controller();
-  checked(
-    (await link.call(IncrementalAlterConfigs, { resources: [{ type: resourceTypes.topic, name, configs }] }))
-      .resources[0],
-  );
-  await brokers.untilAll(async (other) =>
-    (await describeConfig(other, 'topic', name)).every(({ name, value, overridden }) =>
-      Object.hasOwn(changes, name)
-        ? changes[name] === null
-          ? !overridden
-          : overridden && value === changes[name]
-        : true,
-    ),
-  );
+  const resources = [{ type: resourceTypes[kind], name, configs }];
+  checked((await link.call(IncrementalAlterConfigs, { resources, validateOnly })).resources[0]);
+}
+
+function shows(entries: ConfigEntry[], changes: ConfigChanges): boolean {
+  return entries
+    .filter(({ name }) => Object.hasOwn(changes, name))
+    .every(({ name, value, overridden }) =>
+      changes[name] === null ? !overridden : overridden && value === changes[name],
+    );
 }
 
 /** Kafka's descriptions are paragraphs of HTML. */

@@ -5,8 +5,9 @@ import type { KafkaSettings } from './settings';
 const tokenAnswer = z.object({ access_token: z.string() });
 
 export function saslOptions({ sasl }: KafkaSettings): SASLOptions | undefined {
+  if (sasl?.mechanism === 'AWS_MSK_IAM') return bearer(() => signForMsk(sasl.region));
   if (sasl?.mechanism !== 'OAUTHBEARER') return sasl;
-  const { mechanism, token, tokenUrl, clientId, clientSecret, scope, extensions } = sasl;
+  const { token, tokenUrl, clientId, clientSecret, scope, extensions } = sasl;
   const fetchToken = async (): Promise<string> => {
     const client = [clientId!, clientSecret!].map(encodeURIComponent).join(':');
     try {
@@ -22,9 +23,23 @@ export function saslOptions({ sasl }: KafkaSettings): SASLOptions | undefined {
       throw new Error('No token');
     }
   };
+  return bearer(token ?? fetchToken, extensions);
+}
+
+/** MSK takes a signed request as a bearer token. The credentials come from AWS's usual chain. */
+async function signForMsk(region: string): Promise<string> {
+  const { generateAuthToken } = await import('aws-msk-iam-sasl-signer-js');
+  try {
+    return (await generateAuthToken({ region })).token;
+  } catch {
+    throw new Error('No AWS credentials');
+  }
+}
+
+function bearer(token: SASLOptions['token'], extensions?: Record<string, string>): SASLOptions {
   return {
-    mechanism,
-    token: token ?? fetchToken,
+    mechanism: 'OAUTHBEARER',
+    token,
     oauthBearerExtensions: extensions,
     // Kafka refuses a token with a challenge and no error code, which the library would take for a login.
     authBytesValidator: (challenge, done) =>

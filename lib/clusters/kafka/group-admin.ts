@@ -2,12 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '@/lib/support/refusal';
 import { few, messageOf } from '@/lib/support/words';
 import { FindCoordinator } from '@/lib/wire/kafka/schemas/cluster';
-import { DeleteGroups, OffsetCommit, OffsetDelete } from '@/lib/wire/kafka/schemas/groups';
+import { DeleteGroups, LeaveGroup, OffsetCommit, OffsetDelete } from '@/lib/wire/kafka/schemas/groups';
 import type { GroupsFacet } from '../cluster';
 import { checkAll, checked } from './broker-errors';
 import type { Brokers } from './brokers';
 import { readGroups } from './group-figures';
 import type { Link } from './link';
+import type { GroupRepairsFacet } from '../admin-facets';
 
 const COORDINATOR_WAIT_MS = 15_000;
 
@@ -22,13 +23,34 @@ async function onceCoordinated(attempt: () => Promise<void>): Promise<void> {
   }
 }
 
+async function coordinatorOf(brokers: Brokers, groupId: string): Promise<Link> {
+  const response = await (
+    await brokers.controller()
+  ).call(FindCoordinator, { key: groupId, keys: [groupId] });
+  return brokers.link(checked(response.coordinators[0] ?? response).nodeId, 'admin');
+}
+
+export function groupRepairsFacet(brokers: Brokers): GroupRepairsFacet {
+  return {
+    async forgetTopic(groupId, name, partitions) {
+      const link = await coordinatorOf(brokers, groupId);
+      const topics = [{ name, partitions: partitions.map((index) => ({ index })) }];
+      checkAll(
+        checked(await link.call(OffsetDelete, { groupId, topics })).topics.flatMap((each) => each.partitions),
+      );
+    },
+
+    async removeStaticMember(groupId, instanceId) {
+      const link = await coordinatorOf(brokers, groupId);
+      checked(checked(await link.call(LeaveGroup, { groupId, members: [{ instanceId }] })).members[0]);
+    },
+  };
+}
+
 export function groupsFacet(brokers: Brokers, onDeleted: (group: string) => void): GroupsFacet {
   /** Kafka refuses a group with members too, but cannot name them. */
   async function idleCoordinator(groupId: string, action: string): Promise<Link> {
-    const response = await (
-      await brokers.controller()
-    ).call(FindCoordinator, { key: groupId, keys: [groupId] });
-    const link = brokers.link(checked(response.coordinators[0] ?? response).nodeId, 'admin');
+    const link = await coordinatorOf(brokers, groupId);
     const [group] = await readGroups(link, (id) => id === groupId);
     if (!group || group.members.length === 0) return link;
     const members = few(group.members.map(({ clientId, host }) => `${clientId} at ${host}`));

@@ -5,6 +5,7 @@ import { type Answer, checked, errorName } from './broker-errors';
 import { inChunks } from './in-chunks';
 import type { Link } from './link';
 import { ConsumerGroupDescribe } from '@/lib/wire/kafka/schemas/consumer-groups';
+import { DescribeShareGroupOffsets, ShareGroupDescribe, StreamsGroupDescribe } from './group-type-schemas';
 
 const GROUPS_A_REQUEST = 500;
 const FIRST_BATCHED_OFFSET_FETCH = 8;
@@ -15,9 +16,13 @@ interface Description extends Omit<GroupSnapshot, 'paused' | 'members' | 'partit
   })[];
 }
 
-type Commits = Pick<ReturnType<typeof OffsetFetch.readResponse>, 'errorCode' | 'topics'>;
+interface Commits extends Answer {
+  topics: { name: string; partitions: (Answer & { index: number; offset: number })[] }[];
+}
 
-/** The classic and new-protocol groups that one broker coordinates, with their members and commits. */
+type Assignment = Description['members'][number]['assignment'];
+
+/** The groups of every type that one broker coordinates, with their members and commits. */
 export async function readGroups(
   link: Link,
   isWanted: (id: string) => boolean = () => true,
@@ -32,6 +37,7 @@ export async function readGroups(
   const described: Description[] = [];
   for (const ids of chunksOf('', 'classic')) described.push(...(await describeClassic(link, ids)));
   for (const ids of chunksOf('consumer')) described.push(...(await describeModern(link, ids, states)));
+  for (const ids of chunksOf('streams')) described.push(...(await describeStreams(link, ids, states)));
 
   const commits = new Map<string, Commits>();
   const isBatched = ((await link.versionOf(OffsetFetch)) ?? 0) >= FIRST_BATCHED_OFFSET_FETCH;
@@ -43,6 +49,13 @@ export async function readGroups(
     });
     for (const group of (isBatched ? response.groups : [{ ...response, groupId }]).filter(exists))
       commits.set(group.groupId, group);
+  }
+  for (const ids of chunksOf('share')) {
+    described.push(...(await describeShare(link, ids, states)));
+    const { groups } = await link.call(DescribeShareGroupOffsets, {
+      groups: ids.map((groupId) => ({ groupId })),
+    });
+    for (const group of groups.filter(exists)) commits.set(group.groupId, group);
   }
   return described
     .filter(({ id }) => commits.has(id))
@@ -79,29 +92,85 @@ async function describeClassic(link: Link, groupIds: string[]): Promise<Descript
     }));
 }
 
-/** Kafka refuses to describe such a group to one who may not describe every topic that it reads. */
+const assignedTopics = ({
+  assignment,
+}: {
+  assignment: { topics: { name: string; partitions: number[] }[] };
+}): Assignment => assignment.topics.map(({ name, partitions }) => ({ topic: name, partitions }));
+
 async function describeModern(
   link: Link,
   groupIds: string[],
-  listedStates: Map<string, string>,
+  states: Map<string, string>,
 ): Promise<Description[]> {
   const { groups } = await link.call(ConsumerGroupDescribe, { groupIds });
-  return groups.filter(exists).map(({ groupId, errorCode, state, assignor, groupEpoch, members }) => ({
+  return groups.filter(exists).map((group) => fromEpochGroup(group, states, assignedTopics));
+}
+
+async function describeShare(
+  link: Link,
+  groupIds: string[],
+  states: Map<string, string>,
+): Promise<Description[]> {
+  const { groups } = await link.call(ShareGroupDescribe, { groupIds });
+  return groups
+    .filter(exists)
+    .map((group) => ({ ...fromEpochGroup(group, states, assignedTopics), type: 'share' }));
+}
+
+/** A task reads one partition of each of its subtopology's topics. */
+async function describeStreams(
+  link: Link,
+  groupIds: string[],
+  states: Map<string, string>,
+): Promise<Description[]> {
+  const { groups } = await link.call(StreamsGroupDescribe, { groupIds });
+  return groups.filter(exists).map((group) => {
+    const topicsOf = (id: string): string[] =>
+      (group.topology?.subtopologies ?? [])
+        .filter((subtopology) => subtopology.id === id)
+        .flatMap(({ sourceTopics, repartitionSources }) => [
+          ...sourceTopics,
+          ...repartitionSources.map(({ name }) => name),
+        ]);
+    const described = fromEpochGroup(group, states, ({ assignment }) =>
+      assignment.active.flatMap(({ subtopology, partitions }) =>
+        topicsOf(subtopology).map((topic) => ({ topic, partitions })),
+      ),
+    );
+    return { ...described, type: 'streams' };
+  });
+}
+
+/** Kafka refuses to describe such a group to one who may not describe every topic that it reads. */
+function fromEpochGroup<
+  Member extends { memberId: string; instanceId?: string | null; clientId: string; clientHost: string },
+>(
+  group: Answer & {
+    groupId: string;
+    state: string;
+    assignor?: string;
+    groupEpoch: number;
+    members: Member[];
+  },
+  listedStates: Map<string, string>,
+  assignmentOf: (member: Member) => Assignment,
+): Description {
+  const { groupId, errorCode, state, assignor, groupEpoch, members } = group;
+  return {
     id: groupId,
-    ...(errorName({ errorCode }) === 'TOPIC_AUTHORIZATION_FAILED'
-      ? { membersHidden: true }
-      : problemOf({ errorCode })),
+    ...(errorName(group) === 'TOPIC_AUTHORIZATION_FAILED' ? { membersHidden: true } : problemOf(group)),
     state: state || (listedStates.get(groupId) ?? ''),
     protocol: assignor || null,
     generation: errorCode === 0 ? groupEpoch : null,
-    members: members.map(({ memberId, instanceId, clientId, clientHost, assignment }) => ({
-      id: memberId,
-      instanceId,
-      clientId,
-      host: clientHost.replace(/^\//, ''),
-      assignment: assignment.topics.map(({ name, partitions }) => ({ topic: name, partitions })),
+    members: members.map((member) => ({
+      id: member.memberId,
+      instanceId: member.instanceId ?? null,
+      clientId: member.clientId,
+      host: member.clientHost.replace(/^\//, ''),
+      assignment: assignmentOf(member),
     })),
-  }));
+  };
 }
 
 function toSnapshot({ members, ...group }: Description, commits: Commits): GroupSnapshot {

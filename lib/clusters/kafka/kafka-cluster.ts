@@ -4,12 +4,16 @@ import { AnswerCache } from '../answer-cache';
 import { aclsFacet } from './acls';
 import { Brokers } from './brokers';
 import { alterTopicConfig, describeConfig } from './configs';
-import { groupsFacet } from './group-admin';
+import { groupRepairsFacet, groupsFacet } from './group-admin';
 import { KafkaLog } from './kafka-log';
 import { KafkaSnapshots } from './kafka-snapshots';
 import { framingBytes, publish } from './publish';
 import { reassignmentsFacet } from './reassignments';
 import { createTopic, deleteTopic, electPreferred, emptyTopic, growTopic } from './topic-admin';
+import { nodeTuningFacet } from './node-tuning';
+import { quotasFacet } from './quotas';
+import { scramUsersFacet } from './scram-users';
+import { transactionsFacet } from './transactions';
 
 const NODE_CONFIG_FRESH_MS = 10_000;
 
@@ -43,6 +47,12 @@ export function kafkaCluster(settings: KafkaSettings): Cluster {
     nodeConfig: { describe: (node) => nodeConfigs.get(node) },
     reassignments: reassignmentsFacet(brokers),
     acls: aclsFacet(brokers),
+    transactions: transactionsFacet(brokers),
+    groupRepairs: groupRepairsFacet(brokers),
+    trimming: { deleteBefore: (topic, starts) => changing(topic, emptyTopic(brokers, topic, starts)) },
+    nodeTuning: nodeTuningFacet(brokers, (node) => nodeConfigs.forget(node)),
+    quotas: quotasFacet(brokers),
+    scramUsers: scramUsersFacet(brokers),
     close: () => Promise.resolve(brokers.close()),
   };
 }

@@ -7,7 +7,7 @@ export const kafkaKind: ClusterKind<KafkaSettings> = {
   settings: kafkaSettings,
   form: kafkaForm,
   paste: 'kafkaClient',
-  companions: ['schemaRegistry'],
+  companions: ['schemaRegistry', 'connect'],
   attach: async (settings) => (await import('./kafka-cluster')).kafkaCluster(settings),
   test: async (settings, steps) => (await import('./connection-test')).testKafka(settings, steps),
 };

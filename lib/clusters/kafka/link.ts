@@ -1,4 +1,4 @@
-import { Connection, type ConnectionOptions, type Reader, Writer } from '@platformatic/kafka';
+import { type Connection, type ConnectionOptions, type Reader, Writer } from '@platformatic/kafka';
 import type { Api } from '@/lib/wire/kafka/codec/api';
 import type { InputOf, Shape, ValueOf } from '@/lib/wire/kafka/codec/fields';
 import { ApiVersions, Metadata } from '@/lib/wire/kafka/schemas/cluster';
@@ -7,6 +7,7 @@ import { splitAddress } from '@/lib/support/address';
 import { connectionProblem } from '../connection-problem';
 import { ownTurn } from '../own-turn';
 import { BrokerRefusal } from './broker-errors';
+import { LastingConnection } from './lasting-connection';
 
 const MAX_REPLY_BYTES = 128 * 1024 * 1024;
 /** Later versions name topics by id, which Kafka 3.0 does not know. */
@@ -64,7 +65,7 @@ export class Link {
 
   private open(): Promise<Session> {
     if (this.session) return this.session;
-    const connection = (this.connection = new Connection(this.clientId, this.options));
+    const connection = (this.connection = new LastingConnection(this.clientId, this.options));
     return (this.session = this.connect(connection).catch((error) => this.fail(connection, error)));
   }
 

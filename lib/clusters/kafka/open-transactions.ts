@@ -17,7 +17,9 @@ export interface HeldPartition {
   heldSinceMs: number;
 }
 
-type Coordinated = ReturnType<typeof DescribeTransactions.readResponse>['transactions'][number];
+type Coordinated = ReturnType<typeof DescribeTransactions.readResponse>['transactions'][number] & {
+  coordinator: number;
+};
 
 /** Kafka's default for `transaction.max.timeout.ms`. */
 const LONGEST_TRANSACTION_MS = 15 * 60_000;
@@ -49,8 +51,25 @@ export async function describeOpenTransactions(
     producerId === null ? [] : Number(producerId),
   );
   const coordinated =
-    producerIds.length > 0 ? await askCoordinators(brokers, producerIds).catch(() => null) : null;
-  return transactions.map((transaction) => (coordinated ? explain(transaction, coordinated) : transaction));
+    producerIds.length > 0 ? await askCoordinators(brokers, { producerIds }).catch(() => null) : null;
+  if (!coordinated) return transactions;
+  const explained = transactions.map((transaction) => explain(transaction, coordinated));
+  // One that ended between the two questions looks as if its coordinator had lost it.
+  const stillOpen = await Promise.all(
+    explained.map(async (each) => !each.hanging || isStillOpen(brokers, held, each)),
+  );
+  return explained.filter((_, index) => stillOpen[index]);
+}
+
+async function isStillOpen(
+  brokers: Brokers,
+  held: HeldPartition[],
+  { partitions }: OpenTransaction,
+): Promise<boolean> {
+  const { topic, partition, firstOffset } = partitions[0]!;
+  const { leader } = held.find((each) => each.topic === topic && each.partition === partition)!;
+  const producers = await readProducers(brokers, leader, topic, partition).catch(() => null);
+  return producers?.some(({ transactionStartOffset }) => transactionStartOffset === firstOffset) ?? true;
 }
 
 export async function readProducers(
@@ -68,14 +87,20 @@ export async function readProducers(
 }
 
 /** Fails unless every coordinator answers, since the one that did not may know the producer. */
-async function askCoordinators(brokers: Brokers, producerIds: number[]): Promise<Coordinated[]> {
+export async function askCoordinators(
+  brokers: Brokers,
+  filter: { producerIds: number[] } | { states: string[] },
+): Promise<Coordinated[]> {
   const answers = await Promise.all(
     brokers.live.map(async (node) => {
       const link = brokers.link(node, 'transactions');
-      const { transactions } = checked(await link.call(ListTransactions, { producerIds }));
+      const { transactions } = checked(await link.call(ListTransactions, filter));
       const transactionalIds = transactions.map(({ transactionalId }) => transactionalId);
       if (transactionalIds.length === 0) return [];
-      return (await link.call(DescribeTransactions, { transactionalIds })).transactions.map(checked);
+      return (await link.call(DescribeTransactions, { transactionalIds })).transactions.map((each) => ({
+        ...checked(each),
+        coordinator: node,
+      }));
     }),
   );
   return answers.flat();

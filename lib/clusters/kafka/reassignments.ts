@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isEqual } from 'es-toolkit';
 import type { Reassignment } from '@/lib/model/kafka-admin';
 import type { ReassignmentsFacet } from '../cluster';
 import { AnswerCache } from '../answer-cache';
 import { checkAll, checked } from './broker-errors';
-import { BROKER_TIMEOUT_MS as timeoutMs, type Brokers } from './brokers';
+import { BROKER_TIMEOUT_MS as timeoutMs, type Brokers, type ClusterMetadata } from './brokers';
 import {
   AlterPartitionReassignments,
   ListPartitionReassignments,
@@ -10,11 +12,40 @@ import {
 import { readDiskUse } from './slow-figures';
 
 const FRESH_MS = 1000;
+const SETTLE_MS = 250;
 
 export function reassignmentsFacet(brokers: Brokers): ReassignmentsFacet {
   const moves = new AnswerCache<void, Reassignment[]>(FRESH_MS, () => listMoves(brokers));
   return {
     list: () => moves.get(),
+
+    async sizes() {
+      const largest = new Map<string, (number | undefined)[]>();
+      for (const { sizes } of await Promise.all(brokers.live.map((node) => readDiskUse(brokers, node)))) {
+        for (const [topic, own] of sizes) {
+          const known = largest.get(topic) ?? largest.set(topic, []).get(topic)!;
+          own.forEach((bytes = 0, index) => (known[index] = Math.max(known[index] ?? 0, bytes)));
+        }
+      }
+      return largest;
+    },
+
+    async locate(wanted) {
+      const names = [...new Set(wanted.map(({ topic }) => topic))];
+      const replicasIn = ({ topics }: ClusterMetadata): number[][] =>
+        wanted.map(
+          ({ topic, partition }) =>
+            topics.find(({ name }) => name === topic)?.partitions.find(({ index }) => index === partition)
+              ?.replicas ?? [],
+        );
+      // A broker hears of a change a moment after the controller, so the answer has to stand still.
+      let replicas = replicasIn(await brokers.metadata(names));
+      for (let earlier, tries = 0; !isEqual(earlier, replicas) && tries < 10; tries++) {
+        await sleep(SETTLE_MS);
+        [earlier, replicas] = [replicas, replicasIn(await brokers.metadata(names))];
+      }
+      return { replicas, upNodes: brokers.live };
+    },
 
     async assign(name, partitions) {
       const topics = [

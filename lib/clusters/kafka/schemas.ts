@@ -1,6 +1,6 @@
 /** Requests that the console sends, but the bundled broker does not serve. */
 import { Api } from '@/lib/wire/kafka/codec/api';
-import { int16, int32, int64, list, string } from '@/lib/wire/kafka/codec/fields';
+import { array, boolean, int16, int32, int64, list, string } from '@/lib/wire/kafka/codec/fields';
 
 const quorumMembers = list({
   id: int32,
@@ -27,6 +27,27 @@ export const DescribeQuorum = new Api({
         voters: quorumMembers,
         observers: quorumMembers,
       }),
+    }),
+  },
+});
+
+export const WriteTxnMarkers = new Api({
+  key: 27,
+  versions: [1, 1],
+  flexibleSince: 1,
+  request: {
+    markers: list({
+      producerId: int64,
+      producerEpoch: int16,
+      committed: boolean,
+      topics: list({ name: string, partitions: array(int32) }),
+      coordinatorEpoch: int32,
+    }),
+  },
+  response: {
+    markers: list({
+      producerId: int64,
+      topics: list({ name: string, partitions: list({ index: int32, errorCode: int16 }) }),
     }),
   },
 });

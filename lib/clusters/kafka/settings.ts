@@ -24,13 +24,24 @@ const sasl = z.discriminatedUnion('mechanism', [
       ({ token, tokenUrl, clientId, clientSecret }) => token ?? (tokenUrl && clientId && clientSecret),
       'Give token, or tokenUrl, clientId and clientSecret.',
     ),
+  z.strictObject({
+    mechanism: z.literal('AWS_MSK_IAM'),
+    region: z
+      .string('Give the cluster’s region.')
+      .regex(/^[a-z]{2,}(-[a-z]+)+-\d+$/, 'Use a region such as eu-west-1.'),
+  }),
 ]);
 
-export const kafkaSettings = z.strictObject({
-  brokers: z.array(address, 'Give the address of at least one broker.').min(1),
-  tls,
-  sasl: sasl.optional(),
-});
+export const kafkaSettings = z
+  .strictObject({
+    brokers: z.array(address, 'Give the address of at least one broker.').min(1),
+    tls,
+    sasl: sasl.optional(),
+  })
+  .refine(({ tls, sasl }) => sasl?.mechanism !== 'AWS_MSK_IAM' || tls, {
+    path: ['tls'],
+    error: 'AWS_MSK_IAM needs TLS.',
+  });
 export type KafkaSettings = z.infer<typeof kafkaSettings>;
 
 const withPassword = { path: 'sasl.mechanism', is: [...passwordMechanisms] };
@@ -53,12 +64,20 @@ export const kafkaForm: FormField[] = [
     type: 'choice',
     choices: [
       ['', 'None'],
-      ...[...passwordMechanisms, 'OAUTHBEARER'].map((name): [string, string] => [name, name]),
+      ...[...passwordMechanisms, 'OAUTHBEARER', 'AWS_MSK_IAM'].map((name): [string, string] => [name, name]),
     ],
     guardsSecrets: true,
   },
   { path: 'sasl.username', label: 'User name', type: 'text', when: withPassword },
   { path: 'sasl.password', label: 'Password', type: 'text', secret: true, when: withPassword },
+  {
+    path: 'sasl.region',
+    label: 'AWS region',
+    type: 'text',
+    example: 'eu-west-1',
+    hint: 'Sluice signs with the AWS credentials of the machine that it runs on.',
+    when: { path: 'sasl.mechanism', is: ['AWS_MSK_IAM'] },
+  },
   { path: 'sasl.tokenUrl', label: 'Token URL', type: 'text', guardsSecrets: true, when: withOauth },
   { path: 'sasl.clientId', label: 'Client id', type: 'text', when: withProvider },
   { path: 'sasl.clientSecret', label: 'Client secret', type: 'text', secret: true, when: withProvider },

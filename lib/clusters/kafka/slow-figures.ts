@@ -8,8 +8,8 @@ import type { Brokers } from './brokers';
 import { inChunks } from './in-chunks';
 import type { Link } from './link';
 import { QuorumWatch } from './quorum';
+import { WriteTxnMarkers } from './schemas';
 
-const WRITE_TXN_MARKERS = 27;
 const TOPICS_A_REQUEST = 500;
 const POLICY_KEYS = ['min.insync.replicas', 'retention.ms', 'cleanup.policy', 'remote.storage.enable'];
 const POLICIES_FRESH_MS = 60_000;
@@ -112,7 +112,7 @@ export class SlowFigures {
 async function isApacheKafkaBefore37(link: Link): Promise<boolean> {
   const offers = async (key: number, minVersion: number): Promise<boolean> =>
     (await link.versionOf({ key, minVersion, maxVersion: Infinity })) !== null;
-  return (await offers(WRITE_TXN_MARKERS, 0)) && !(await offers(Produce.key, 10));
+  return (await offers(WriteTxnMarkers.key, 0)) && !(await offers(Produce.key, 10));
 }
 
 export async function readDiskUse(

@@ -5,7 +5,6 @@ import { few, messageOf } from '@/lib/support/words';
 import { ElectLeaders } from '@/lib/wire/kafka/schemas/cluster';
 import { DeleteRecords } from '@/lib/wire/kafka/schemas/log';
 import { CreatePartitions, CreateTopics, DeleteTopics } from '@/lib/wire/kafka/schemas/topics';
-import type { Bound } from '../cluster';
 import { checked, errorName } from './broker-errors';
 import { BROKER_TIMEOUT_MS as timeoutMs, type Brokers, type TopicMetadata } from './brokers';
 import { byLeader, LATEST } from './offsets';
@@ -44,13 +43,17 @@ export async function growTopic(brokers: Brokers, name: string, count: number): 
   );
 }
 
-export async function emptyTopic(brokers: Brokers, name: string, ends?: Bound['ends']): Promise<void> {
+export async function emptyTopic(
+  brokers: Brokers,
+  name: string,
+  ends?: Record<number, number | null>,
+): Promise<void> {
   const topic = await brokers.topic(name);
   const offline = topic.partitions.filter(({ leaderId }) => leaderId < 0).map(({ index }) => index);
   if (offline.length > 0)
     throw new Refusal(
       'partition_offline',
-      `Nothing was emptied, because partitions are offline: ${few(offline)}.`,
+      `Nothing was deleted, because partitions are offline: ${few(offline)}.`,
     );
 
   const remaining = new Set(topic.partitions.map(({ index }) => index));
@@ -83,7 +86,7 @@ export async function emptyTopic(brokers: Brokers, name: string, ends?: Bound['e
   if (reason && remaining.size === topic.partitions.length) throw reason as Error;
   throw new Refusal(
     'partial_failure',
-    `Partitions ${few([...remaining])} were not emptied. ${messageOf(reason ?? '')}`,
+    `Partitions ${few([...remaining])} kept their messages. ${messageOf(reason ?? '')}`,
   );
 }
 

@@ -68,7 +68,7 @@ export class TransactionWatch {
     return this.described.filter(({ partitions }) =>
       partitions.some(
         ({ topic, partition, firstOffset }) =>
-          (this.held.get(keyOf(topic, partition))?.stableOffset ?? Infinity) <= firstOffset,
+          (this.held.get(keyOf(topic, partition))?.stableOffset ?? Infinity) <= firstOffset!,
       ),
     );
   }

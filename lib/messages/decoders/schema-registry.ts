@@ -1,8 +1,5 @@
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
-import { json } from 'node:stream/consumers';
 import { z } from 'zod';
-import { tlsOptions } from '@/lib/clusters/settings';
+import { send } from '@/lib/clusters/http-service';
 import type { FormatSettings } from '@/lib/model/formats';
 import { messageOf } from '@/lib/support/words';
 import { avroCoding } from './avro/coding';
@@ -139,23 +136,9 @@ export class SchemaRegistry {
 
   private async get(path: string): Promise<unknown> {
     if (this.outage && performance.now() < this.outage.untilMs) throw this.outage.error;
-    const { url, username, password = '', token, tls } = this.settings;
-    const basic = username && `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
-    const authorization = token ? `Bearer ${token}` : basic;
     try {
-      // Not `fetch`, which takes no certificates.
-      const response = await new Promise<IncomingMessage>((resolve, reject) => {
-        const options = {
-          ...tlsOptions(tls),
-          headers: authorization ? { authorization } : {},
-          signal: AbortSignal.timeout(TIMEOUT_MS),
-        };
-        const target = new URL(`${url.replace(/\/$/, '')}/${path}`);
-        (target.protocol === 'https:' ? https : http).get(target, options, resolve).on('error', reject);
-      });
-      const status = response.statusCode!;
-      if (status === 200) return await json(response);
-      response.resume();
+      const { status, body } = await send(this.settings, { method: 'GET', path, timeoutMs: TIMEOUT_MS });
+      if (status === 200 && body !== undefined) return body;
       if (status === 404) throw new NotRegistered();
       throw new RegistryOutage(`The schema registry answered with status ${status}`, status);
     } catch (error) {

@@ -38,6 +38,7 @@ export const historyMetrics = {
   channel: ['in', 'out', 'backlog', 'ageMs', 'requeues', 'timeouts', 'inFlight', 'deferred', 'dead'],
   queue: ['in', 'out', 'backlog', 'ageMs', 'requeues', 'inFlight', 'dead'],
   group: ['in', 'out', 'backlog', 'ageMs'],
+  connector: ['backlog'],
 } as const;
 
 export const historyRanges = ['5m', '15m', '1h', '6h', '24h', '7d', '30d'] as const;

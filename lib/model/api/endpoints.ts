@@ -17,6 +17,12 @@ import { nodeEndpoints } from './nodes';
 import { ownerEndpoints } from './owners';
 import { reassignmentEndpoints } from './reassignments';
 import { topicEndpoints } from './topics';
+import { transactionEndpoints } from './transactions';
+import { quotaEndpoints } from './quotas';
+import { upkeepEndpoints } from './upkeep';
+import { connectEndpoints } from './connect';
+import { schemaEndpoints } from './schemas';
+import { moveEndpoints } from './moves';
 
 /** The whole HTTP API. */
 export const endpoints = {
@@ -33,6 +39,12 @@ export const endpoints = {
   ...nodeEndpoints,
   ...reassignmentEndpoints,
   ...aclEndpoints,
+  ...moveEndpoints,
+  ...schemaEndpoints,
+  ...connectEndpoints,
+  ...upkeepEndpoints,
+  ...quotaEndpoints,
+  ...transactionEndpoints,
   ...monitoringEndpoints,
   ...alertEndpoints,
   ...jobEndpoints,

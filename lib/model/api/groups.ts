@@ -36,6 +36,7 @@ export const groupMember = z.object({
 });
 
 export const groupDetail = groupRow.extend({
+  type: z.enum(['consumer', 'share', 'streams']),
   pausing: z.boolean().describe('A pause is saved, but some members still read.'),
   protocol: optionalText,
   members: z.array(groupMember.extend({ partitionCount: count })),

@@ -14,7 +14,7 @@ export type Severity = z.infer<typeof severity>;
 
 /** Something in a cluster that has a page. `name` is a group's or node's id; a channel also has a `topic`. */
 export const subject = z.object({
-  kind: z.enum(['cluster', 'node', 'topic', 'channel', 'group', 'queue']),
+  kind: z.enum(['cluster', 'node', 'topic', 'channel', 'group', 'queue', 'connector']),
   name: z.string(),
   topic: z.string().optional(),
 });
@@ -37,6 +37,7 @@ export const findingRules = [
   'below_min_isr',
   'under_replicated',
   'open_transaction',
+  'connector_failed',
   'paused_backlog',
   'hot_partition',
   'consumer_stuck',

@@ -82,6 +82,10 @@ export const configEntry = z.object({
 
 export const summaryPreview = z.object({ summary: z.string().describe('What the call would do, in words.') });
 
+export const diffPreview = summaryPreview.extend({
+  changes: z.array(z.object({ name: z.string(), before: optionalText, after: optionalText })),
+});
+
 /** What emptying, deleting or discarding would cost. */
 export const lossPreview = summaryPreview.extend({
   messages: figure,

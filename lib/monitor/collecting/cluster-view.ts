@@ -1,8 +1,10 @@
 import type { ClusterTotals } from '@/lib/model/api/clusters';
 import type { Health, Subject } from '@/lib/model/api/monitoring';
 import { partitionStates } from '@/lib/model/api/choices';
+import { connectorId } from '@/lib/model/connect';
 import type { ClusterSnapshot, Gap, OpenTransaction } from '@/lib/model/snapshot';
 import type { ChannelTracker } from './channel-tracker';
+import { ConnectorTracker } from './connector-tracker';
 import { GroupTracker } from './group-tracker';
 import { Sparkline, sumKnown } from './meter';
 import { measureLoads, NodeTracker } from './node-tracker';
@@ -23,6 +25,7 @@ export class ClusterView implements Tracked {
   channels: ChannelTracker[] = [];
   groups = new Map<string, GroupTracker>();
   nodes = new Map<string, NodeTracker>();
+  connectors = new Map<string, ConnectorTracker>();
   states = noPartitions();
   totals: ClusterTotals | null = null;
   gaps: Gap[] = [];
@@ -54,6 +57,13 @@ export class ClusterView implements Tracked {
       ({ id }) => id,
       (group) => new GroupTracker(group),
       (tracker, group) => tracker.update(group, this.topics, tick),
+    );
+    this.connectors = reconcile(
+      this.connectors,
+      snapshot.connectors?.toSorted((a, b) => (connectorId(a) < connectorId(b) ? -1 : 1)) ?? [],
+      connectorId,
+      (connector) => new ConnectorTracker(connector),
+      (tracker, connector) => tracker.update(connector, this.groups),
     );
     for (const topic of this.topics.values()) topic.watchPause();
     const loads = measureLoads(snapshot.nodes, this.topics.values());
@@ -116,14 +126,22 @@ export class ClusterView implements Tracked {
   }
 
   everything(): Tracked[] {
-    return [this, ...this.nodes.values(), ...this.topics.values(), ...this.consumers];
+    return [
+      this,
+      ...this.nodes.values(),
+      ...this.topics.values(),
+      ...this.consumers,
+      ...this.connectors.values(),
+    ];
   }
 
   find({ kind, name, topic = '' }: Subject): Tracked | undefined {
     if (kind === 'cluster') return this;
     if (kind === 'queue') return this.topics.get(name)?.queue;
     if (kind === 'channel') return this.topics.get(topic)?.channels.get(name);
-    return { node: this.nodes, topic: this.topics, group: this.groups }[kind].get(name);
+    return { node: this.nodes, topic: this.topics, group: this.groups, connector: this.connectors }[kind].get(
+      name,
+    );
   }
 
   figures(): ReturnType<Tracked['figures']> {

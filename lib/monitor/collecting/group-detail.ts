@@ -6,13 +6,14 @@ import type { GroupTracker } from './group-tracker';
 import { nextUnread } from './subscription';
 
 export function groupDetail(group: GroupTracker): GroupDetail {
-  const { pausing = false, protocol, members, partitions } = group.snapshot;
+  const { type = 'consumer', pausing = false, protocol, members, partitions } = group.snapshot;
   const rows = partitions.map((entry) => partitionRow(group, entry));
   rows.sort((a, b) => a.topic.localeCompare(b.topic) || a.partition - b.partition);
   const owned = new Map<string | null, number>();
   for (const { owner } of partitions) owned.set(owner, (owned.get(owner) ?? 0) + 1);
   return {
     ...group.row(),
+    type,
     pausing,
     topics: [...new Set(rows.map(({ topic }) => topic))],
     protocol,

@@ -197,7 +197,8 @@ export class GroupTracker extends ConsumerTracker {
         paused: snapshot.paused,
         clientCount: snapshot.problem || snapshot.membersHidden ? null : snapshot.members.length,
         backlog,
-        backlogIsUpperBound: behind.some(({ topic }) => topic.snapshot.compacted),
+        backlogIsUpperBound:
+          snapshot.type === 'share' || behind.some(({ topic }) => topic.snapshot.compacted),
         backlogIsPartial: doubt !== null,
         dead: this.snapshot.deadLetters?.count ?? null,
         inRate: sumKnown(this.current, ({ topic }) => topic.inRate),

@@ -12,8 +12,10 @@ export class Rebalances {
   private lastAtMs = -Infinity;
   private last: { generation: number | null; members: Set<string> } | undefined;
 
-  record(atMs: number, { generation, members }: GroupSnapshot): void {
+  record(atMs: number, { generation, members, state }: GroupSnapshot): void {
     const { last } = this;
+    // A first member shows before the generation that it brings.
+    if (last?.members.size === 0 && state === 'PreparingRebalance') return;
     this.last = { generation, members: new Set(members.map(({ id }) => id)) };
     if (atMs - this.lastAtMs >= SETTLED_AFTER_MS) this.count = this.mostMembers = 0;
     // Kafka gives no generation for a classic group, but a change of members always means a rebalance.

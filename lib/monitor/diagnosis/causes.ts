@@ -2,6 +2,7 @@ import type { Subject } from '@/lib/model/api/monitoring';
 import type { NodeId } from '@/lib/model/snapshot';
 import type { ClusterView } from '../collecting/cluster-view';
 import { subjectLabel } from '../collecting/subject';
+import { connectorBehind } from './rules/connectors';
 import { groupsBlockedBy, targetOf } from './rules/transactions';
 
 export function isDown(view: ClusterView, node: NodeId): boolean {
@@ -30,6 +31,8 @@ export function causeOfBacklog(view: ClusterView, { kind, name, topic = '' }: Su
   const group = kind === 'group' ? view.groups.get(name) : undefined;
   const consumer = group ?? (kind === 'channel' ? view.topics.get(topic)?.channels.get(name) : undefined);
   if (!consumer) return undefined;
+  const connector = group && connectorBehind(view, name);
+  if (connector) return subjectLabel(connector.subject);
   const { verdict, paused, topics } = consumer.status;
   if (verdict === 'paused' && !paused) {
     const pausedTopic = topics.map((each) => view.topics.get(each)).find((each) => each?.snapshot.paused);

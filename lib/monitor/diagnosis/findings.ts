@@ -3,6 +3,7 @@ import type { Ownership } from '@/lib/model/api/owners';
 import type { ClusterView } from '../collecting/cluster-view';
 import { subjectLabel } from '../collecting/subject';
 import { causeOfBacklog } from './causes';
+import { connectorTrouble } from './rules/connectors';
 import { consumerTrouble, pausePilingUp, rebalanceLoop } from './rules/consumers';
 import { hotPartition } from './rules/hot-partition';
 import { diskFilling, incompleteView, nodeDown, nodeFailing, quorumTrouble } from './rules/nodes';
@@ -29,6 +30,7 @@ const builtInRules: Rule[] = [
   replicationTrouble,
   hotPartition,
   openTransaction,
+  connectorTrouble,
   consumerTrouble,
   pausePilingUp,
   retentionRisk,

@@ -21,6 +21,7 @@ const troubleWords: Record<FindingRule, string> = {
   hot_partition: '{} has a hot partition',
   open_transaction: 'An open transaction holds up {}',
   paused_backlog: '{} is paused, and messages are piling up',
+  connector_failed: '{} is not running',
   consumer_stuck: '{} is stuck',
   consumer_falling_behind: '{} is falling behind',
   no_consumers: '{} has a backlog and no consumers',

@@ -30,6 +30,7 @@ const recoveries: Record<FindingRule, Recovery> = {
   incomplete_view: { words: 'Sluice can see that part of the cluster again.' },
   hot_partition: { words: 'The partition is no longer hot.', watchMs: 15_000 },
   open_transaction: { words: 'The transaction has ended.', watchMs: 20_000 },
+  connector_failed: { words: 'None of its tasks is failing any more.' },
   paused_backlog: { words: 'It has been resumed.' },
   consumer_stuck: { words: 'It is making progress again.' },
   consumer_falling_behind: { words: 'It is keeping up again.' },
@@ -51,7 +52,9 @@ export function recoveryOf({ rule, target, stuckOn }: Finding, view: ClusterView
   const tracked = view.find(target);
   if (!tracked) {
     if (target.kind === 'node') return 'The node is no longer part of the cluster.';
-    return view.outOfSight && target.kind === 'group' ? null : `The ${target.kind} no longer exists.`;
+    return view.outOfSight && ['group', 'connector'].includes(target.kind)
+      ? null
+      : `The ${target.kind} no longer exists.`;
   }
   const { words, watchMs = 0 } = recoveries[rule];
   if (view.watchedMs < watchMs || (tracked.outOfSight && tracked !== view)) return null;

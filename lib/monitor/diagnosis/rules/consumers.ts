@@ -5,6 +5,7 @@ import { GroupTracker } from '../../collecting/group-tracker';
 import { QueueTracker } from '../../collecting/queue-tracker';
 import { subjectLabel } from '../../collecting/subject';
 import { commitsImpaired } from '../causes';
+import { connectorBehind } from './connectors';
 import { blameHolders } from './queues';
 import type { Symptom } from './rule';
 
@@ -21,13 +22,18 @@ export function* consumerTrouble(view: ClusterView): Iterable<Symptom> {
   for (const consumer of view.consumers) {
     const { subject: target, status } = consumer;
     const { verdict, explanation: message } = status;
+    const isInTrouble = ['stuck', 'falling_behind', 'no_consumers'].includes(verdict);
+    if (!isInTrouble || (target.kind === 'group' && connectorBehind(view, target.name))) continue;
     if (verdict === 'stuck') yield stuck(view, consumer);
     else if (verdict === 'falling_behind') {
       const advice = 'Add consumers, or find out what slowed them.';
       const topics = topicsInTrouble(consumer);
       yield { rule: 'consumer_falling_behind', severity: 'warning', target, topics, message, advice };
     } else if (verdict === 'no_consumers') {
-      const advice = `Start its consumer, which will go on where it stopped. Deleting the ${target.kind} gives up the backlog, so do that only if it is no longer used.`;
+      const advice =
+        target.kind === 'group' && target.name.startsWith('connect-')
+          ? 'By its name it belongs to a sink of Kafka Connect. Look at that connector, and keep the group, which holds its offsets.'
+          : `Start its consumer, which will go on where it stopped. Deleting the ${target.kind} gives up the backlog, so do that only if it is no longer used.`;
       const topics = topicsInTrouble(consumer);
       yield {
         rule: 'no_consumers',
@@ -58,7 +64,7 @@ function stuck(view: ClusterView, consumer: ChannelTracker | GroupTracker): Symp
   }
   const blame = consumer instanceof QueueTracker && blameHolders(consumer);
   if (blame) return { ...symptom, ...blame, message: `${explanation} ${blame.message}` };
-  if (!stuckOn) {
+  if (!stuckOn || (consumer instanceof GroupTracker && consumer.snapshot.type === 'share')) {
     const advice =
       'Read the logs of its clients, and restart one that hangs. What it holds is delivered again.';
     return { ...symptom, message: explanation, advice };

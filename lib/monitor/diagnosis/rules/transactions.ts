@@ -39,7 +39,8 @@ export function* openTransaction(view: ClusterView): Iterable<Symptom | Doubt> {
     }
     const places = few(
       partitions.map(
-        ({ topic, partition, firstOffset }) => `${topic}/${partition} from offset ${firstOffset}`,
+        ({ topic, partition, firstOffset }) =>
+          `${topic}/${partition}${firstOffset === null ? '' : ` from offset ${firstOffset}`}`,
       ),
     );
     const effect =
@@ -64,7 +65,7 @@ function nameOf({ transactionalId, producerId }: OpenTransaction): string {
 
 function adviceOn({ hanging, timeoutMs }: OpenTransaction, ageMs: number): string {
   if (hanging)
-    return 'No coordinator knows of it, so it will never time out. Abort it, which discards only its own messages.';
+    return 'No coordinator knows of it, so it will never time out. Abort it on the Transactions page, which discards only its own messages.';
   const timeout =
     timeoutMs !== null && timeoutMs > ageMs
       ? ` Otherwise Kafka aborts it in ${duration(timeoutMs - ageMs)}.`
