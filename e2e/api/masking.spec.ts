@@ -127,6 +127,9 @@ test('filters and counts see only the masks, and a copy keeps them unless its de
   );
   expect(JSON.stringify(done)).not.toMatch(secrets);
 
+  const routed = { name: 'probe', route: 'ada@example.*', from: 'earliest' };
+  await expect(api.call('channel.create', { cluster, topic, body: routed })).rejects.toThrow('are masked');
+
   async function copied(to) {
     const call = { cluster, topic, body: { destination: { cluster, topic: to } } };
     const { summary } = await api.call('job.copy', { ...call, dryRun: true });

@@ -3,6 +3,8 @@ import { producerTime } from '@/lib/messages/present';
 import type { HeldMessageRow, RewindResult } from '@/lib/model/api/channels';
 import type { HeldMessage, ReplayPoint } from '@/lib/model/channel';
 import { counted } from '@/lib/support/words';
+import { unmaskingOf } from '@/lib/model/grants';
+import { Refusal } from '@/lib/support/refusal';
 import { checkName } from '../errors';
 import { facet, findChannel, findTopic } from '../lookup';
 import type { Call, Operations } from '../operation';
@@ -47,9 +49,20 @@ function setPaused({ managed, params, change }: Call<'channel.pause'>, paused: b
 export const channelOperations = {
   'channel.get': ({ managed, params }) => findChannel(managed, params).detail(),
 
-  'channel.create': ({ managed, params, body, change }) => {
+  'channel.create': (call) => {
+    const { managed, params, body, change } = call;
     const { name, from, ...settings } = body;
     checkName(name, managed.traits.names.channel!);
+    // Its depth would tell which keys match.
+    if (
+      settings.route &&
+      call.services.masks.of(params)?.fields.some(({ field }) => /^key$/i.test(field)) &&
+      unmaskingOf(call.identity.grants, params) === 'never'
+    )
+      throw new Refusal(
+        'forbidden',
+        `The keys of ${params.topic} are masked, so a route takes the right to unmask.`,
+      );
     change.target = { channel: name };
     change.after = body;
     if (from !== undefined || Object.values(settings).some((value) => value !== null && value !== 'none'))
