@@ -86,7 +86,7 @@ export class GroupMember {
     });
     this.memberId = errorName(joined) === 'UNKNOWN_MEMBER_ID' ? '' : joined.memberId;
     if (errorName(joined) === 'MEMBER_ID_REQUIRED') return this.join(coordinator);
-    const { generation, memberId, members } = checked(joined);
+    const { generation, memberId, members, protocolType, protocolName } = checked(joined);
     // Only the group's leader is told of the members.
     const all = members.length > 0 ? [...(await this.client.leaders(topic)).keys()] : [];
     const assignments = members.map(({ memberId }, place) => ({
@@ -96,7 +96,14 @@ export class GroupMember {
       ]),
     }));
     const { assignment } = checked(
-      await coordinator.call(SyncGroup, { groupId, generation, memberId, assignments }),
+      await coordinator.call(SyncGroup, {
+        groupId,
+        generation,
+        memberId,
+        protocolType,
+        protocolName,
+        assignments,
+      }),
     );
     return { generation, partitions: readAssignment(assignment)?.[0]?.partitions ?? [] };
   }
