@@ -20,14 +20,16 @@ import { DeadLetterFilter } from './dead-letters';
 import { consumersParams, consumersQuery } from './params';
 
 export function ConsumersPage(): ReactNode {
-  const { id, can, totals } = useCluster();
+  const { id, can, totals, traits } = useCluster();
   const [params, setParams] = useQueryStates(consumersParams);
   const answer = useLive('consumer.list', { cluster: id, query: consumersQuery(params) });
   const narrow = (changes: Partial<typeof params>) => void setParams({ page: 1, ...changes });
 
   const filters = (
     <>
-      {can('heldMessages') && <DeadLetterFilter value={params.dead} onChange={(dead) => narrow({ dead })} />}
+      {traits.has.deadLetters && (
+        <DeadLetterFilter value={params.dead} onChange={(dead) => narrow({ dead })} />
+      )}
       <FilterInput label="Filter consumers" value={params.search} onChange={(search) => narrow({ search })} />
       <Select
         aria-label="Verdict"
@@ -69,7 +71,7 @@ export function ConsumersPage(): ReactNode {
               view={answer.view}
               rows={consumers}
               idOf={consumerId}
-              columns={consumerColumns(id, { withDead: can('heldMessages') })}
+              columns={consumerColumns(id, { withDead: traits.has.deadLetters })}
               sorting={{
                 by: params.sort,
                 onChange: (sort) => narrow({ sort: consumersParams.sort.parse(sort) ?? undefined }),

@@ -10,7 +10,7 @@ export const deadColumn: Column<{ dead: number | null }> = {
   numeric: true,
   cell: ({ dead }) => (
     <span className={dead ? 'font-medium' : 'text-muted'}>
-      <Count value={dead} why="Only channels keep dead letters" />
+      <Count value={dead} why="It keeps no dead letters" />
     </span>
   ),
 };

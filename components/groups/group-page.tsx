@@ -21,6 +21,7 @@ import { Menu } from '@/components/ui/menu';
 import { Fact, Facts, Page } from '@/components/ui/page';
 import { Tag } from '@/components/ui/status';
 import type { GroupDetail } from '@/lib/model/api/groups';
+import { FailedMessages } from './failed-messages';
 import { GroupPartitions } from './group-partitions';
 import { Members } from './members';
 import { groupParams, groupQuery } from './params';
@@ -30,7 +31,7 @@ const PAUSE_LIMITS =
   'Its members have given up their partitions. Consumers that assign their own partitions are not stopped.';
 
 export function GroupPage({ id }: { id: string }): ReactNode {
-  const cluster = useCluster().id;
+  const { id: cluster, can, traits } = useCluster();
   const [params] = useQueryStates(groupParams);
   const answer = useLive('group.get', { cluster, group: id, query: groupQuery(params) });
   return (
@@ -41,7 +42,11 @@ export function GroupPage({ id }: { id: string }): ReactNode {
     >
       {(group) => (
         <Page title={id} badges={<Badges group={group} />} actions={<GroupActions group={group} />}>
-          <VerdictNotice consumer={group.paused ? { ...group, explanation: PAUSE_LIMITS } : group} />
+          <VerdictNotice
+            consumer={
+              group.paused && !traits.has.liveResets ? { ...group, explanation: PAUSE_LIMITS } : group
+            }
+          />
           <SubjectFindings
             subject={{ kind: 'group', name: id }}
             health={group.health}
@@ -53,6 +58,7 @@ export function GroupPage({ id }: { id: string }): ReactNode {
               <Exact value={group.clientCount} />
             </Fact>
           </Facts>
+          {can('groupDeadLetters') && <FailedMessages id={id} />}
           <GroupPartitions group={group} view={answer.view} />
           <HistoryCharts
             subject={{ kind: 'group', name: id }}
@@ -70,7 +76,7 @@ function Badges({ group }: { group: GroupDetail }): ReactNode {
     <>
       <CopyButton text={group.id} what="the id" />
       <Tag>group</Tag>
-      <Tag title="Kafka’s state of the group">{group.state}</Tag>
+      <Tag title="The cluster’s word for its state">{group.state}</Tag>
       {group.paused && <Tag>paused</Tag>}
       {group.pausing && <Tag title="Some members still read">pausing</Tag>}
     </>

@@ -30,7 +30,7 @@ export function JobsPage(): ReactNode {
   return (
     <Page
       title="Replays"
-      description="Copies of messages to another topic. They run in the background, and go on after a restart."
+      description="Copies and moves of messages. They run in the background, and go on after a restart."
     >
       <Permitted name="job.list">
         <Jobs />
@@ -69,6 +69,8 @@ function JobCard({ job }: { job: Job }): ReactNode {
   const [tone, words] = STATES[state];
   const terms = Object.entries({
     ...selection,
+    reason: request.move?.reason,
+    origin: request.move?.origin,
     limit,
     partitioner: job.partitioner ?? undefined,
     rate: ratePerSecond && formatRate(ratePerSecond),
@@ -78,7 +80,11 @@ function JobCard({ job }: { job: Job }): ReactNode {
       <div className="flex flex-wrap items-center gap-2">
         <NameLink href={links.topic(source.cluster, source.topic)}>{source.topic}</NameLink>
         <ArrowRight role="img" aria-label="to" className="text-muted" />
-        <NameLink href={links.topic(destination.cluster, destination.topic)}>{destination.topic}</NameLink>
+        {request.move?.toOrigin && !request.move.origin ? (
+          'where they died'
+        ) : (
+          <NameLink href={links.topic(destination.cluster, destination.topic)}>{destination.topic}</NameLink>
+        )}
         {destination.cluster !== source.cluster && <Tag>on {nameOf(destination.cluster)}</Tag>}
         <span className="ml-auto">
           <Status tone={tone}>{words}</Status>

@@ -8,13 +8,14 @@ import { PAGE_SIZE } from './list-params';
 
 interface PagerProps {
   noun: string;
+  nouns?: string;
   total: number;
   page: number;
   onChange: (page: number) => void;
 }
 
-export function Pager({ noun, total, page, onChange }: PagerProps): ReactNode {
-  if (total <= PAGE_SIZE && page === 1) return counted(total, noun);
+export function Pager({ noun, nouns, total, page, onChange }: PagerProps): ReactNode {
+  if (total <= PAGE_SIZE && page === 1) return counted(total, noun, nouns);
   const last = Math.min(page * PAGE_SIZE, total);
   return (
     <>
@@ -33,7 +34,7 @@ export function Pager({ noun, total, page, onChange }: PagerProps): ReactNode {
         onClick={() => onChange(page + 1)}
       />
       <span className="tabular-nums">
-        {formatExact((page - 1) * PAGE_SIZE + 1)}–{formatExact(last)} of {counted(total, noun)}
+        {formatExact((page - 1) * PAGE_SIZE + 1)}–{formatExact(last)} of {counted(total, noun, nouns)}
       </span>
     </>
   );

@@ -1,7 +1,7 @@
 'use client';
 
 import { useState, type ReactNode } from 'react';
-import { Permitted } from '@/components/live/cluster';
+import { Permitted, useCluster } from '@/components/live/cluster';
 import { Segments } from '@/components/ui/tabs';
 import { BulkMenu } from './bulk-menu';
 import { ComparisonProvider } from './explorer/comparison';
@@ -9,13 +9,20 @@ import { FollowView } from './explorer/follow-view';
 import { GroupView } from './explorer/group-view';
 import { ProfileView } from './explorer/profile-view';
 import { SavedSearches } from './explorer/saved-searches';
+import { LookUpView } from './look-up-view';
 import { MaskNotice } from './mask-notice';
 import { MessageList } from './message-list';
 import { StoredMessagePanel } from './message-panel';
 import { useMessageParams } from './params';
 import { SearchForm } from './search-form';
 
-const VIEWS = { list: MessageList, groups: GroupView, profile: ProfileView, follow: FollowView };
+const VIEWS = {
+  list: MessageList,
+  groups: GroupView,
+  profile: ProfileView,
+  follow: FollowView,
+  lookUp: LookUpView,
+};
 
 export function Browser({ topic }: { topic: string }): ReactNode {
   return (
@@ -34,6 +41,7 @@ function Explorer({ topic }: { topic: string }): ReactNode {
   const [round, setRound] = useState(0);
   const readAgain = () => setRound(round + 1);
   const [heldBack, setHeldBack] = useState(false);
+  const { can } = useCluster();
   const View = VIEWS[view];
   return (
     <>
@@ -51,6 +59,7 @@ function Explorer({ topic }: { topic: string }): ReactNode {
             ['groups', 'Group by'],
             ['profile', 'Profile'],
             ['follow', 'Follow an id'],
+            ...(can('messageIndex') ? [['lookUp', 'Look up a key or id'] as const] : []),
           ]}
           onChange={(chosen) => void setParams({ view: chosen }, { history: 'push' })}
         />

@@ -32,7 +32,7 @@ export const searchParsers = {
   from: parseAsString.withDefault('latest'),
   until: text,
   assumeOrdered: flag,
-  view: parseAsStringLiteral(['list', 'groups', 'profile', 'follow']).withDefault('list'),
+  view: parseAsStringLiteral(['list', 'groups', 'profile', 'follow', 'lookUp']).withDefault('list'),
   column: texts,
   by: text,
   of: text,

@@ -207,9 +207,12 @@ function PublishForm({
           </Field>
         )}
       </FieldRow>
-      {can('log') && topic && key.as !== 'null' && values.partition === '' && samePartition === undefined && (
-        <TopicPartitioner topic={topic} {...bind('partitioner')} />
-      )}
+      {traits.has.partitions &&
+        !traits.has.ownPartitioner &&
+        topic &&
+        key.as !== 'null' &&
+        values.partition === '' &&
+        samePartition === undefined && <TopicPartitioner topic={topic} {...bind('partitioner')} />}
     </FormDialog>
   );
 }

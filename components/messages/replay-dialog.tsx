@@ -1,19 +1,19 @@
 'use client';
 
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { Previewed, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
-import { useFetched, useLive } from '@/components/live/use-api';
 import { useOnward } from '@/components/live/use-onward';
 import { Confirmation } from '@/components/actions/confirmation';
 import type { Closable } from '@/components/ui/dialog';
-import { Checkbox, Field, FieldRow, Input, NumberInput, Select } from '@/components/ui/field';
+import { Checkbox, Field, FieldRow, NumberInput } from '@/components/ui/field';
 import { Notice } from '@/components/ui/states';
 import { useForm } from '@/components/ui/use-form';
 import { useZone } from '@/components/ui/preferences';
 import type { MessageSelection, Partitioner } from '@/lib/model/api/messages';
+import { DestinationFields, useJobId } from './destination-fields';
 import { KeepingFields } from './keeping-fields';
 import { PartitionerField } from './partitioner-field';
 import { SampleTable } from './sample-table';
@@ -26,8 +26,7 @@ export function ReplayDialog({
 }: Closable & { topic: string; selection: MessageSelection }): ReactNode {
   const { id: cluster } = useCluster();
   const goOn = useOnward();
-  // One id for as long as the dialog is open, so that a second click starts nothing twice.
-  const [id] = useState(() => crypto.getRandomValues(new BigUint64Array(1)).join(''));
+  const id = useJobId();
   const { values, bind } = useForm({
     cluster,
     topic: '',
@@ -38,7 +37,6 @@ export function ReplayDialog({
     keepTimestamps: false,
     moveGroups: false,
   });
-  const clusters = useLive('cluster.list', {}).data?.clusters ?? [];
 
   const destination = { cluster: values.cluster, topic: values.topic.trim() };
   const { keepPartitions, keepTimestamps } = values;
@@ -54,11 +52,6 @@ export function ReplayDialog({
     moveGroups,
     ratePerSecond: values.rate ? Number(values.rate) : undefined,
   };
-  const known =
-    useFetched('topic.list', {
-      cluster: destination.cluster,
-      query: { search: destination.topic, limit: 20 },
-    }).data?.topics ?? [];
   const preview = usePreview('job.copy', destination.topic ? { cluster, topic, body } : null);
 
   async function start(reason: string | undefined): Promise<void> {
@@ -80,19 +73,7 @@ export function ReplayDialog({
         byte for byte, in the background, and also stay where they are.
       </p>
       <FieldRow>
-        {clusters.length > 1 && (
-          <Field label="To cluster">
-            <Select options={clusters.map((each) => [each.id, each.name])} {...bind('cluster')} />
-          </Field>
-        )}
-        <Field label="To topic">
-          <Input required list="replay-topics" {...bind('topic')} />
-          <datalist id="replay-topics">
-            {known.map(({ name }) => (
-              <option key={name} value={name} />
-            ))}
-          </datalist>
-        </Field>
+        <DestinationFields bind={bind} />
         <Field label="Messages a second">
           <NumberInput min={0.1} step="any" placeholder="No limit" {...bind('rate')} />
         </Field>

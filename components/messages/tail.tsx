@@ -34,11 +34,11 @@ export function Tail({ topic }: { topic: string }): ReactNode {
 }
 
 function Feed({ topic }: { topic: string }): ReactNode {
-  const { id: cluster, can } = useCluster();
+  const { id: cluster, traits } = useCluster();
   const [params] = useMessageParams();
   // Fixed at the start, since a change would begin a new tail.
   const [listBytes] = useState(params.column.length > 0 ? COLUMN_VALUE_BYTES : LIST_VALUE_BYTES);
-  const maxValueBytes = can('log') ? listBytes : STREAMED_VALUE_BYTES;
+  const maxValueBytes = traits.messages.position ? listBytes : STREAMED_VALUE_BYTES;
   const tail = useTail({ cluster, topic, query: { ...filterOf(params), maxValueBytes } });
   return (
     <>
@@ -50,7 +50,7 @@ function Feed({ topic }: { topic: string }): ReactNode {
         <Notice>
           The tail was disconnected {tail.gaps.count > 1 ? `${tail.gaps.count} times` : 'once'} between{' '}
           <Time at={tail.gaps.from} /> and <Time at={tail.gaps.until} />. What was published meanwhile is not
-          listed here{can('log') && ', but is under Messages'}.
+          listed here{traits.messages.position && ', but is under Messages'}.
         </Notice>
       )}
       {tail.problem && <Notice tone="warning">{tail.problem}</Notice>}

@@ -23,8 +23,8 @@ import { downTone, nodeName, NodeStatus } from './node-status';
 import { Timeline } from './timeline';
 
 export function NodePage({ id }: { id: string }): ReactNode {
-  const { id: cluster, can } = useCluster();
-  const replicated = can('partitions');
+  const { id: cluster, can, traits } = useCluster();
+  const replicated = traits.has.replicas === true;
   return (
     <LoadedPage
       title={`Node ${id}`}

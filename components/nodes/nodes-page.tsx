@@ -11,6 +11,7 @@ import { Loaded } from '@/components/live/loaded';
 import { useLive } from '@/components/live/use-api';
 import { Reassignments } from './reassignments';
 import { Count, Literal, Rate, Size, Unknown } from '@/components/ui/figures';
+import { capitalise } from '@/components/ui/format';
 import { NameLink } from '@/components/ui/name';
 import { Page } from '@/components/ui/page';
 import { Status } from '@/components/ui/status';
@@ -40,7 +41,7 @@ export function NodesPage(): ReactNode {
   );
 
   return (
-    <Page title="Nodes" actions={actions}>
+    <Page title={`${capitalise(cluster.traits.nouns.node)}s`} actions={actions}>
       <div className="card overflow-clip">
         <Loaded answer={answer}>
           {({ nodes }) => (
@@ -57,18 +58,18 @@ export function NodesPage(): ReactNode {
       {answer.data?.quorum && <Controllers quorum={answer.data.quorum} />}
       {cluster.can('reassignments') && <Reassignments />}
       <Placement nodes={answer.data?.nodes ?? []} />
-      {cluster.can('partitions') && <Timeline />}
+      {cluster.traits.has.replicas && <Timeline />}
     </Page>
   );
 }
 
-function columns({ id, can }: OpenCluster, nodes: NodeRow[]): Columns<NodeRow> {
-  const replicated = can('partitions');
+function columns({ id, can, traits }: OpenCluster, nodes: NodeRow[]): Columns<NodeRow> {
+  const replicated = traits.has.replicas === true;
   return [
     {
-      header: 'Node',
+      header: capitalise(traits.nouns.node),
       phone: can('nodeControl') ? 64 : 'auto',
-      width: replicated ? 96 : undefined,
+      width: nodes.every((node) => typeof node.id === 'number') ? 96 : undefined,
       cell: (node) => <NameLink href={links.node(id, node.id)}>{nodeName(node.id)}</NameLink>,
     },
     {

@@ -6,6 +6,7 @@ import { useCluster } from '@/components/live/cluster';
 import { listParams, listQuery } from '@/components/live/list-params';
 import { NoMatch, Pager } from '@/components/live/pager';
 import { FilterInput, Select } from '@/components/ui/field';
+import { capitalise } from '@/components/ui/format';
 import { Panel } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
 import { Segments } from '@/components/ui/tabs';
@@ -25,27 +26,38 @@ const params = {
 
 /** The ISR map, or where nodes hold separate queues, which node has which topic. */
 export function Placement({ nodes }: { nodes: NodeRow[] }): ReactNode {
-  const { can, totals } = useCluster();
+  const { can, totals, traits } = useCluster();
   const [state, setState] = useQueryStates(params);
   const narrow = (changes: Partial<typeof state>) => void setState({ page: 1, ...changes });
-  const replicated = can('partitions');
+  const replicated = traits.has.replicas === true;
   // Both put problems first.
-  const map = replicated
-    ? (state.map ?? ((totals?.partitions ?? 0) <= UNFOLDED_UP_TO ? 'partitions' : 'topics'))
-    : 'topics';
+  const map = can('queues')
+    ? (state.map ?? 'partitions')
+    : replicated
+      ? (state.map ?? ((totals?.partitions ?? 0) <= UNFOLDED_UP_TO ? 'partitions' : 'topics'))
+      : 'topics';
 
   const grid: GridProps = {
     nodes,
     query: { ...listQuery(state), node: state.node || undefined, problems: map === 'problems' },
     empty:
       state.search || state.page > 1 ? (
-        <NoMatch what="topics" search={state.search} onClear={() => narrow({ search: '' })} />
+        <NoMatch
+          what={`${traits.nouns.topic}s`}
+          search={state.search}
+          onClear={() => narrow({ search: '' })}
+        />
       ) : (
-        <Empty title={map === 'problems' ? 'Every replica is in sync' : 'No topics yet'} />
+        <Empty title={map === 'problems' ? 'Every replica is in sync' : `No ${traits.nouns.topic}s yet`} />
       ),
     footer: (noun, total) => (
       <>
-        <Pager noun={noun} total={total} page={state.page} onChange={(page) => narrow({ page })} />
+        <Pager
+          noun={noun === 'partition' ? traits.nouns.partition : noun}
+          total={total}
+          page={state.page}
+          onChange={(page) => narrow({ page })}
+        />
         {replicated && <ReplicaLegend />}
       </>
     ),
@@ -53,7 +65,7 @@ export function Placement({ nodes }: { nodes: NodeRow[] }): ReactNode {
   const filters = (
     <>
       <FilterInput
-        label="Filter topics"
+        label={`Filter ${traits.nouns.topic}s`}
         className="w-44"
         value={state.search}
         onChange={(search) => narrow({ search })}
@@ -69,8 +81,8 @@ export function Placement({ nodes }: { nodes: NodeRow[] }): ReactNode {
           label="Rows"
           value={map}
           options={[
-            ['partitions', 'Partitions'],
-            ['topics', 'Topics'],
+            ['partitions', `${capitalise(traits.nouns.partition)}s`],
+            ...(can('queues') ? [] : [['topics', 'Topics'] as const]),
             ['problems', 'Problems'],
           ]}
           onChange={(chosen) => narrow({ map: chosen })}

@@ -10,7 +10,7 @@ import { consumerColumns, consumerId } from '@/components/consumers/consumer-col
 import { SampleTrafficButton } from './first-steps';
 import { CHARTS, HistoryCharts } from '@/components/charts/history-charts';
 import { Count, Rate, Size, Unknown } from '@/components/ui/figures';
-import { formatExact } from '@/components/ui/format';
+import { capitalise, formatExact } from '@/components/ui/format';
 import { Fact, Facts, Page, Panel } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
 import { LiveTable } from '@/components/ui/table/live-table';
@@ -21,7 +21,7 @@ import { Findings } from './findings';
 
 export function OverviewPage(): ReactNode {
   const seesAll = useSeesAll();
-  const { id, can, sampleTraffic } = useCluster();
+  const { id, can, sampleTraffic, traits } = useCluster();
   const answer = useLive('cluster.overview', { cluster: id });
   return (
     <LoadedPage title="Overview" parent={{ href: links.clusters, label: 'clusters' }} answer={answer}>
@@ -45,7 +45,7 @@ export function OverviewPage(): ReactNode {
                 view={answer.view}
                 rows={overview.furthestBehind}
                 idOf={consumerId}
-                columns={consumerColumns(id, { withDead: can('heldMessages') })}
+                columns={consumerColumns(id, { withDead: traits.has.deadLetters })}
                 empty={<Empty title="No consumer is behind" />}
                 footer={
                   <Link href={links.section(id, 'consumers')} className="link">
@@ -62,16 +62,16 @@ export function OverviewPage(): ReactNode {
 }
 
 function Totals({ totals }: { totals: ClusterTotals }): ReactNode {
-  const { id, can } = useCluster();
+  const { id, can, traits } = useCluster();
   const stale = useStale();
   const down = totals.nodes - totals.nodesUp;
   const unwritable = totals.offline + totals.belowMinimum;
   return (
     <Facts>
-      <Fact label="In" note={`to ${counted(totals.topics, 'topic')}`}>
+      <Fact label="In" note={`to ${counted(totals.topics, traits.nouns.topic)}`}>
         <Rate value={totals.inRate} />
       </Fact>
-      <Fact label="Out" note={`to ${counted(totals.consumers, 'consumer')}`}>
+      <Fact label="Out" note={can('queues') ? 'acknowledged' : `to ${counted(totals.consumers, 'consumer')}`}>
         <Rate value={totals.outRate} />
       </Fact>
       <Fact label="Backlog" note="not yet consumed">
@@ -82,7 +82,7 @@ function Totals({ totals }: { totals: ClusterTotals }): ReactNode {
           label="Dead letters"
           note={
             <Link href={links.section(id, 'consumers', { dead: 'true' })} className="link">
-              Show their channels
+              Show where
             </Link>
           }
         >
@@ -94,10 +94,14 @@ function Totals({ totals }: { totals: ClusterTotals }): ReactNode {
           <Size value={totals.sizeBytes} />
         </Fact>
       )}
-      <Fact label="Nodes up" tone={down > 0 && 'warning'} note={down > 0 && `${down} down`}>
+      <Fact
+        label={`${capitalise(traits.nouns.node)}s up`}
+        tone={down > 0 && 'warning'}
+        note={down > 0 && `${down} down`}
+      >
         {stale ? <Unknown why="The cluster can’t be reached" /> : `${totals.nodesUp} of ${totals.nodes}`}
       </Fact>
-      {can('partitions') && (
+      {traits.has.replicas && (
         <Fact
           label="Under-replicated"
           tone={unwritable > 0 ? 'critical' : totals.underReplicated > 0 && 'warning'}
@@ -106,7 +110,7 @@ function Totals({ totals }: { totals: ClusterTotals }): ReactNode {
               ? totals.offline > 0
                 ? `and ${formatExact(totals.offline)} offline`
                 : `${formatExact(totals.belowMinimum)} below minimum`
-              : `of ${counted(totals.partitions, 'partition')}`
+              : `of ${counted(totals.partitions, traits.nouns.partition)}`
           }
         >
           <Count value={totals.underReplicated} />

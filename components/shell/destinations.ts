@@ -1,6 +1,7 @@
 import {
   Bell,
   Boxes,
+  Cable,
   Copy,
   Gauge,
   KeyRound,
@@ -8,11 +9,13 @@ import {
   ScrollText,
   Server,
   ShieldCheck,
+  Split,
   UserCheck,
   Users,
   type LucideIcon,
 } from 'lucide-react';
 import { links } from '@/components/live/links';
+import { capitalise } from '@/components/ui/format';
 import type { ClusterSummary } from '@/lib/model/api/clusters';
 
 export interface Destination {
@@ -24,10 +27,22 @@ export interface Destination {
   count?: number;
 }
 
-export function clusterDestinations({ id, totals, capabilities }: ClusterSummary): Destination[] {
+export function clusterDestinations({ id, totals, capabilities, traits }: ClusterSummary): Destination[] {
   return [
     { label: 'Overview', href: links.cluster(id), icon: Gauge, key: 'o' },
-    { label: 'Topics', href: links.section(id, 'topics'), icon: Layers, key: 't', count: totals?.topics },
+    {
+      label: `${capitalise(traits.nouns.topic)}s`,
+      href: links.section(id, 'topics'),
+      icon: Layers,
+      key: 't',
+      count: totals?.topics,
+    },
+    ...(capabilities.includes('exchanges')
+      ? [{ label: 'Exchanges', href: links.section(id, 'exchanges'), icon: Split, key: 'x' }]
+      : []),
+    ...(capabilities.includes('connections')
+      ? [{ label: 'Connections', href: links.section(id, 'connections'), icon: Cable, key: 'w' }]
+      : []),
     {
       label: 'Consumers',
       href: links.section(id, 'consumers'),
@@ -35,7 +50,13 @@ export function clusterDestinations({ id, totals, capabilities }: ClusterSummary
       key: 'c',
       count: totals?.consumers,
     },
-    { label: 'Nodes', href: links.section(id, 'nodes'), icon: Server, key: 'n', count: totals?.nodes },
+    {
+      label: `${capitalise(traits.nouns.node)}s`,
+      href: links.section(id, 'nodes'),
+      icon: Server,
+      key: 'n',
+      count: totals?.nodes,
+    },
     ...(capabilities.includes('log')
       ? [{ label: 'Replays', href: links.section(id, 'jobs'), icon: Copy, key: 'r' }]
       : []),

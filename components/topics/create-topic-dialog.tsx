@@ -8,6 +8,7 @@ import { useOnward } from '@/components/live/use-onward';
 import { plainValue } from '@/components/settings/units';
 import { FormDialog, type Closable } from '@/components/ui/dialog';
 import { Field, FieldRow, Input, NumberInput, optionalNumber, Select } from '@/components/ui/field';
+import { capitalise } from '@/components/ui/format';
 import { PairsField, type Pair } from '@/components/ui/pairs-field';
 import { toast } from '@/components/ui/toast';
 import { useForm } from '@/components/ui/use-form';
@@ -55,14 +56,19 @@ export function CreateTopicDialog({ onClose }: Closable): ReactNode {
       <Field label="Name" hint={traits.names.topic.rule} error={invalid}>
         <Input required {...bind('name')} />
       </Field>
-      {can('partitions') && (
+      {traits.has.partitions && (
         <FieldRow>
-          <Field label="Partitions" hint="Order holds within each. You can add more later.">
+          <Field
+            label={`${capitalise(traits.nouns.partition)}s`}
+            hint={`Order holds within each.${can('partitions') ? ' You can add more later.' : ''}`}
+          >
             <NumberInput min={1} placeholder="Default" {...bind('partitions')} />
           </Field>
-          <Field label="Replicas" hint="Copies of each partition, one a node.">
-            <NumberInput min={1} max={totals?.nodes} placeholder="Default" {...bind('replicas')} />
-          </Field>
+          {can('partitions') && (
+            <Field label="Replicas" hint="Copies of each partition, one a node.">
+              <NumberInput min={1} max={totals?.nodes} placeholder="Default" {...bind('replicas')} />
+            </Field>
+          )}
         </FieldRow>
       )}
       {can('topicConfig') && (

@@ -21,7 +21,7 @@ import { whyBadName } from '@/lib/model/names';
 import { counted } from '@/lib/support/words';
 
 export function TopicConsumers({ topic }: { topic: TopicDetail }): ReactNode {
-  const { id, can } = useCluster();
+  const { id, can, traits } = useCluster();
   const create = can('channels') && (
     <DialogButton
       small
@@ -43,7 +43,7 @@ export function TopicConsumers({ topic }: { topic: TopicDetail }): ReactNode {
         height="max-h-96"
         rows={[...topic.channels, ...topic.groups]}
         idOf={consumerId}
-        columns={consumerColumns(id, { withTopic: false, withDead: can('heldMessages') })}
+        columns={consumerColumns(id, { withTopic: false, withDead: traits.has.deadLetters })}
         empty={
           <Empty title="Nothing reads this topic yet">
             A consumer appears here when a client first subscribes.

@@ -13,7 +13,7 @@ import { LatencyFacts } from '@/components/channels/latency-facts';
 import { SubjectFindings } from '@/components/health/subject-findings';
 import { CopyButton } from '@/components/ui/copy';
 import { Exact, Rate } from '@/components/ui/figures';
-import { formatDuration, formatExact } from '@/components/ui/format';
+import { capitalise, formatDuration, formatExact } from '@/components/ui/format';
 import { Fact, Facts, Page } from '@/components/ui/page';
 import { Notice } from '@/components/ui/states';
 import { Tag } from '@/components/ui/status';
@@ -37,7 +37,7 @@ interface TopicPageProps {
 }
 
 export function TopicPage({ name, publish, browse, tail }: TopicPageProps): ReactNode {
-  const { id, can } = useCluster();
+  const { id, can, traits } = useCluster();
   const [tab, setTab] = useQueryState('tab', { history: 'push' });
   const answer = useLive('topic.get', { cluster: id, topic: name, query: WITHOUT_PARTITIONS });
   return (
@@ -70,9 +70,9 @@ export function TopicPage({ name, publish, browse, tail }: TopicPageProps): Reac
               { id: 'summary', label: 'Summary', content: <Summary topic={topic} /> },
               can('log') && { id: 'messages', label: 'Messages', content: browse },
               (can('log') || can('stream')) && { id: 'tail', label: 'Live tail', content: tail },
-              can('partitions') && {
+              traits.has.partitions === true && {
                 id: 'partitions',
-                label: 'Partitions',
+                label: `${capitalise(traits.nouns.partition)}s`,
                 count: topic.partitionCount,
                 content: <PartitionsTab topic={topic} />,
               },
@@ -115,7 +115,7 @@ function Badges({ topic }: { topic: TopicDetail }): ReactNode {
 }
 
 function TopicFacts({ topic }: { topic: TopicDetail }): ReactNode {
-  const { can } = useCluster();
+  const { can, traits } = useCluster();
   const { offline, underReplicated, replicas } = topic;
   // What waits for a first channel is no backlog while groups read the topic.
   const holding = topic.paused || topic.consumerCount === 0 ? topic.held : null;
@@ -152,9 +152,9 @@ function TopicFacts({ topic }: { topic: TopicDetail }): ReactNode {
           </Fact>
         </>
       )}
-      {can('partitions') && (
+      {traits.has.partitions && (
         <Fact
-          label="Partitions"
+          label={`${capitalise(traits.nouns.partition)}s`}
           tone={offline > 0 ? 'critical' : underReplicated > 0 && 'warning'}
           note={trouble || (replicas !== null && `${counted(replicas, 'replica')} each`)}
         >

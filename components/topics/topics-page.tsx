@@ -15,6 +15,7 @@ import { PublishCommands } from '@/components/overview/first-steps';
 import { HealthStatus } from '@/components/health/health';
 import { Checkbox, FilterInput } from '@/components/ui/field';
 import { Count, Rate } from '@/components/ui/figures';
+import { capitalise } from '@/components/ui/format';
 import { NameLink } from '@/components/ui/name';
 import { Page } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
@@ -39,7 +40,7 @@ export function TopicsPage(): ReactNode {
           Show {internalCount} internal
         </Checkbox>
       )}
-      {cluster.can('heldMessages') && (
+      {cluster.traits.has.deadLetters && (
         <DeadLetterFilter value={params.dead} onChange={(dead) => narrow({ dead })} />
       )}
       <FilterInput
@@ -63,7 +64,7 @@ export function TopicsPage(): ReactNode {
       <NoMatch what="topics" search={params.search} onClear={() => void setParams(null)} />
     ) : (
       <Empty icon={Layers} title="No topics yet" action={<PublishCommands />}>
-        Create one, or publish a message and its topic appears by itself.
+        Create one{cluster.can('pausing') && ', or publish a message and its topic appears by itself'}.
       </Empty>
     );
   return (
@@ -93,7 +94,7 @@ export function TopicsPage(): ReactNode {
   );
 }
 
-function columns({ id, can }: OpenCluster): Columns<TopicRow> {
+function columns({ id, can, traits }: OpenCluster): Columns<TopicRow> {
   return [
     {
       header: 'Topic',
@@ -133,7 +134,7 @@ function columns({ id, can }: OpenCluster): Columns<TopicRow> {
         />
       ),
     },
-    can('heldMessages') && deadColumn,
+    traits.has.deadLetters === true && deadColumn,
     {
       header: 'Consumers',
       sort: 'consumerCount',
@@ -155,8 +156,8 @@ function columns({ id, can }: OpenCluster): Columns<TopicRow> {
       numeric: true,
       cell: (topic) => <TopicSize topic={topic} />,
     },
-    can('partitions') && {
-      header: 'Partitions × replicas',
+    traits.has.partitions === true && {
+      header: `${capitalise(traits.nouns.partition)}s × replicas`,
       sort: 'partitionCount',
       width: 160,
       numeric: true,

@@ -5,6 +5,7 @@ import { Unknown } from './figures';
 import { formatDuration } from './format';
 import { useZone } from './preferences';
 import { formatTime, zoneName, type Precision } from './zoned-time';
+import { NO_TIMESTAMP } from '@/lib/model/message';
 
 function everySecond(notify: () => void): () => void {
   const timer = setInterval(notify, 1000);
@@ -38,6 +39,7 @@ export function Time({ at, precision, hideZone, terse }: TimeProps): ReactNode {
   const zone = useZone();
   if (at === null) return <Unknown />;
   const atMs = Date.parse(at);
+  if (atMs === NO_TIMESTAMP) return <span className="text-muted">No time</span>;
   const [date, clock] = formatTime(atMs, zone, precision).split(' ');
   return (
     <time dateTime={at} className="whitespace-nowrap tabular-nums">

@@ -11,6 +11,7 @@ import { type Arrival, Dispatcher } from './dispatcher';
 import { describeError, parseInput } from './errors';
 import { LiveFeed } from './live-feed';
 import { openApiDocument } from './openapi';
+import { withQualifiedName } from './qualified-names';
 import type { Services } from './services';
 
 type Origin = Pick<Arrival, 'address' | 'watched'>;
@@ -41,7 +42,7 @@ export function createApi(services: Services<Collector>): Api {
       );
       return dispatcher.dispatch(name as EndpointName, {
         request: req.raw,
-        params: Object.fromEntries(params),
+        params: withQualifiedName(Object.fromEntries(params), req.url),
         ...env,
       });
     });

@@ -9,7 +9,10 @@ import type { Services } from './services';
 
 /** A request that has been validated and allowed. */
 export interface Call<Name extends EndpointName> {
-  params: ParamsOf<Endpoints[Name]>;
+  params: ParamsOf<Endpoints[Name]> &
+    (Endpoints[Name]['path'] extends `${string}{${'queue' | 'exchange' | 'connection'}}${string}`
+      ? { topic: string }
+      : unknown);
   query: Parsed<Endpoints[Name], 'query'>;
   body: Endpoints[Name] extends { upload: true }
     ? AsyncIterable<Uint8Array>

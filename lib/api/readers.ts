@@ -50,21 +50,24 @@ export function connectCopy(
   const managed = findCluster(services, source.cluster);
   return {
     reader: readerFor({ identity, managed, params: source, services }, request.selection, 'bulk'),
+    source: managed.cluster,
     destination: destination.cluster,
+    destinationTraits: destination.traits,
     // Under another cluster's schemas, the same bytes may have other names.
-    isMaskedAlike: () =>
+    isMaskedAlike: (topic = request.destination.topic) =>
       !services.masks.of(source) ||
-      (services.masks.carryOver(source, request.destination) &&
+      (services.masks.carryOver(source, { cluster: destination.id, topic }) &&
         isDeepStrictEqual(managed.formats, destination.formats)),
   };
 }
 
-/** How keys will be placed in the call's topic. Null where its cluster has no partitions. */
+/** How keys will be placed in the call's topic. Null where its cluster leaves no choice. */
 export async function choosePartitioner(
   call: TopicCall & { signal: AbortSignal },
   chosen: Partitioner | undefined,
 ): Promise<Partitioning | null> {
-  if (!call.managed.cluster.log) return null;
+  const { partitions, ownPartitioner } = call.managed.traits.has;
+  if (!partitions || ownPartitioner) return null;
   if (chosen) return { partitioner: chosen, detected: false, reason: 'It was chosen.' };
   return detectPartitioner(readerFor(call, {}, 'quick'), call.signal);
 }

@@ -8,8 +8,8 @@ export interface QueuesFacet {
   create(queue: NewQueue): Promise<void>;
   /** Fresh from the server, where a snapshot may be seconds old. */
   describe(queue: string): Promise<QueueDescription>;
-  /** Takes messages from the head, which stay the queue's until they are removed. */
-  borrow(queue: string): Promise<Loan>;
+  /** Takes messages from the head, which stay the queue's until they are removed. With `rotates`, it first makes sure that it can publish. */
+  borrow(queue: string, options?: { rotates: boolean }): Promise<Loan>;
 }
 
 export interface NewQueue extends NamespacedName {

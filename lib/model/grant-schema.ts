@@ -6,7 +6,7 @@ import { clusterId, limitTo } from './topic-scope';
 export const grant = z.strictObject({
   role: z.enum(roles, `Use one of ${roles.join(', ')}.`),
   clusters: limitTo(clusterId),
-  topics: limitTo(z.string().regex(/^[\w.#*-]{1,249}$/, 'Use a topic’s name, with * for any text.')),
+  topics: limitTo(z.string().regex(/^[\w.#*%|:/@-]{1,512}$/, 'Use a topic’s name, with * for any text.')),
   unmask: z.boolean().optional().describe('The right to see masked fields, on giving a reason.'),
   expiresAt: time.optional().describe('When the role ends. Without this it lasts until it is taken away.'),
 }) satisfies z.ZodType<Grant>;

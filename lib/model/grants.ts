@@ -1,5 +1,6 @@
 import { duration } from '@/lib/support/words';
 import { matchesPattern } from './names';
+import { withNamespace } from './queue-names';
 
 /** Each includes those before it. A viewer sees figures but no payloads. */
 export const roles = ['viewer', 'reader', 'operator', 'admin'] as const;
@@ -41,7 +42,10 @@ export function allows(grants: readonly Grant[], role: Role, { cluster, topic }:
       includesRole(held.role, role) &&
       (!held.clusters || (cluster !== undefined && held.clusters.includes(cluster))) &&
       (!held.topics ||
-        (topic !== undefined && held.topics.some((pattern) => matchesPattern(pattern, topic)))),
+        (topic !== undefined &&
+          held.topics.some((pattern) =>
+            matchesPattern(pattern, pattern.endsWith('@/') ? withNamespace(topic) : topic),
+          ))),
   );
 }
 

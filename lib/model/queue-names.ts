@@ -23,3 +23,11 @@ export function unqualify(qualified: string): NamespacedName {
     vhost: qualified.slice(at + 1).replace(/%(25|40)/g, decodeURIComponent),
   };
 }
+
+/** Stands for all names in a namespace, since only a role on all of them matches it. */
+export const everyNameIn = (vhost: string): string => qualify({ name: '*', vhost });
+
+/** For a role, `*@/` is the default namespace alone, whose names have no suffix. */
+export function withNamespace(qualified: string): string {
+  return qualified.includes('@') ? qualified : `${qualified}@${DEFAULT_NAMESPACE}`;
+}

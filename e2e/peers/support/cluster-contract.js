@@ -35,35 +35,40 @@ export function clusterApi(sluice, cluster) {
   };
 }
 
-export function clusterContract(getApi, { channels, log, checksConfig = true }) {
+export function clusterContract(
+  getApi,
+  { channels, log, checksConfig = true, empties = true, names: own = {} },
+) {
+  const { separator = '.', bad = 'no spaces' } = own;
+  const [life, missing, tailed] = ['life', 'missing', 'tail'].map((name) => `contract${separator}${name}`);
   const create = (name, more) => getApi().call('topic.create', { body: { name, ...more } });
   const names = async () =>
     (await getApi().call('topic.list', { query: { limit: 1000 } })).topics.map(({ name }) => name);
 
   it('shows a topic as soon as it is created, and not once it is deleted', async () => {
-    await create('contract.life');
-    expect(await names()).toContain('contract.life');
-    await expect(create('contract.life')).rejects.toMatchObject({ code: 'already_exists' });
-    await getApi().preview('topic.delete', { topic: 'contract.life' });
-    expect(await names()).toContain('contract.life');
-    await getApi().call('topic.delete', { topic: 'contract.life' });
-    expect(await names()).not.toContain('contract.life');
+    await create(life);
+    expect(await names()).toContain(life);
+    await expect(create(life)).rejects.toMatchObject({ code: 'already_exists' });
+    await getApi().preview('topic.delete', { topic: life });
+    expect(await names()).toContain(life);
+    await getApi().call('topic.delete', { topic: life });
+    expect(await names()).not.toContain(life);
   });
 
   it('refuses a bad name, and creates nothing by looking', async () => {
-    await expect(create('no spaces')).rejects.toMatchObject({ status: 400 });
+    await expect(create(bad)).rejects.toMatchObject({ status: 400 });
     for (const name of ['topic.get', 'message.browse', 'topic.empty']) {
-      await expect(getApi().call(name, { topic: 'contract.missing' })).rejects.toMatchObject({
+      await expect(getApi().call(name, { topic: missing })).rejects.toMatchObject({
         status: expect.any(Number),
       });
     }
-    await expect(getApi().publish('contract.missing', 'a')).rejects.toMatchObject({ code: 'not_found' });
-    expect(await names()).not.toContain('contract.missing');
+    await expect(getApi().publish(missing, 'a')).rejects.toMatchObject({ code: 'not_found' });
+    expect(await names()).not.toContain(missing);
   });
 
   it('tails what is published, and empties', async () => {
     const api = getApi();
-    const topic = 'contract.tail';
+    const topic = tailed;
     await create(topic);
     if (channels) await api.call('channel.create', { topic, body: { name: 'workers' } });
     await api.publish(topic, 'before');
@@ -76,6 +81,8 @@ export function clusterContract(getApi, { channels, log, checksConfig = true }) 
     );
     expect(events.messages).toHaveLength(2);
 
+    if (!empties)
+      return expect(api.call('topic.empty', { topic })).rejects.toMatchObject({ code: 'unsupported' });
     await soon(async () => expect((await api.preview('topic.empty', { topic })).messages).toBe(3));
     await api.call('topic.empty', { topic });
     expect((await api.preview('topic.empty', { topic })).messages).toBe(0);

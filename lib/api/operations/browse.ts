@@ -1,8 +1,9 @@
 import { browse, getMessage, search } from '@/lib/messages/browse';
 import { isFiltered } from '@/lib/messages/filters/failure';
 import { tailLog, tailStream } from '@/lib/messages/tail';
-import { invalidField } from '@/lib/support/refusal';
-import { findTopic, wholeNumber } from '../lookup';
+import type { Message } from '@/lib/model/api/messages';
+import { invalidField, Refusal } from '@/lib/support/refusal';
+import { facet, findTopic, wholeNumber } from '../lookup';
 import type { Operations } from '../operation';
 import { consumersOf, readerFor } from '../readers';
 
@@ -27,6 +28,22 @@ export const browseOperations = {
     return { ...message, consumers: await consumersOf(managed, params.topic, position) };
   },
 
+  'message.find': async (call) => {
+    const { managed, params, signal } = call;
+    const { key, ...reading } = call.query;
+    const reader = readerFor(call, reading, 'quick');
+    // The index would confirm a guess at what a mask hides.
+    if (reader.isMasked)
+      throw new Refusal('forbidden', 'This topic is masked, so search it instead, or unmask it.');
+    const { positions, problems } = await facet(managed, 'messageIndex').find(
+      findTopic(managed, params).subject.name,
+      key,
+    );
+    const messages: Message[] = [];
+    for (const position of positions) messages.push(await getMessage(reader, position, signal));
+    return { messages, problems };
+  },
+
   'message.tail': (call) => {
     const { managed, params, query, signal } = call;
     const topic = findTopic(managed, params);
@@ -36,7 +53,8 @@ export const browseOperations = {
     // An expression or a pattern may be slow, and must not hold up other people's pages.
     const reader = readerFor(call, query, query.filter || query.regex ? 'bulk' : 'quick');
     const { stream, log } = managed.cluster;
-    return stream && !log
+    const isLog = log && (topic.queue?.queue.type ?? 'stream') === 'stream';
+    return stream && !isLog
       ? tailStream(stream, reader, { maxValueBytes, signal })
       : tailLog(reader, { partition, maxValueBytes, signal });
   },

@@ -13,7 +13,7 @@ import type { Call, Operations } from '../operation';
 /** Only the rows of one page are built, since a row's sparkline is costly. */
 type Listed<Row = ConsumerRow> = Pick<ConsumerTracker, 'subject' | 'status' | 'health'> & { row(): Row };
 
-const sortKeys = {
+export const consumerSortKeys = {
   name: ({ subject }: Listed) => subject.name,
   // Within a verdict, the unhealthy come first, and then the largest backlog.
   verdict: ({ status, health }: Listed) =>
@@ -29,7 +29,7 @@ export function sortConsumers<Consumer extends Listed>(
   consumers: Consumer[],
   sort: Required<QueryOf<'consumer.list'>>['sort'],
 ): Consumer[] {
-  return sorted<keyof typeof sortKeys, Consumer>(consumers, sort, sortKeys);
+  return sorted<keyof typeof consumerSortKeys, Consumer>(consumers, sort, consumerSortKeys);
 }
 
 function pageOf<Consumer extends Listed>(consumers: Consumer[], query: Call<'group.list'>['query']) {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { whatIsLeftBehind } from '@/lib/messages/jobs/carry-over';
 import type { GroupPlace } from '@/lib/messages/jobs/job-record';
 import { previewCopy, selectWhole } from '@/lib/messages/jobs/preview';
 import type { TopicReader } from '@/lib/messages/reader';
@@ -99,13 +100,14 @@ export const jobOperations = {
     const { spans, heldBack } = selected;
     const places = request.moveGroups ? groupPlaces(from, spans) : [];
     const maskNotes = isMaskedAlike?.() ? [] : [maskNote(reader, request)];
+    const leftBehind = whatIsLeftBehind(managed.traits, target.traits, request);
     change.before = null;
     return {
       preview: async () => {
         const preview = await previewCopy(reader, selected, request, call.signal);
         return {
           ...preview,
-          summary: [preview.summary, ...maskNotes].join(' '),
+          summary: [preview.summary, ...leftBehind, ...maskNotes].join(' '),
           groups: [...new Set(places.map(({ group }) => group))],
           partitioning,
         };

@@ -15,6 +15,7 @@ export const rabbitKind: ClusterKind<RabbitSettings> = {
     presets: [],
     has: { replicas: true, deadLetters: true },
     messages: { key: true, headers: true, position: false, tombstone: false, timestamp: true, delay: false },
+    outflow: ['Typed headers become text, and properties become headers named amqp.…'],
     intake: [
       'A queue has no keys, so a key travels in the header x-sluice-key.',
       'Of headers that share a name, a consumer sees only the last.',

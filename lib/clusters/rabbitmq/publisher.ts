@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { NewMessage } from '@/lib/model/message';
 import type { NamespacedName } from '@/lib/model/queue-names';
 import { DEFAULT_EXCHANGE } from '@/lib/model/routing';
@@ -45,6 +46,18 @@ export class Publisher {
       ),
       unroutable,
     );
+  }
+
+  /** Refuses if a publish would fail just now, by sending a message to no queue. */
+  async probe(vhost: string): Promise<void> {
+    const expected = new Refusal('not_found', 'It was sent to no queue.');
+    await this.send(
+      vhost,
+      [this.toAmqp({ value: Buffer.alloc(0) }, '', `sluice.probe.${randomUUID()}`, false)],
+      expected,
+    ).catch((error: unknown) => {
+      if (error !== expected) throw error;
+    });
   }
 
   /** Throws a `PartlyPublished` that says exactly which were taken, if some were. */

@@ -96,9 +96,10 @@ export class Queues implements QueuesFacet {
     };
   }
 
-  async borrow(queue: string): Promise<Loan> {
+  async borrow(queue: string, { rotates } = { rotates: false }): Promise<Loan> {
     const named = unqualify(queue);
     const { publisher, username } = this.options;
+    if (rotates) await publisher.probe(named.vhost);
     const channel = await this.channels.open(named.vhost, 'borrowing');
     return new RabbitLoan(channel, named, { publisher, username, onEnd: () => this.options.onChange(queue) });
   }

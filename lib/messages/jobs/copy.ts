@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '@/lib/clusters/cluster';
+import type { Traits } from '@/lib/model/api/traits';
 import type { StoredMessage } from '@/lib/model/message';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
@@ -7,18 +8,21 @@ import { placeByKey } from '../partitioners';
 import type { TopicReader } from '../reader';
 import { Scan } from '../scans/scan';
 import { windowOf } from '../scans/selection';
+import { carriedInto } from './carry-over';
 import type { JobRecord } from './job-record';
 import { idOf, noteProblems, sendBatch } from './send-batch';
 
 export interface CopyEnds {
   reader: TopicReader;
+  source: Cluster;
   destination: Cluster;
-  /** Whether the destination hides all that the source does. */
-  isMaskedAlike?: () => boolean;
+  destinationTraits: Traits;
+  /** Whether the destination, or another topic of its cluster, hides all that the source does. */
+  isMaskedAlike?: (topic?: string) => boolean;
 }
 
 const MAX_BATCH = { messages: 1000, bytes: 1024 ** 2 };
-const BATCHES_PER_SECOND = 5;
+export const BATCHES_PER_SECOND = 5;
 
 /**
  * Copies what the record has left, one batch at a time. The record is saved before each batch is sent,
@@ -26,7 +30,7 @@ const BATCHES_PER_SECOND = 5;
  */
 export async function copy(
   record: JobRecord,
-  { reader, destination, isMaskedAlike }: CopyEnds,
+  { reader, destination, destinationTraits, isMaskedAlike }: CopyEnds,
   save: () => Promise<void>,
   signal: AbortSignal,
 ): Promise<'done' | 'paused'> {
@@ -43,7 +47,9 @@ export async function copy(
     destination.topics.publish(
       request.destination.topic,
       placeByKey(
-        await reader.forward(messages, request, isMaskedAlike?.()),
+        (await reader.forward(messages, request, isMaskedAlike?.())).map((message) =>
+          carriedInto(destinationTraits, message),
+        ),
         placing?.partitioner,
         placing?.partitions ?? 0,
       ),

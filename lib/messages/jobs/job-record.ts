@@ -1,3 +1,4 @@
+import { capitalize } from 'es-toolkit';
 import { z } from 'zod';
 import { type Job, job } from '@/lib/model/api/jobs';
 import { partitioner } from '@/lib/model/api/messages';
@@ -43,16 +44,21 @@ export function describeJob(record: JobRecord): Job {
   const { refused = null, skipped = 0, placing } = record;
   const scanned = record.total - countOffsets(record.spans);
   const { cluster, topic } = request.destination;
+  const [done, doing] = request.move ? ['moved', 'moving'] : ['copied', 'copying'];
   const opening = {
-    running: 'So far copied',
-    paused: 'Paused after copying, as a test,',
-    done: 'Copied',
-    cancelled: 'Cancelled after copying',
-    failed: 'Failed after copying',
+    running: `So far ${done}`,
+    paused: `Paused after ${doing}, as a test,`,
+    done: capitalize(done),
+    cancelled: `Cancelled after ${doing}`,
+    failed: `Failed after ${doing}`,
   }[state];
+  const whither = request.move?.toOrigin
+    ? `back to ${request.move.origin ?? 'where they died'}`
+    : `to ${topic} on ${cluster}`;
   const receipt = [
-    `${opening} ${counted(copied, 'message')} from ${source.topic} to ${topic} on ${cluster}, of ${amount(scanned)} scanned.`,
-    skipped > 0 && `Skipped ${counted(skipped, 'message')} that the destination refused.`,
+    `${opening} ${counted(copied, 'message')} from ${source.topic} ${whither}, of ${amount(scanned)} scanned.`,
+    skipped > 0 &&
+      `Skipped ${counted(skipped, 'message')} that the destination refused${request.move ? `, which stay in ${source.topic}` : ''}.`,
     possiblyRepeated > 0 &&
       `Up to ${amount(possiblyRepeated)} may have arrived twice, because a batch was under way when the job was interrupted.`,
     state === 'failed' &&

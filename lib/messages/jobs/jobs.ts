@@ -8,6 +8,7 @@ import { StateFile } from '@/lib/support/state-file';
 import { countOffsets } from '../scans/partition-reader';
 import { copy, type CopyEnds } from './copy';
 import { describeJob, type JobRecord, jobRecord } from './job-record';
+import { move } from './move';
 import { skipRefused } from './send-batch';
 
 export type NewJob = Pick<
@@ -22,6 +23,7 @@ export type NewJob = Pick<
   | 'copiedUpTo'
   | 'placing'
   | 'problems'
+  | 'skipsAll'
 >;
 
 interface JobOptions {
@@ -168,7 +170,12 @@ export class Jobs {
       unconfirmed: 0,
     });
     try {
-      record.state = await copy(record, this.options.connect(record), () => file.save(record), signal);
+      record.state = await (record.request.move ? move : copy)(
+        record,
+        this.options.connect(record),
+        () => file.save(record),
+        signal,
+      );
     } catch (error) {
       const stopped = (error as Error).name === 'AbortError';
       if (!stopped && !isRefusal(error)) this.options.onError(error);

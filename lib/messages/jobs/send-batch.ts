@@ -16,6 +16,7 @@ const NOTHING_WRITTEN: RefusalCode[] = [
   'unsupported',
   'not_enough_replicas',
   'partition_offline',
+  'limit_reached',
 ];
 
 export const idOf = ({ partition, offset }: MessagePosition): string => `${partition}:${offset}`;

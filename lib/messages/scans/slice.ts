@@ -1,5 +1,5 @@
 /** Finds the matches in one slice of a partition. This runs in a worker. */
-import { type StoredMessage, sizeOf } from '@/lib/model/message';
+import { NO_TIMESTAMP, type StoredMessage, sizeOf } from '@/lib/model/message';
 import { isRefusal } from '@/lib/support/refusal';
 import { baseOffset, maxTimestamp, nextOffset, splitBatches } from '@/lib/wire/records/batch';
 import { RecordCursor } from '@/lib/wire/records/record-cursor';
@@ -98,7 +98,9 @@ function* candidates(
   const { records, partition, low, high, backward } = slice;
   const { minMs = -Infinity, maxMs = Infinity } = slice.window;
   const isInRange = ({ offset, timestampMs }: { offset: number; timestampMs: number }): boolean =>
-    offset >= low && offset < high && timestampMs >= minMs && timestampMs <= maxMs;
+    offset >= low &&
+    offset < high &&
+    (timestampMs === NO_TIMESTAMP || (timestampMs >= minMs && timestampMs <= maxMs));
 
   if (!(records instanceof Uint8Array)) {
     const messages = [...unpack(records)];

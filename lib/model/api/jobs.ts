@@ -32,10 +32,29 @@ export const copyRequest = z.strictObject({
 });
 export type CopyRequest = z.infer<typeof copyRequest>;
 
+export const deathFilter = z.strictObject({
+  reason: z
+    .string()
+    .max(255)
+    .optional()
+    .describe('Only dead letters with this cause, such as `rejected` or `expired`.'),
+  origin: z
+    .string()
+    .max(1024)
+    .optional()
+    .describe('Only those that died in this queue, by its qualified name.'),
+});
+export type DeathFilter = z.infer<typeof deathFilter>;
+
 export const job = z.object({
   id: z.string(),
   source: topicAddress,
-  request: copyRequest,
+  request: copyRequest.extend({
+    move: deathFilter
+      .extend({ toOrigin: z.boolean().describe('Each goes back to the queue in which it died.') })
+      .optional()
+      .describe('Set where the messages leave their source.'),
+  }),
   user: z.string(),
   state: z.enum(['running', 'paused', 'done', 'cancelled', 'failed']),
   startedAt: time,

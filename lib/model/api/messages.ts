@@ -316,6 +316,25 @@ export const messageEndpoints = {
     query: messageFilter.pick({ decoder: true, text: true, ignoreCase: true, regex: true, unmask: true }),
     response: messageDetail,
   },
+  'message.find': {
+    method: 'GET',
+    path: `${topic}/find`,
+    summary: 'The messages with a key or a message id, from the cluster’s own index',
+    role: 'reader',
+    scope: 'path',
+    facet: 'messageIndex',
+    changes: 'nothing',
+    payloads: 'shown',
+    audit: null,
+    watchable: false,
+    query: messageFilter
+      .pick({ decoder: true, unmask: true })
+      .extend({ key: z.string().min(1).max(1024).describe('A key, or either of a message’s two ids.') }),
+    response: z.object({
+      messages: z.array(message),
+      problems: z.array(z.string()).describe('Why there may be more.'),
+    }),
+  },
   'message.tail': {
     method: 'GET',
     path: `${topic}/tail`,

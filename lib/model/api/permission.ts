@@ -7,7 +7,7 @@ export function whyForbidden(grants: readonly Grant[], name: EndpointName, param
   const { path, role, scope } = routes[name];
   if (role === 'anyone') return null;
   const cluster = path.includes('{cluster}') ? params.cluster : undefined;
-  const namesTopic = path.includes('{topic}');
+  const namesTopic = /\{(topic|queue|exchange|connection)\}/.test(path);
   // A page may ask about a topic that its user has yet to pick.
   if (scope === 'visible' || scope === 'named' || (namesTopic && params.topic === undefined))
     return allowsSome(grants, role, cluster)

@@ -68,6 +68,10 @@ export const traits = z
           .describe('All its clients place keys the same way, so there is none to choose.'),
       })
       .describe('What the system has, whether or not Sluice can change it.'),
+    outflow: z
+      .array(z.string())
+      .optional()
+      .describe('What becomes of its headers in another kind of cluster.'),
     intake: z
       .array(z.string())
       .optional()
