@@ -3,6 +3,7 @@ import { features, sizes } from './alone';
 import { onRealKafka, onStandIns } from './attached-scale';
 import { besideKafka } from './beside-kafka';
 import { besideNsqd, besideNsqdWidely } from './beside-nsqd';
+import { besideRabbit } from './beside-rabbitmq';
 import { bystander } from './bystander';
 import { pages, tail } from './console';
 import { filters } from './searches';
@@ -20,6 +21,7 @@ const suites: Record<string, () => Promise<void>> = {
   tail,
   pages,
   'stand-ins': onStandIns,
+  rabbitmq: besideRabbit,
   'attached-kafka': onRealKafka,
 };
 

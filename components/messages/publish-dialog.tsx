@@ -68,7 +68,11 @@ function PublishForm({
   ...props
 }: PublishProps & { formats?: Formats; formatsProblem?: string }): ReactNode {
   const open = useCluster();
-  const { id: cluster, can } = open;
+  const {
+    id: cluster,
+    can,
+    traits: { has },
+  } = open;
   const { original } = props;
   const [opened] = useState(() => draftOf(props.topic, original, formats));
   const { values, bind, change } = useForm(opened);
@@ -207,8 +211,8 @@ function PublishForm({
           </Field>
         )}
       </FieldRow>
-      {traits.has.partitions &&
-        !traits.has.ownPartitioner &&
+      {has.partitions &&
+        !has.ownPartitioner &&
         topic &&
         key.as !== 'null' &&
         values.partition === '' &&

@@ -44,7 +44,7 @@ export interface TopicPlan {
 /** One kind of consumer on one cluster, with its clients and an operator's tools. */
 export interface Venue {
   cluster: string;
-  consumerKind: 'channel' | 'group';
+  consumerKind: 'channel' | 'group' | 'queue';
   features: Feature[];
   ownDrills?: Drill[];
   createTopic(topic: string, consumer: string, plan: TopicPlan): Promise<void>;
@@ -125,5 +125,6 @@ export interface Console {
 export const thresholdRules = {
   'deep channel': { kind: 'channel', match: '*-watched', metric: 'backlog', value: 50, forSeconds: 10 },
   'deep group': { kind: 'group', match: '*-watched', metric: 'backlog', value: 50, forSeconds: 10 },
+  'deep queue': { kind: 'queue', match: '*-watched', metric: 'backlog', value: 50, forSeconds: 10 },
   unrelated: { kind: 'topic', match: 'nothing', metric: 'backlog', value: 1, forSeconds: 3600 },
 } as const;

@@ -36,7 +36,7 @@ export const incidents: Incident[] = [
         rule: 'consumer_stuck',
         subject: scene.subject,
         says: /no progress/,
-        advises: /its clients/,
+        advises: /its (clients|log)/,
         repair: async () => (behaviour.hung = false),
       };
     },
@@ -51,7 +51,7 @@ export const incidents: Incident[] = [
   {
     name: "a consumer stops, under an operator's own rule",
     async stage(scene) {
-      scene.consumer = `${scene.prefix}watched`;
+      scene[scene.venue.consumerKind === 'queue' ? 'topic' : 'consumer'] = `${scene.prefix}watched`;
       await (await scene.healthy(10)).stop();
       return { ...stopped(scene), pagesAs: 'threshold' };
     },

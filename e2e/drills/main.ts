@@ -1,9 +1,10 @@
-/** `npm run drills [-- PATTERN]` stages the drills with real clients on the bundled broker, Kafka and NSQ. */
+/** `npm run drills -- [--on kafka,nsq] [PATTERN]` stages the drills with real clients on real clusters of each kind. */
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
 import type { Finding } from '../../lib/model/api/monitoring';
 import { startSluice } from '../support/sluice';
 import { type Page, thresholdRules } from './drill';
@@ -11,12 +12,27 @@ import { runDrills, type Score } from './run';
 import { bundledGround } from './venues/bundled';
 import { kafkaGround } from './venues/kafka';
 import { nsqGround } from './venues/nsq';
+import { rabbitGround } from './venues/rabbitmq';
+import { rocketGround } from './venues/rocketmq';
 
-const [pattern] = process.argv.slice(2);
+const starts = {
+  bundled: bundledGround,
+  kafka: kafkaGround,
+  nsq: nsqGround,
+  rabbitmq: rabbitGround,
+  rocketmq: rocketGround,
+};
+const {
+  values,
+  positionals: [pattern],
+} = parseArgs({
+  allowPositionals: true,
+  options: { on: { type: 'string', default: Object.keys(starts).join() } },
+});
 const log = (text: string) => console.log(`${new Date().toISOString()} ${text}`);
 
 log('Starting the clusters');
-const grounds = await Promise.all([bundledGround(), kafkaGround(), nsqGround()]);
+const grounds = await Promise.all(values.on.split(',').map((kind) => starts[kind as keyof typeof starts]()));
 const pages: Page[] = [];
 const webhook = createServer((request, response) => {
   void json(request).then((page) => response.end(void pages.push(page as Page)));

@@ -7,7 +7,7 @@ export interface Consumer {
 
 /** What one drill has on one venue: names of its own, and traffic that ends with the run. */
 export class Scene {
-  readonly topic: string;
+  topic: string;
   consumer: string;
   private closed = false;
   private readonly consumers = new Set<Consumer>();
@@ -25,6 +25,7 @@ export class Scene {
 
   /** As a finding names the scene's consumer. */
   get subject(): string {
+    if (this.venue.consumerKind === 'queue') return `queue ${this.topic}`;
     return this.venue.consumerKind === 'group'
       ? `group ${this.consumer}`
       : `channel ${this.topic}/${this.consumer}`;

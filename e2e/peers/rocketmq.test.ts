@@ -212,7 +212,8 @@ it('is added in the browser, with TLS and signed requests', async () => {
   await field(page, 'Name').fill('Signed');
   await field(page, 'Name servers').fill(signed.nameServer);
   await field(page, 'Use TLS').first().check();
-  await field(page, 'Certificate authority').fill(String(signed.certificate));
+  await field(page, 'Certificate authority').fill(signed.certificate);
+  await field(page, 'Name in its certificate').fill('localhost');
   await field(page, 'Access key').fill(rocketKeys.accessKey);
   await field(page, 'Secret key').fill('wrong');
   await button(page, 'Test connection').click();

@@ -117,22 +117,31 @@ export async function startRocket({ masters = ['broker-a'], signed = false } = {
     throw error;
   }
 
-  /** Runs tools/rocketmq/RocketClient.java, and gathers the lines that it prints. */
-  function client(...args: (string | number)[]) {
+  /** Runs a class of tools/rocketmq, and gathers the lines that it prints. */
+  function runJava(mainClass: string, ...args: (string | number)[]) {
     const child = endWithUs(
-      spawn('java', [...jvm, 'RocketClient', nameServer, ...args.map(String)], {
-        stdio: ['ignore', 'pipe', 'inherit'],
+      spawn('java', [...jvm, mainClass, nameServer, ...args.map(String)], {
+        stdio: ['pipe', 'pipe', 'inherit'],
       }),
     );
     const lines: string[] = [];
-    createInterface(child.stdout).on('line', (line) => lines.push(line));
-    return { lines, ended: once(child, 'close'), stop: () => killServer(child, 'SIGTERM') };
+    const output = createInterface(child.stdout)
+      .on('line', (line) => lines.push(line))
+      .setMaxListeners(0);
+    return {
+      lines,
+      input: child.stdin,
+      output,
+      ended: once(child, 'close'),
+      stop: () => killServer(child, 'SIGTERM'),
+    };
   }
 
   return {
     nameServer,
     certificate,
-    client,
+    runJava,
+    client: (...args: (string | number)[]) => runJava('RocketClient', ...args),
     kill: (name: string) => killServer(processes.get(name)),
     start,
     stop,

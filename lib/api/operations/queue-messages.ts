@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { peek } from '@/lib/messages/borrowing';
 import { isFiltered } from '@/lib/messages/filters/failure';
 import { whatIsLeftBehind } from '@/lib/messages/jobs/carry-over';
-import { destinationOf, type MoveRequest } from '@/lib/model/api/queues';
+import { destinationOf, type MoveRequest, type Peek } from '@/lib/model/api/queues';
 import { invalidField, Refusal } from '@/lib/support/refusal';
 import { amount, counted } from '@/lib/support/words';
 import { facet, findCluster, findTopicNow } from '../lookup';
-import type { Call, Operations, Plan } from '../operation';
+import type { Call, Operations } from '../operation';
 import { withoutSought } from '../read-trail';
 import { choosePartitioner, connectCopy, readerFor } from '../readers';
 
@@ -17,7 +17,10 @@ function disturbance(rotates: boolean, messages: number, isAll: boolean): string
     : `${some} are kept from consumers for a moment, and come back marked as redelivered. A classic queue keeps their order, and a quorum queue may put them at the back.`;
 }
 
-async function look(call: Call<'queue.peek'>, rotates: boolean): Promise<Plan<'queue.peek'>> {
+async function look(
+  call: Call<'queue.peek'>,
+  rotates: boolean,
+): Promise<{ preview: { summary: string }; apply(): Promise<Peek> }> {
   const { managed, params, body, change } = call;
   const { limit, reason, origin, ...filter } = body;
   const queues = facet(managed, 'queues');

@@ -88,7 +88,7 @@ export const queueOperations = {
   'queue.get': ({ managed, params }) => {
     const tracker = findQueue(managed, params);
     const { durable, exclusive, limit, deadLetterExchange, deliveryLimit, consumers } = tracker.queue;
-    const { sizeBytes, partitions } = tracker.topic.snapshot;
+    const { sizeBytes, partitions } = findTopic(managed, params).snapshot;
     const { leader, replicas, isr } = partitions[0]!;
     const full = new Map(tracker.holders.map(({ id, forMs }) => [id, forMs]));
     return {

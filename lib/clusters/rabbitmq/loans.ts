@@ -9,11 +9,16 @@ import { deathOf, forResending, toStreamed } from './messages';
 import type { Publisher } from './publisher';
 
 const MAX_TAKEN_BYTES = 8 * 1024 ** 2;
-const MAX_ASKED_AT_ONCE = 100;
+/**
+ * With 32 commands on their way to a quorum queue, a channel keeps further acknowledgements to itself, and
+ * forgets them when it closes. Each `get` waits for those before it, so small batches never get that far.
+ */
+const MAX_ASKED_AT_ONCE = { quorum: 25, other: 250 };
 
 interface LoanOptions {
   publisher: Publisher;
   username: string;
+  isQuorum: boolean;
   onEnd(): void;
 }
 
@@ -33,8 +38,9 @@ export class RabbitLoan implements Loan {
   async take(most: number): Promise<BorrowedMessage[]> {
     // The first shows how large they are.
     const fitting = this.largest === 0 ? 1 : Math.ceil(MAX_TAKEN_BYTES / this.largest);
-    const asked = Array.from({ length: Math.min(most, fitting, MAX_ASKED_AT_ONCE) }, () =>
-      this.channel.get(this.queue.name),
+    const asked = Array.from(
+      { length: Math.min(most, fitting, MAX_ASKED_AT_ONCE[this.options.isQuorum ? 'quorum' : 'other']) },
+      () => this.channel.get(this.queue.name),
     );
     const deliveries = await Promise.all(asked).catch((error: unknown) => Promise.reject(explained(error)));
     return deliveries.filter((delivery) => delivery !== null).map((delivery) => this.borrowed(delivery));

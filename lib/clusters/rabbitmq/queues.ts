@@ -99,9 +99,15 @@ export class Queues implements QueuesFacet {
   async borrow(queue: string, { rotates } = { rotates: false }): Promise<Loan> {
     const named = unqualify(queue);
     const { publisher, username } = this.options;
+    const isQuorum = (await this.find(named))?.type === 'quorum';
     if (rotates) await publisher.probe(named.vhost);
     const channel = await this.channels.open(named.vhost, 'borrowing');
-    return new RabbitLoan(channel, named, { publisher, username, onEnd: () => this.options.onChange(queue) });
+    return new RabbitLoan(channel, named, {
+      publisher,
+      username,
+      isQuorum,
+      onEnd: () => this.options.onChange(queue),
+    });
   }
 
   private find({ name, vhost }: NamespacedName): Promise<answers.QueueAnswer | null> {
