@@ -4,7 +4,17 @@ import { pagePath, subjectPath } from '@/lib/model/page-paths';
 type Query = Record<string, string>;
 
 export type Section =
-  'topics' | 'consumers' | 'nodes' | 'jobs' | 'acls' | 'connectors' | 'schemas' | 'transactions' | 'quotas';
+  | 'topics'
+  | 'exchanges'
+  | 'connections'
+  | 'consumers'
+  | 'nodes'
+  | 'jobs'
+  | 'acls'
+  | 'connectors'
+  | 'schemas'
+  | 'transactions'
+  | 'quotas';
 
 /** Every page's address. They mirror the API's paths. */
 export const links = {

@@ -5,6 +5,8 @@ import type { ResponseOf } from '@/lib/model/api/client';
 import type { Job } from '@/lib/model/api/jobs';
 import { whyForbidden, whyLacking } from '@/lib/model/api/permission';
 import { allows, allowsSome, type Grant, type Role, type Scope } from '@/lib/model/grants';
+import { destinationOf } from '@/lib/model/api/queues';
+import { endsOfBinding } from '@/lib/model/routing';
 import { Refusal } from '@/lib/support/refusal';
 import { partialObservations } from '@/lib/monitor/collecting/partial-observations';
 import { findGroup } from './lookup';
@@ -35,6 +37,14 @@ export function visibleTo(grants: Grant[], services: Services): Services {
   return { ...services, clusters };
 }
 
+/** For what the cluster lists itself, and so is not among the caller's visible topics. */
+export function mayView(
+  { identity, managed }: Pick<Call<'cluster.get'>, 'identity' | 'managed'>,
+  topic: string,
+): boolean {
+  return allows(identity.grants, 'viewer', { cluster: managed.id, topic });
+}
+
 function groupScopes({ managed, params }: Pick<Call<'group.get'>, 'managed' | 'params'>): Scope[] {
   const topics = new Set(findGroup(managed, params).snapshot.partitions.map(({ topic }) => topic));
   return topics.size === 0
@@ -60,6 +70,9 @@ function subjectScope(cluster: string, encoder: string): Scope {
 
 const showsEncoder = (grants: Grant[], cluster: string, encoder: string): boolean =>
   !encoder.startsWith('registry:') || allows(grants, 'viewer', subjectScope(cluster, encoder));
+
+const bindingScopes = ({ managed, body }: Pick<Call<'binding.create'>, 'managed' | 'body'>): Scope[] =>
+  endsOfBinding(body).map((topic) => ({ cluster: managed.id, topic }));
 
 const wholeConsole = (): Scope[] => [{}];
 
@@ -96,6 +109,14 @@ const reaches: { [Name in Reaching]: (call: Call<Name>) => Scope[] } = {
       },
     ];
   },
+  'group.failures': groupScopes,
+  'group.replayDead': groupScopes,
+  'group.dismissDead': groupScopes,
+  'binding.create': bindingScopes,
+  'binding.delete': bindingScopes,
+  'queue.move': ({ managed, params, body }) => [
+    destinationOf(body, { cluster: managed.id, topic: params.topic }),
+  ],
   'job.copy': ({ body }) => [body.destination],
   'job.get': jobScopes,
   'job.cancel': jobScopes,

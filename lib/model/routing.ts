@@ -1,4 +1,5 @@
 /** Exchanges, and what ties them to queues. Names here are plain, and unique within their vhost. */
+import { qualify } from './queue-names';
 
 export const queueTypes = ['classic', 'quorum', 'stream'] as const;
 export const destinationTypes = ['queue', 'exchange'] as const;
@@ -30,6 +31,10 @@ export interface Binding {
   routingKey: string;
   arguments: Arguments;
 }
+
+/** Their qualified names. */
+export const endsOfBinding = ({ vhost, source, destination }: Binding): string[] =>
+  [source, destination].map((name) => qualify({ name, vhost }));
 
 export interface Route {
   queues: string[];

@@ -8,7 +8,7 @@ interface Launch {
   log: string;
   /** What its log says once it serves. */
   ready: RegExp;
-  env?: NodeJS.ProcessEnv;
+  env?: Record<string, string>;
 }
 
 export async function launchServer(program: string, args: string[], { log, ready, env }: Launch) {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { fromBytesJson, fromHeadersJson } from '@/lib/messages/bytes';
 import type { RouteAnswer } from '@/lib/model/api/exchanges';
 import { type NamespacedName, qualify, unqualify } from '@/lib/model/queue-names';
-import { type Binding, type Exchange, type Routable, routeOf } from '@/lib/model/routing';
+import { type Binding, endsOfBinding, type Exchange, type Routable, routeOf } from '@/lib/model/routing';
 import type { ManagedCluster } from '@/lib/registry/managed-cluster';
 import { Refusal } from '@/lib/support/refusal';
 import { counted, few } from '@/lib/support/words';
@@ -13,9 +13,6 @@ import { facet } from '../lookup';
 import type { Call, Operations } from '../operation';
 
 type ExchangeCall = Pick<Call<'exchange.route'>, 'managed' | 'identity' | 'params' | 'query'>;
-
-export const endsOfBinding = ({ vhost, source, destination }: Binding): string[] =>
-  [source, destination].map((name) => qualify({ name, vhost }));
 
 const inWords = ({ source, destination, destinationType, routingKey }: Binding): string =>
   `the binding from ${source} to the ${destinationType} ${destination}${routingKey ? ` for ${routingKey}` : ''}`;

@@ -6,33 +6,38 @@ import { approvalOperations } from './approvals';
 import { auditOperations } from './audit';
 import { browseOperations } from './browse';
 import { channelOperations } from './channels';
+import { clearingOperations } from './clearing';
 import { clusterSettingsOperations } from './cluster-settings';
 import { clusterOperations } from './clusters';
+import { connectionOperations } from './connections';
+import { connectorSettingsOperations } from './connector-settings';
+import { connectorOperations } from './connectors';
 import { consumerOperations } from './consumers';
+import { exchangeOperations } from './exchanges';
 import { explorerOperations } from './explorer';
 import { fileOperations } from './files';
+import { groupFailureOperations } from './group-failures';
+import { groupRepairOperations } from './group-repairs';
 import { groupOperations } from './groups';
 import { jobOperations } from './jobs';
 import { loginOperations } from './login';
 import { maskingOperations } from './masking';
 import { monitoringOperations } from './monitoring';
+import { moveOperations } from './moves';
 import { nameOperations } from './names';
+import { nodeTuningOperations } from './node-tuning';
 import { nodeOperations } from './nodes';
 import { ownerOperations } from './owners';
 import { placementOperations } from './placement';
 import { publishOperations } from './publish';
+import { queueMessageOperations } from './queue-messages';
+import { queueOperations } from './queues';
+import { quotaOperations } from './quotas';
 import { reassignmentOperations } from './reassignments';
 import { resetOperations } from './reset-offsets';
+import { schemaOperations } from './schemas';
 import { topicOperations } from './topics';
 import { transactionOperations } from './transactions';
-import { quotaOperations } from './quotas';
-import { groupRepairOperations } from './group-repairs';
-import { clearingOperations } from './clearing';
-import { nodeTuningOperations } from './node-tuning';
-import { connectorOperations } from './connectors';
-import { connectorSettingsOperations } from './connector-settings';
-import { schemaOperations } from './schemas';
-import { moveOperations } from './moves';
 
 /** The type sees to it that every endpoint has its operation. */
 export const operations: Operations = {
@@ -51,6 +56,11 @@ export const operations: Operations = {
   ...channelOperations,
   ...groupOperations,
   ...resetOperations,
+  ...groupFailureOperations,
+  ...queueOperations,
+  ...queueMessageOperations,
+  ...exchangeOperations,
+  ...connectionOperations,
   ...nodeOperations,
   ...reassignmentOperations,
   ...aclOperations,

@@ -62,6 +62,16 @@ export const topicSorts = bothWays(
   'dead',
 );
 export const consumerSorts = bothWays('verdict', 'name', 'backlog', 'age', 'outRate', 'clientCount', 'dead');
+export const queueSorts = bothWays(
+  'verdict',
+  'name',
+  'ready',
+  'unacknowledged',
+  'age',
+  'inRate',
+  'outRate',
+  'clientCount',
+);
 export const partitionSorts = bothWays('id', 'state', 'leader', 'inRate', 'messages');
 export const groupPartitionSorts = bothWays('topic', 'lag', 'age');
 

@@ -6,23 +6,26 @@ import { auditEndpoints } from './audit';
 import { channelEndpoints } from './channels';
 import { clusterSettingsEndpoints } from './cluster-settings';
 import { clusterEndpoints } from './clusters';
+import { connectEndpoints } from './connect';
 import { consumerEndpoints } from './consumers';
+import { exchangeEndpoints } from './exchanges';
 import { explorerEndpoints } from './explorer';
+import { groupFailureEndpoints } from './group-failures';
 import { groupEndpoints } from './groups';
 import { jobEndpoints } from './jobs';
 import { maskingEndpoints } from './masking';
 import { messageEndpoints } from './messages';
 import { monitoringEndpoints } from './monitoring';
+import { moveEndpoints } from './moves';
 import { nodeEndpoints } from './nodes';
 import { ownerEndpoints } from './owners';
+import { queueEndpoints } from './queues';
+import { quotaEndpoints } from './quotas';
 import { reassignmentEndpoints } from './reassignments';
+import { schemaEndpoints } from './schemas';
 import { topicEndpoints } from './topics';
 import { transactionEndpoints } from './transactions';
-import { quotaEndpoints } from './quotas';
 import { upkeepEndpoints } from './upkeep';
-import { connectEndpoints } from './connect';
-import { schemaEndpoints } from './schemas';
-import { moveEndpoints } from './moves';
 
 /** The whole HTTP API. */
 export const endpoints = {
@@ -36,6 +39,9 @@ export const endpoints = {
   ...consumerEndpoints,
   ...channelEndpoints,
   ...groupEndpoints,
+  ...groupFailureEndpoints,
+  ...queueEndpoints,
+  ...exchangeEndpoints,
   ...nodeEndpoints,
   ...reassignmentEndpoints,
   ...aclEndpoints,
