@@ -18,6 +18,7 @@ import { LiveTable } from '@/components/ui/table/live-table';
 import { ApiError } from '@/lib/model/api/client';
 import type { Acl } from '@/lib/model/kafka-admin';
 import { CreateAclDialog, DeleteAclDialog, inWords } from './acl-dialogs';
+import { GrantButton } from './topic-access';
 
 export function AclsPage(): ReactNode {
   return (
@@ -53,11 +54,12 @@ function Acls(): ReactNode {
           value={params.search}
           onChange={(search) => void setParams({ search, page: 1 })}
         />
+        <span className="ml-auto" />
+        <GrantButton />
         <DialogButton
           name="acl.create"
           variant="primary"
           icon={Plus}
-          className="ml-auto"
           dialog={(props) => <CreateAclDialog {...props} />}
         >
           Create ACL

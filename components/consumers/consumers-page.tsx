@@ -3,6 +3,7 @@
 import { Users } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { useSelection } from '@/components/bulk/use-selection';
 import { useCluster } from '@/components/live/cluster';
 import { Loaded } from '@/components/live/loaded';
 import { NoMatch, Pager } from '@/components/live/pager';
@@ -18,12 +19,20 @@ import { Segments } from '@/components/ui/tabs';
 import { verdicts } from '@/lib/model/api/choices';
 import { DeadLetterFilter } from './dead-letters';
 import { consumersParams, consumersQuery } from './params';
+import { consumerBulkActions } from './bulk-actions';
 
 export function ConsumersPage(): ReactNode {
-  const { id, can, totals, traits } = useCluster();
+  const cluster = useCluster();
+  const { id, can, totals, traits } = cluster;
   const [params, setParams] = useQueryStates(consumersParams);
   const answer = useLive('consumer.list', { cluster: id, query: consumersQuery(params) });
   const narrow = (changes: Partial<typeof params>) => void setParams({ page: 1, ...changes });
+  const { selectable, bar } = useSelection({
+    noun: 'consumer',
+    rows: answer.data?.consumers,
+    nameOf: ({ kind, topic, name }) => `${kind} ${kind === 'channel' ? `${topic}/` : ''}${name}`,
+    actions: consumerBulkActions(cluster),
+  });
 
   const filters = (
     <>
@@ -71,7 +80,7 @@ export function ConsumersPage(): ReactNode {
               view={answer.view}
               rows={consumers}
               idOf={consumerId}
-              columns={consumerColumns(id, { withDead: traits.has.deadLetters })}
+              columns={selectable(consumerColumns(id, { withDead: traits.has.deadLetters }))}
               sorting={{
                 by: params.sort,
                 onChange: (sort) => narrow({ sort: consumersParams.sort.parse(sort) ?? undefined }),
@@ -89,6 +98,7 @@ export function ConsumersPage(): ReactNode {
           )}
         </Loaded>
       </div>
+      {bar}
     </Page>
   );
 }

@@ -1,6 +1,6 @@
 'use client';
 
-import { RotateCcw, Trash2 } from 'lucide-react';
+import { Copy, Eraser, RotateCcw, Trash2 } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { DialogButton } from '@/components/live/actions';
@@ -26,6 +26,7 @@ import { GroupPartitions } from './group-partitions';
 import { Members } from './members';
 import { groupParams, groupQuery } from './params';
 import { ResetDialog } from './reset-dialog';
+import { CopyOffsetsDialog, ForgetTopicDialog } from './repair-dialogs';
 
 const PAUSE_LIMITS =
   'Its members have given up their partitions. Consumers that assign their own partitions are not stopped.';
@@ -75,7 +76,7 @@ function Badges({ group }: { group: GroupDetail }): ReactNode {
   return (
     <>
       <CopyButton text={group.id} what="the id" />
-      <Tag>group</Tag>
+      <Tag>{group.type === 'consumer' ? 'group' : `${group.type} group`}</Tag>
       <Tag title="The cluster’s word for its state">{group.state}</Tag>
       {group.paused && <Tag>paused</Tag>}
       {group.pausing && <Tag title="Some members still read">pausing</Tag>}
@@ -87,6 +88,8 @@ function GroupActions({ group }: { group: GroupDetail }): ReactNode {
   const { id: cluster, can } = useCluster();
   const goOn = useOnward();
   const [dialog, open] = useDialog();
+  const refusalOf = useRefusals();
+  const hasCommits = group.type !== 'share';
   const target = { cluster, group: group.id };
   const remove = () =>
     open((props) => (
@@ -105,6 +108,7 @@ function GroupActions({ group }: { group: GroupDetail }): ReactNode {
       <DialogButton
         name="group.reset"
         icon={RotateCcw}
+        refusal={!hasCommits && 'A share group has no commits.'}
         dialog={(props) => <ResetDialog group={group} {...props} />}
       >
         Reset offsets
@@ -114,11 +118,25 @@ function GroupActions({ group }: { group: GroupDetail }): ReactNode {
       )}
       <Menu
         items={[
+          hasCommits && {
+            label: 'Copy offsets to another group',
+            icon: Copy,
+            refusal: refusalOf('group.copyOffsets'),
+            run: () => open((props) => <CopyOffsetsDialog group={group.id} {...props} />),
+          },
+          hasCommits &&
+            can('groupRepairs') && {
+              label: 'Delete the offsets of one topic',
+              icon: Eraser,
+              danger: true,
+              refusal: refusalOf('group.forgetTopic'),
+              run: () => open((props) => <ForgetTopicDialog group={group} {...props} />),
+            },
           {
             label: 'Delete group',
             icon: Trash2,
             danger: true,
-            refusal: useRefusals()('group.delete'),
+            refusal: refusalOf('group.delete'),
             run: remove,
           },
         ]}

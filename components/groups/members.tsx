@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { useCluster } from '@/components/live/cluster';
 import { Exact, Literal } from '@/components/ui/figures';
 import { Panel } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
@@ -6,8 +7,10 @@ import { Status } from '@/components/ui/status';
 import { LiveTable } from '@/components/ui/table/live-table';
 import type { GroupDetail } from '@/lib/model/api/groups';
 import { counted } from '@/lib/support/words';
+import { RemoveMemberButton } from './repair-dialogs';
 
 export function Members({ group }: { group: GroupDetail }): ReactNode {
+  const { can } = useCluster();
   return (
     <Panel title="Members">
       <LiveTable
@@ -43,6 +46,15 @@ export function Members({ group }: { group: GroupDetail }): ReactNode {
                 <Status tone="unknown">Unreadable</Status>
               ),
           },
+          can('groupRepairs') &&
+            group.members.some(({ instanceId }) => instanceId) && {
+              header: 'Remove',
+              unlabelled: true,
+              phone: 44,
+              width: 52,
+              cell: ({ instanceId }) =>
+                instanceId && <RemoveMemberButton group={group.id} instanceId={instanceId} />,
+            },
         ]}
       />
     </Panel>

@@ -14,7 +14,9 @@ export type Section =
   | 'connectors'
   | 'schemas'
   | 'transactions'
-  | 'quotas';
+  | 'quotas'
+  | 'scram-users'
+  | 'unused-topics';
 
 /** Every page's address. They mirror the API's paths. */
 export const links = {

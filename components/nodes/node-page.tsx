@@ -1,6 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { DrainButton } from '@/components/moves/move-dialog';
 import { useCluster } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
 import { LoadedPage } from '@/components/live/loaded';
@@ -18,7 +19,7 @@ import { LiveTable } from '@/components/ui/table/live-table';
 import type { NodeDetail } from '@/lib/model/api/nodes';
 import { counted } from '@/lib/support/words';
 import { NodeSwitch, RetireButton, SlowDownButton, StopCost } from './node-actions';
-import { NodeSettings } from './node-settings';
+import { LogDirectories, NodeSettings } from './node-settings';
 import { downTone, nodeName, NodeStatus } from './node-status';
 import { Timeline } from './timeline';
 
@@ -48,6 +49,7 @@ export function NodePage({ id }: { id: string }): ReactNode {
           }
           actions={
             <>
+              {can('reassignments') && <DrainButton node={Number(node.id)} />}
               {can('nodeControl') && <SlowDownButton node={node} />}
               {can('nodeControl') && <NodeSwitch node={node} />}
               {can('roster') && !node.up && <RetireButton node={node} />}
@@ -80,6 +82,7 @@ export function NodePage({ id }: { id: string }): ReactNode {
             ]}
           />
           {replicated ? <Timeline node={id} /> : <Queues node={node} />}
+          {can('nodeTuning') && node.up && <LogDirectories node={id} />}
           {can('nodeConfig') && node.up && <NodeSettings node={id} />}
         </Page>
       )}

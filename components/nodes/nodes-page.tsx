@@ -1,14 +1,16 @@
 'use client';
 
-import { Scale } from 'lucide-react';
+import { ArrowRightLeft, Scale } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Trend } from '@/components/charts/sparkline';
-import { ActionButton } from '@/components/live/actions';
+import { ActionButton, DialogButton } from '@/components/live/actions';
 import { api } from '@/components/live/api';
-import { useCluster, useStale, type OpenCluster } from '@/components/live/cluster';
+import { useCluster, useSeesAll, useStale, type OpenCluster } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
 import { Loaded } from '@/components/live/loaded';
 import { useLive } from '@/components/live/use-api';
+import { MoveDialog } from '@/components/moves/move-dialog';
+import { MoveJobs } from '@/components/moves/move-jobs';
 import { Reassignments } from './reassignments';
 import { Count, Literal, Rate, Size, Unknown } from '@/components/ui/figures';
 import { capitalise } from '@/components/ui/format';
@@ -25,19 +27,34 @@ import { NodeSwitch, RetireButton } from './node-actions';
 import { nodeName, NodeStatus } from './node-status';
 import { Placement } from './placement';
 import { Timeline } from './timeline';
+import { NodeDifferences } from './node-settings';
 
 export function NodesPage(): ReactNode {
   const cluster = useCluster();
+  const seesAll = useSeesAll();
   const answer = useLive('node.list', { cluster: cluster.id });
 
   async function rebalance(): Promise<void> {
     const { moved } = await api.call('election.preferred', { cluster: cluster.id });
     toast(moved > 0 ? `Moved ${counted(moved, 'leader')}.` : 'No leader needed to move, or could.');
   }
-  const actions = cluster.can('elections') && (
-    <ActionButton name="election.preferred" icon={Scale} task={rebalance}>
-      Elect preferred leaders
-    </ActionButton>
+  const actions = (
+    <>
+      {cluster.can('reassignments') && (
+        <DialogButton
+          name="move.start"
+          icon={ArrowRightLeft}
+          dialog={(props) => <MoveDialog goal={{ goal: 'balance' }} {...props} />}
+        >
+          Balance
+        </DialogButton>
+      )}
+      {cluster.can('elections') && (
+        <ActionButton name="election.preferred" icon={Scale} task={rebalance}>
+          Elect preferred leaders
+        </ActionButton>
+      )}
+    </>
   );
 
   return (
@@ -56,8 +73,10 @@ export function NodesPage(): ReactNode {
         </Loaded>
       </div>
       {answer.data?.quorum && <Controllers quorum={answer.data.quorum} />}
+      {cluster.can('reassignments') && seesAll && <MoveJobs />}
       {cluster.can('reassignments') && <Reassignments />}
       <Placement nodes={answer.data?.nodes ?? []} />
+      {cluster.can('nodeTuning') && seesAll && <NodeDifferences />}
       {cluster.traits.has.replicas && <Timeline />}
     </Page>
   );

@@ -1,8 +1,13 @@
 import {
   Bell,
   Boxes,
+  Braces,
   Cable,
+  CircleGauge,
+  Contact,
   Copy,
+  GitCommitHorizontal,
+  Plug,
   Gauge,
   KeyRound,
   Layers,
@@ -57,11 +62,33 @@ export function clusterDestinations({ id, totals, capabilities, traits }: Cluste
       key: 'n',
       count: totals?.nodes,
     },
+    ...(capabilities.includes('connect')
+      ? [{ label: 'Connectors', href: links.section(id, 'connectors'), icon: Plug, key: 'k' }]
+      : []),
+    ...(capabilities.includes('schemas')
+      ? [{ label: 'Schemas', href: links.section(id, 'schemas'), icon: Braces, key: 'm' }]
+      : []),
+    ...(capabilities.includes('transactions')
+      ? [
+          {
+            label: 'Transactions',
+            href: links.section(id, 'transactions'),
+            icon: GitCommitHorizontal,
+            key: 'i',
+          },
+        ]
+      : []),
     ...(capabilities.includes('log')
       ? [{ label: 'Replays', href: links.section(id, 'jobs'), icon: Copy, key: 'r' }]
       : []),
     ...(capabilities.includes('acls')
       ? [{ label: 'ACLs', href: links.section(id, 'acls'), icon: ShieldCheck, key: 'l' }]
+      : []),
+    ...(capabilities.includes('quotas')
+      ? [{ label: 'Quotas', href: links.section(id, 'quotas'), icon: CircleGauge, key: 'q' }]
+      : []),
+    ...(capabilities.includes('scramUsers')
+      ? [{ label: 'SCRAM users', href: links.section(id, 'scram-users'), icon: Contact, key: 'p' }]
       : []),
   ];
 }

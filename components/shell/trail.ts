@@ -15,6 +15,9 @@ export interface Trail {
   crumbs: Crumb[];
 }
 
+/** For the pages whose path does not begin with their section. */
+const SECTION_OF: Record<string, string> = { groups: 'consumers', 'unused-topics': 'topics' };
+
 /** Where a page lies, read off its path. */
 export function trailOf(pathname: string, clusters: ClusterSummary[]): Trail {
   const [root, id, kind, name, , channel] = pathname.split('/').slice(1).map(decodeSegment);
@@ -25,7 +28,7 @@ export function trailOf(pathname: string, clusters: ClusterSummary[]): Trail {
   }
 
   const home = links.cluster(cluster.id);
-  const section = kind === undefined ? home : `${home}/${kind === 'groups' ? 'consumers' : kind}`;
+  const section = kind === undefined ? home : `${home}/${SECTION_OF[kind] ?? kind}`;
   const crumbs = [
     { label: cluster.name, href: home },
     ...clusterDestinations(cluster).filter(({ href }) => href === section),

@@ -1,6 +1,6 @@
 'use client';
 
-import { Eraser, Plus, Trash2 } from 'lucide-react';
+import { CopyPlus, Eraser, Plus, Scissors, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { ActionButton, Previewed, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
@@ -10,6 +10,7 @@ import { useOnward } from '@/components/live/use-onward';
 import { Confirmation, LossDialog } from '@/components/actions/confirmation';
 import { mixedPause } from '@/components/health/health';
 import { PauseButton } from '@/components/actions/pause-button';
+import { MoveDialog } from '@/components/moves/move-dialog';
 import { useDialog, type Closable } from '@/components/ui/dialog';
 import { Field, NumberInput } from '@/components/ui/field';
 import { Menu } from '@/components/ui/menu';
@@ -17,6 +18,7 @@ import { Notice } from '@/components/ui/states';
 import { toast } from '@/components/ui/toast';
 import type { TopicDetail } from '@/lib/model/api/topics';
 import { counted, few } from '@/lib/support/words';
+import { DeleteRecordsDialog } from './delete-records-dialog';
 
 export function TopicActions({ topic, publish }: { topic: TopicDetail; publish: ReactNode }): ReactNode {
   const { id, can } = useCluster();
@@ -68,6 +70,25 @@ export function TopicActions({ topic, publish }: { topic: TopicDetail; publish: 
             icon: Plus,
             refusal: refusalOf('topic.grow'),
             run: grow,
+          },
+          can('reassignments') && {
+            label: 'Change replica count',
+            icon: CopyPlus,
+            refusal: refusalOf('move.start'),
+            run: () =>
+              open((props) => (
+                <MoveDialog
+                  goal={{ goal: 'replicas', topic: topic.name, replicas: topic.replicas ?? 1 }}
+                  {...props}
+                />
+              )),
+          },
+          can('trimming') && {
+            label: 'Delete old messages',
+            icon: Scissors,
+            danger: true,
+            refusal: refusalOf('topic.deleteRecords'),
+            run: () => open((props) => <DeleteRecordsDialog topic={topic.name} {...props} />),
           },
           can('emptying') && {
             label: 'Empty topic',

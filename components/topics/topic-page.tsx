@@ -2,7 +2,7 @@
 
 import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useCluster } from '@/components/live/cluster';
+import { useCluster, useRefusals } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
 import { WITHOUT_PARTITIONS } from '@/components/live/list-params';
 import { LoadedPage } from '@/components/live/loaded';
@@ -11,6 +11,9 @@ import { HealthStatus, mixedPause } from '@/components/health/health';
 import { CHARTS, HistoryCharts } from '@/components/charts/history-charts';
 import { LatencyFacts } from '@/components/channels/latency-facts';
 import { SubjectFindings } from '@/components/health/subject-findings';
+import { TopicAccess } from '@/components/acls/topic-access';
+import { TopicSchemas } from '@/components/schemas/topic-schemas';
+import { ProducersTab } from '@/components/transactions/producers-tab';
 import { CopyButton } from '@/components/ui/copy';
 import { Exact, Rate } from '@/components/ui/figures';
 import { capitalise, formatDuration, formatExact } from '@/components/ui/format';
@@ -38,6 +41,7 @@ interface TopicPageProps {
 
 export function TopicPage({ name, publish, browse, tail }: TopicPageProps): ReactNode {
   const { id, can, traits } = useCluster();
+  const refusalOf = useRefusals();
   const [tab, setTab] = useQueryState('tab', { history: 'push' });
   const answer = useLive('topic.get', { cluster: id, topic: name, query: WITHOUT_PARTITIONS });
   return (
@@ -82,6 +86,19 @@ export function TopicPage({ name, publish, browse, tail }: TopicPageProps): Reac
                 count: topic.byNode.length + topic.silentNodes.length,
                 content: <NodesTab topic={topic} />,
               },
+              can('transactions') && {
+                id: 'producers',
+                label: 'Producers',
+                content: <ProducersTab topic={name} />,
+              },
+              can('schemas') &&
+                can('log') && { id: 'schemas', label: 'Schemas', content: <TopicSchemas topic={name} /> },
+              can('acls') &&
+                !refusalOf('acl.access') && {
+                  id: 'access',
+                  label: 'Access',
+                  content: <TopicAccess topic={name} />,
+                },
               can('topicConfig') && {
                 id: 'settings',
                 label: 'Settings',

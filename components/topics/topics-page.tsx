@@ -1,8 +1,10 @@
 'use client';
 
 import { Layers, Plus } from 'lucide-react';
+import Link from 'next/link';
 import { useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { useSelection } from '@/components/bulk/use-selection';
 import { Trend } from '@/components/charts/sparkline';
 import { deadColumn, DeadLetterFilter } from '@/components/consumers/dead-letters';
 import { DialogButton } from '@/components/live/actions';
@@ -13,6 +15,7 @@ import { NoMatch, Pager } from '@/components/live/pager';
 import { useLive } from '@/components/live/use-api';
 import { PublishCommands } from '@/components/overview/first-steps';
 import { HealthStatus } from '@/components/health/health';
+import { buttonClass } from '@/components/ui/button';
 import { Checkbox, FilterInput } from '@/components/ui/field';
 import { Count, Rate } from '@/components/ui/figures';
 import { capitalise } from '@/components/ui/format';
@@ -25,6 +28,7 @@ import type { TopicRow } from '@/lib/model/api/topics';
 import { CreateTopicDialog } from './create-topic-dialog';
 import { topicsParams, topicsQuery } from './params';
 import { TopicSize } from './topic-size';
+import { topicBulkActions } from './bulk-actions';
 
 export function TopicsPage(): ReactNode {
   const cluster = useCluster();
@@ -32,9 +36,24 @@ export function TopicsPage(): ReactNode {
   const answer = useLive('topic.list', { cluster: cluster.id, query: topicsQuery(params) });
   const narrow = (changes: Partial<typeof params>) => void setParams({ page: 1, ...changes });
   const internalCount = answer.data?.internalCount ?? 0;
+  const { selectable, bar } = useSelection({
+    noun: 'topic',
+    rows: answer.data?.topics,
+    nameOf: ({ name }) => name,
+    actions: topicBulkActions(cluster),
+  });
 
   const actions = (
     <>
+      {cluster.can('log') && (
+        <Link
+          href={links.section(cluster.id, 'unused-topics')}
+          prefetch={false}
+          className={buttonClass({ variant: 'ghost' })}
+        >
+          Find unused
+        </Link>
+      )}
       {internalCount > 0 && (
         <Checkbox value={params.internal} onChange={(internal) => narrow({ internal })}>
           Show {internalCount} internal
@@ -77,7 +96,7 @@ export function TopicsPage(): ReactNode {
               view={answer.view}
               rows={topics}
               idOf={(topic) => topic.name}
-              columns={columns(cluster)}
+              columns={selectable(columns(cluster))}
               sorting={{
                 by: params.sort,
                 onChange: (sort) => narrow({ sort: topicsParams.sort.parse(sort) ?? undefined }),
@@ -90,6 +109,7 @@ export function TopicsPage(): ReactNode {
           )}
         </Loaded>
       </div>
+      {bar}
     </Page>
   );
 }

@@ -47,3 +47,16 @@ export function accessTo(acls: Acl[], topic: string, operation: 'read' | 'write'
     return { principal, host, allowed: !denial, rule: denial ?? own };
   });
 }
+
+export function aclInWords({
+  permission,
+  principal,
+  operation,
+  resourceType,
+  resourceName,
+  pattern,
+  host,
+}: Acl): string {
+  const resource = pattern === 'prefixed' ? `${resourceName}…` : resourceName;
+  return `${principal} from ${host}: ${permission} ${operation} on ${resourceType} ${resource}`;
+}

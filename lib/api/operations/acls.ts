@@ -1,23 +1,10 @@
 import { isEqual } from 'es-toolkit';
-import { accessTo, aclsOfPreset, coversTopic } from '@/lib/model/acl-rules';
+import { accessTo, aclInWords, aclsOfPreset, coversTopic } from '@/lib/model/acl-rules';
 import type { Acl } from '@/lib/model/kafka-admin';
 import { counted } from '@/lib/support/words';
 import { paged, searchFor } from '../listing';
 import { facet } from '../lookup';
 import type { Operations } from '../operation';
-
-function inWords({
-  permission,
-  principal,
-  operation,
-  resourceType,
-  resourceName,
-  pattern,
-  host,
-}: Acl): string {
-  const resource = pattern === 'prefixed' ? `${resourceName}…` : resourceName;
-  return `${principal} from ${host}: ${permission} ${operation} on ${resourceType} ${resource}`;
-}
 
 const aclTarget = ({ principal, resourceName }: Acl): Record<string, string> => ({
   principal,
@@ -28,7 +15,7 @@ export const aclOperations = {
   'acl.list': async ({ managed, query }) => {
     const matches = searchFor(query.search);
     const { page, ...rest } = paged(
-      (await facet(managed, 'acls').list()).filter((acl) => matches(inWords(acl))),
+      (await facet(managed, 'acls').list()).filter((acl) => matches(aclInWords(acl))),
       query,
     );
     return { acls: page, ...rest };
@@ -44,7 +31,7 @@ export const aclOperations = {
     change.target = aclTarget(body);
     const acls = facet(managed, 'acls');
     return {
-      preview: { summary: `This removes the rule “${inWords(body)}”.` },
+      preview: { summary: `This removes the rule “${aclInWords(body)}”.` },
       apply: () => acls.delete(body),
     };
   },
