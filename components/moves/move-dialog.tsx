@@ -1,7 +1,9 @@
 'use client';
 
+import { ArrowRightFromLine } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ActionDialog } from '@/components/actions/action-dialog';
+import { DialogButton } from '@/components/live/actions';
 import { useCluster } from '@/components/live/cluster';
 import type { Closable } from '@/components/ui/dialog';
 import { Field, FieldRow, Input, NumberInput } from '@/components/ui/field';
@@ -19,6 +21,18 @@ import type { MoveGoal } from '@/lib/model/api/moves';
 export function goalInWords(goal: MoveGoal): string {
   if (goal.goal === 'drain') return `Drain node ${goal.node}`;
   return goal.goal === 'balance' ? 'Balance the cluster' : `Change the replicas of ${goal.topic}`;
+}
+
+export function DrainButton({ node }: { node: number }): ReactNode {
+  return (
+    <DialogButton
+      name="move.start"
+      icon={ArrowRightFromLine}
+      dialog={(props) => <MoveDialog goal={{ goal: 'drain', node }} {...props} />}
+    >
+      Drain
+    </DialogButton>
+  );
 }
 
 export function MoveDialog({ goal, onClose }: Closable & { goal: MoveGoal }): ReactNode {

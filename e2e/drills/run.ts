@@ -50,7 +50,7 @@ class Attempt {
     return this.sluice.pages.filter(({ cluster, at, finding: { subject, target } }) => {
       if (cluster !== this.scene.venue.cluster) return false;
       if (target.kind !== 'node' && target.kind !== 'cluster')
-        return subject.includes(` ${this.scene.prefix}`);
+        return new RegExp(`[ /-]${this.scene.prefix}`).test(subject);
       return Boolean(this.drill.exclusive) && Date.parse(at) >= fromMs && Date.parse(at) <= toMs;
     });
   }

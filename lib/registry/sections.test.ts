@@ -4,6 +4,7 @@ import { clusterEntry } from './cluster-entry';
 import { companionSections, kindSections } from './sections';
 
 function leavesOf(schema, path = []) {
+  if (schema.items?.properties) return leavesOf(schema.items, [...path, 0]);
   const inner = [
     ...(schema.anyOf ?? schema.oneOf ?? [])
       .filter(({ properties }) => properties)

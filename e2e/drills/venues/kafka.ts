@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 import { startKafka } from '../../peers/support/kafka-cluster';
+import { startConnect } from '../../peers/support/companions';
+import { estateDrills } from '../estate-drills';
 import type { Incident } from '../drill';
 import { type Ground, operator } from './ground';
 import { kafkaClients } from './kafka-clients';
@@ -9,6 +11,7 @@ const IDS = [1, 2, 3];
 
 export async function kafkaGround(): Promise<Ground> {
   const kafka = await startKafka({ controllers: 3 });
+  const connect = await startConnect(kafka.brokers);
   const signalAll = (signal: NodeJS.Signals) => IDS.forEach((id) => kafka.process(id).kill(signal));
 
   const freeze: Incident = {
@@ -27,14 +30,17 @@ export async function kafkaGround(): Promise<Ground> {
   };
 
   return {
-    config: { id: cluster, kafka: { brokers: kafka.brokers } },
-    stop: kafka.stop,
+    config: { id: cluster, kafka: { brokers: kafka.brokers }, connect: [{ url: connect.url }] },
+    stop: () => Promise.all([connect.stop(), kafka.stop()]),
     venues: (sluice) => [
       {
         ...operator(sluice, cluster, 'group'),
         ...kafkaClients(kafka.brokers),
         features: ['groups', 'transactions', 'replication'],
-        ownDrills: [freeze],
+        ownDrills: [
+          freeze,
+          ...estateDrills(sluice, cluster, { brokers: kafka.brokers, directory: connect.directory }),
+        ],
         nodes: {
           ids: IDS.map(String),
           async stop(id, how) {

@@ -11,6 +11,7 @@ import {
   prometheus,
   pythonPath,
   rabbitmqPath,
+  registryJar,
   rocketmqClasspath,
 } from './tools';
 
@@ -28,6 +29,7 @@ export function setup() {
   kafkaClasspath(process.env.KAFKA_VERSION);
   rocketmqClasspath();
   rabbitmqPath();
+  registryJar();
   goClient('franz');
   nsqProgram('nsqadmin');
 }

@@ -40,6 +40,25 @@ export function kafkaClasspath(version?: string): string {
   return join(installed('pom.xml', install, version), '*');
 }
 
+/** For `java -jar`: Apicurio Registry, which also speaks Confluent's API. */
+export function registryJar(): string {
+  const directory = installed('registry-artifact.txt', (manifest, target) => {
+    const artifact = readFileSync(manifest, 'utf8').trim();
+    run(
+      'mvn',
+      ['-q', '-B', 'dependency:copy', `-Dartifact=${artifact}`, `-DoutputDirectory=${target}`],
+      target,
+    );
+    const [archive = ''] = readdirSync(target);
+    run('tar', ['xzf', archive], target);
+    rmSync(join(target, archive));
+  });
+  return join(
+    directory,
+    readdirSync(directory).find((name) => name.endsWith('.jar'))!,
+  );
+}
+
 /** For PYTHONPATH: kafka-python, pynsq and Confluent's serializers. */
 export function pythonPath(): string {
   return installed('requirements.txt', (requirements, target) =>
