@@ -6,6 +6,7 @@ import { besideNsqd, besideNsqdWidely } from './beside-nsqd';
 import { besideRabbit } from './beside-rabbitmq';
 import { bystander } from './bystander';
 import { pages, tail } from './console';
+import { planner } from './planner';
 import { filters } from './searches';
 import { totals } from './totals';
 
@@ -17,6 +18,7 @@ const suites: Record<string, () => Promise<void>> = {
   features,
   bystander,
   totals,
+  planner,
   sizes,
   tail,
   pages,

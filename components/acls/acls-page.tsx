@@ -3,6 +3,8 @@
 import { Plus, ShieldCheck, ShieldOff, Trash2 } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { previewed } from '@/components/bulk/bulk-action';
+import { useSelection } from '@/components/bulk/use-selection';
 import { DialogButton } from '@/components/live/actions';
 import { Permitted, useCluster } from '@/components/live/cluster';
 import { listParams, listQuery } from '@/components/live/list-params';
@@ -16,6 +18,7 @@ import { Empty } from '@/components/ui/states';
 import { Tag } from '@/components/ui/status';
 import { LiveTable } from '@/components/ui/table/live-table';
 import { ApiError } from '@/lib/model/api/client';
+import { aclInWords } from '@/lib/model/acl-rules';
 import type { Acl } from '@/lib/model/kafka-admin';
 import { CreateAclDialog, DeleteAclDialog, inWords } from './acl-dialogs';
 import { GrantButton } from './topic-access';
@@ -32,7 +35,16 @@ export function AclsPage(): ReactNode {
 
 function Acls(): ReactNode {
   const [params, setParams] = useQueryStates(listParams);
-  const answer = usePolled('acl.list', { cluster: useCluster().id, query: listQuery(params) }, 30_000);
+  const cluster = useCluster().id;
+  const answer = usePolled('acl.list', { cluster, query: listQuery(params) }, 30_000);
+  const { selectable, bar } = useSelection({
+    noun: 'ACL',
+    rows: answer.data?.acls,
+    nameOf: aclInWords,
+    actions: [
+      { verb: 'Delete', needs: 'acl.delete', plan: (body) => previewed('acl.delete', { cluster, body }) },
+    ],
+  });
   if (answer.error instanceof ApiError && answer.error.code === 'unsupported')
     return (
       <div className="card">
@@ -83,7 +95,7 @@ function Acls(): ReactNode {
                   onChange={(page) => void setParams({ page })}
                 />
               }
-              columns={[
+              columns={selectable([
                 { header: 'Principal', phone: 'auto', wraps: true, cell: (acl) => <Principal acl={acl} /> },
                 {
                   header: 'Permission',
@@ -114,11 +126,12 @@ function Acls(): ReactNode {
                     />
                   ),
                 },
-              ]}
+              ])}
             />
           )}
         </Loaded>
       </div>
+      {bar}
     </>
   );
 }

@@ -2,7 +2,9 @@
 
 import { KeyRound, Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ActionDialog } from '@/components/actions/action-dialog';
+import { PreviewedDialog } from '@/components/actions/previewed-dialog';
+import { previewed } from '@/components/bulk/bulk-action';
+import { useSelection } from '@/components/bulk/use-selection';
 import { DialogButton } from '@/components/live/actions';
 import { Permitted, useCluster } from '@/components/live/cluster';
 import { SearchedList, useListQuery } from '@/components/live/searched-list';
@@ -29,6 +31,20 @@ export function ScramUsersPage(): ReactNode {
 function ScramUsers(): ReactNode {
   const cluster = useCluster().id;
   const answer = usePolled('scramUser.list', { cluster, query: useListQuery() }, 30_000);
+  const { selectable, bar } = useSelection({
+    noun: 'user',
+    rows: answer.data?.users,
+    nameOf: ({ name, mechanism }) => `${name} (${mechanism})`,
+    actions: [
+      {
+        verb: 'Delete',
+        needs: 'scramUser.delete',
+        irreversible: true,
+        plan: ({ name: user, mechanism }) =>
+          previewed('scramUser.delete', { cluster, user, query: { mechanism } }),
+      },
+    ],
+  });
   const buttons = ({ name: user, mechanism }: ScramUser) => (
     <>
       <DialogButton
@@ -46,7 +62,7 @@ function ScramUsers(): ReactNode {
         icon={Trash2}
         label={`Delete ${user}`}
         dialog={(props) => (
-          <ActionDialog
+          <PreviewedDialog
             name="scramUser.delete"
             call={{ cluster, user, query: { mechanism } }}
             title={`Delete ${user}`}
@@ -60,29 +76,37 @@ function ScramUsers(): ReactNode {
     </>
   );
   return (
-    <SearchedList
-      noun="user"
-      answer={answer}
-      rowsOf={({ users }) => users}
-      idOf={({ name, mechanism }) => `${mechanism} ${name}`}
-      empty={<Empty icon={KeyRound} title="This cluster has no SCRAM users" />}
-      actions={
-        <DialogButton
-          name="scramUser.set"
-          variant="primary"
-          icon={Plus}
-          dialog={(props) => <PasswordDialog {...props} />}
-        >
-          Create user
-        </DialogButton>
-      }
-      columns={[
-        { header: 'User', phone: 'auto', cell: ({ name }) => <span className="font-medium">{name}</span> },
-        { header: 'Mechanism', phone: 132, width: 160, cell: ({ mechanism }) => mechanism },
-        { header: 'Iterations', width: 104, numeric: true, cell: (row) => <Exact value={row.iterations} /> },
-        { header: 'Actions', unlabelled: true, width: 84, phone: 76, cell: buttons },
-      ]}
-    />
+    <>
+      <SearchedList
+        noun="user"
+        answer={answer}
+        rowsOf={({ users }) => users}
+        idOf={({ name, mechanism }) => `${mechanism} ${name}`}
+        empty={<Empty icon={KeyRound} title="This cluster has no SCRAM users" />}
+        actions={
+          <DialogButton
+            name="scramUser.set"
+            variant="primary"
+            icon={Plus}
+            dialog={(props) => <PasswordDialog {...props} />}
+          >
+            Create user
+          </DialogButton>
+        }
+        columns={selectable([
+          { header: 'User', phone: 'auto', cell: ({ name }) => <span className="font-medium">{name}</span> },
+          { header: 'Mechanism', phone: 132, width: 160, cell: ({ mechanism }) => mechanism },
+          {
+            header: 'Iterations',
+            width: 104,
+            numeric: true,
+            cell: (row) => <Exact value={row.iterations} />,
+          },
+          { header: 'Actions', unlabelled: true, width: 84, phone: 76, cell: buttons },
+        ])}
+      />
+      {bar}
+    </>
   );
 }
 
@@ -101,7 +125,7 @@ function PasswordDialog({
   const user = values.user.trim();
   const isReady = useSettled(values) === values && user && password;
   return (
-    <ActionDialog
+    <PreviewedDialog
       name="scramUser.set"
       call={isReady ? { cluster, user, body: { mechanism, password } } : null}
       title={initial ? `Change the password of ${user}` : 'Create a SCRAM user'}
@@ -122,6 +146,6 @@ function PasswordDialog({
       <Field label="Password" hint="It is never shown again.">
         <Input required type="password" autoComplete="new-password" {...bind('password')} />
       </Field>
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }

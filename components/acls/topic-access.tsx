@@ -2,7 +2,7 @@
 
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ActionDialog } from '@/components/actions/action-dialog';
+import { PreviewedDialog } from '@/components/actions/previewed-dialog';
 import { DialogButton } from '@/components/live/actions';
 import { useCluster } from '@/components/live/cluster';
 import { Loaded } from '@/components/live/loaded';
@@ -100,7 +100,7 @@ function GrantDialog({ topic = '', onClose }: Closable & { topic?: string }): Re
   };
   const isComplete = /:./.test(body.principal) && body.topic && (!isConsumer || values.group.trim());
   return (
-    <ActionDialog
+    <PreviewedDialog
       wide
       name="acl.grant"
       call={isComplete ? { cluster, body } : null}
@@ -142,6 +142,6 @@ function GrantDialog({ topic = '', onClose }: Closable & { topic?: string }): Re
         )}
       </FieldRow>
       <Checkbox {...bind('prefixed')}>These names are prefixes</Checkbox>
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }

@@ -6,8 +6,10 @@ import { api } from '@/components/live/api';
 import type { Closable } from '@/components/ui/dialog';
 import { Notice } from '@/components/ui/states';
 import { toast } from '@/components/ui/toast';
-import type { Call, PreviewOf, ResponseOf } from '@/lib/model/api/client';
+import type { Call, DryRunOf, PreviewOf, ResponseOf } from '@/lib/model/api/client';
 import type { NamesWith } from '@/lib/model/api/endpoints';
+import type { Difference } from '@/lib/model/diff';
+import { Changes } from './changes';
 import { Confirmation } from './confirmation';
 
 type WithPreview = NamesWith<{ preview: unknown }>;
@@ -26,6 +28,10 @@ interface PreviewedDialogProps<Name extends WithSummary> extends Closable {
   wide?: boolean;
   done?: string | ((result: ResponseOf<Name>) => string);
   onDone?: (result: ResponseOf<Name>) => void;
+  /** What to show of the preview, besides its summary and its changes. */
+  details?: (preview: DryRunOf<Name>) => ReactNode;
+  /** Why the action cannot go ahead after this preview. */
+  objection?: (preview: DryRunOf<Name>) => string | false;
   children?: ReactNode;
 }
 
@@ -35,6 +41,8 @@ export function PreviewedDialog<Name extends WithSummary>({
   call,
   done,
   onDone,
+  details,
+  objection,
   children,
   ...dialog
 }: PreviewedDialogProps<Name>): ReactNode {
@@ -46,13 +54,27 @@ export function PreviewedDialog<Name extends WithSummary>({
   }
   const danger = dialog.typed !== undefined;
   return (
-    <Confirmation {...dialog} danger={danger} refusal={preview.refusal} onSubmit={submit}>
+    <Confirmation
+      {...dialog}
+      danger={danger}
+      refusal={preview.refusal ?? (preview.data && objection?.(preview.data))}
+      onSubmit={submit}
+    >
       {children}
       {call && (
         <Previewed preview={preview}>
-          {(shown) => (
-            <Notice tone={danger ? 'critical' : undefined}>{(shown as { summary: string }).summary}</Notice>
-          )}
+          {(shown) => {
+            const { summary, changes } = shown as { summary?: string; changes?: Difference[] };
+            return (
+              <>
+                <Notice tone={danger ? 'critical' : objection?.(shown) ? 'warning' : undefined}>
+                  {summary}
+                </Notice>
+                {changes && <Changes changes={changes} />}
+                {details?.(shown)}
+              </>
+            );
+          }}
         </Previewed>
       )}
     </Confirmation>

@@ -1,7 +1,7 @@
 'use client';
 
 import { useState, type ReactNode } from 'react';
-import { ActionDialog } from '@/components/actions/action-dialog';
+import { PreviewedDialog } from '@/components/actions/previewed-dialog';
 import { useCluster } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
 import { Loaded } from '@/components/live/loaded';
@@ -87,7 +87,7 @@ function SettingsDialog({ target, initial, isNew, onClose }: SettingsDialogProps
   const settled = useSettled(config);
   const { cluster, connect, connector: name } = target;
   return (
-    <ActionDialog
+    <PreviewedDialog
       wide
       name="connector.save"
       call={config && config === settled ? { ...target, body: { config } } : null}
@@ -99,6 +99,6 @@ function SettingsDialog({ target, initial, isNew, onClose }: SettingsDialogProps
       onClose={onClose}
     >
       <ConfigEditor target={target} config={config} settled={settled} onChange={setConfig} />
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }

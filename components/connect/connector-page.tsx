@@ -3,7 +3,7 @@
 import { Pause, Pencil, Play, RotateCw, SkipForward, Square, Trash2 } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { ActionDialog } from '@/components/actions/action-dialog';
+import { PreviewedDialog } from '@/components/actions/previewed-dialog';
 import { StuckMessageLink } from '@/components/consumers/lag';
 import { SubjectFindings } from '@/components/health/subject-findings';
 import { ActionButton, DialogButton, useAction } from '@/components/live/actions';
@@ -131,7 +131,7 @@ function SkipButton({ target }: { target: ConnectorTarget }): ReactNode {
       name="connector.skip"
       icon={SkipForward}
       dialog={(props) => (
-        <ActionDialog
+        <PreviewedDialog
           name="connector.skip"
           call={target}
           title="Skip one message"
@@ -161,7 +161,7 @@ function Actions({ connector, target }: { connector: ConnectorRow; target: Conne
       .then(() => toast(`Restarting ${name}.`));
   const remove = () =>
     open((props) => (
-      <ActionDialog
+      <PreviewedDialog
         name="connector.delete"
         call={target}
         title={`Delete ${name}`}

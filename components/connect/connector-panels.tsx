@@ -1,7 +1,7 @@
 'use client';
 
 import { useState, type ReactNode } from 'react';
-import { ActionDialog } from '@/components/actions/action-dialog';
+import { PreviewedDialog } from '@/components/actions/previewed-dialog';
 import { DialogButton } from '@/components/live/actions';
 import { Loaded } from '@/components/live/loaded';
 import { useFetched, usePolled } from '@/components/live/use-api';
@@ -119,7 +119,7 @@ function OffsetsDialog({
   const [text, setText] = useState(JSON.stringify(current, null, 2));
   const offsets = forgetAll ? undefined : parseJsonText<Offsets>(text);
   return (
-    <ActionDialog
+    <PreviewedDialog
       wide
       name="connector.resetOffsets"
       call={offsets === null ? null : { ...target, body: { offsets } }}
@@ -137,6 +137,6 @@ function OffsetsDialog({
           <TextArea rows={10} value={text} onChange={setText} />
         </Field>
       )}
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }

@@ -2,7 +2,7 @@
 
 import { UserMinus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { ActionDialog } from '@/components/actions/action-dialog';
+import { PreviewedDialog } from '@/components/actions/previewed-dialog';
 import { DialogButton } from '@/components/live/actions';
 import { useCluster } from '@/components/live/cluster';
 import type { Closable } from '@/components/ui/dialog';
@@ -16,7 +16,7 @@ export function ForgetTopicDialog({ group, onClose }: Closable & { group: GroupD
     group.partitions.find(({ abandoned }) => abandoned)?.topic ?? topics[0] ?? '',
   );
   return (
-    <ActionDialog
+    <PreviewedDialog
       name="group.forgetTopic"
       call={topic ? { cluster, group: group.id, body: { topic } } : null}
       title="Delete the offsets of one topic"
@@ -28,7 +28,7 @@ export function ForgetTopicDialog({ group, onClose }: Closable & { group: GroupD
       <Field label="Topic" hint="No member may be subscribed to it.">
         <Select value={topic} options={topics.map((name) => [name, name])} onChange={setTopic} />
       </Field>
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }
 
@@ -37,7 +37,7 @@ export function CopyOffsetsDialog({ group, onClose }: Closable & { group: string
   const [typed, setTyped] = useState('');
   const to = typed.trim();
   return (
-    <ActionDialog
+    <PreviewedDialog
       name="group.copyOffsets"
       call={to ? { cluster, group, body: { to } } : null}
       title={`Copy the offsets of ${group}`}
@@ -48,7 +48,7 @@ export function CopyOffsetsDialog({ group, onClose }: Closable & { group: string
       <Field label="To the group" hint="A new one, or one without members.">
         <Input required value={typed} onChange={setTyped} />
       </Field>
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }
 
@@ -63,7 +63,7 @@ export function RemoveMemberButton({ group, instanceId }: { group: string; insta
       icon={UserMinus}
       label={title}
       dialog={(props) => (
-        <ActionDialog
+        <PreviewedDialog
           name="group.removeMember"
           call={call}
           title={title}

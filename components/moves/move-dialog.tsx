@@ -2,7 +2,7 @@
 
 import { ArrowRightFromLine } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ActionDialog } from '@/components/actions/action-dialog';
+import { PreviewedDialog } from '@/components/actions/previewed-dialog';
 import { DialogButton } from '@/components/live/actions';
 import { useCluster } from '@/components/live/cluster';
 import type { Closable } from '@/components/ui/dialog';
@@ -51,7 +51,7 @@ export function MoveDialog({ goal, onClose }: Closable & { goal: MoveGoal }): Re
     batchSize: Number(values.batchSize),
   };
   return (
-    <ActionDialog
+    <PreviewedDialog
       wide
       name="move.start"
       call={isReady && exclude !== null ? { cluster, body: { ...body, exclude } } : null}
@@ -82,7 +82,7 @@ export function MoveDialog({ goal, onClose }: Closable & { goal: MoveGoal }): Re
           <Input {...bind('exclude')} />
         </Field>
       </FieldRow>
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }
 

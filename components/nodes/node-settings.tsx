@@ -1,7 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { ActionDialog } from '@/components/actions/action-dialog';
+import { PreviewedDialog } from '@/components/actions/previewed-dialog';
 import { useCluster, useRefusals } from '@/components/live/cluster';
 import { Loaded } from '@/components/live/loaded';
 import { usePolled } from '@/components/live/use-api';
@@ -50,7 +50,7 @@ function NodeSettingDialog({
   const { values, bind } = useForm({ typed: entry.value ?? '', inherit: false, everyNode: false });
   const value = plainValue(name, values.typed);
   return (
-    <ActionDialog
+    <PreviewedDialog
       name="node.configure"
       call={{
         cluster: useCluster().id,
@@ -70,7 +70,7 @@ function NodeSettingDialog({
         <Checkbox {...bind('inherit')}>Return to the node’s file, or the default</Checkbox>
       )}
       <Checkbox {...bind('everyNode')}>On every node</Checkbox>
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }
 

@@ -3,7 +3,7 @@
 import { Gauge, Pencil, Plus } from 'lucide-react';
 import { mapValues, pickBy } from 'es-toolkit';
 import type { ReactNode } from 'react';
-import { ActionDialog } from '@/components/actions/action-dialog';
+import { PreviewedDialog } from '@/components/actions/previewed-dialog';
 import { previewed } from '@/components/bulk/bulk-action';
 import { useSelection } from '@/components/bulk/use-selection';
 import { DialogButton } from '@/components/live/actions';
@@ -129,7 +129,7 @@ function QuotaDialog({ quota, onClose }: Closable & { quota?: Quota }): ReactNod
     ),
   );
   return (
-    <ActionDialog
+    <PreviewedDialog
       wide
       name="quota.set"
       call={
@@ -165,6 +165,6 @@ function QuotaDialog({ quota, onClose }: Closable & { quota?: Quota }): ReactNod
           </Field>
         ))}
       </div>
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }

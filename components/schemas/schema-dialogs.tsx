@@ -1,7 +1,7 @@
 'use client';
 
 import { useState, type ReactNode } from 'react';
-import { ActionDialog } from '@/components/actions/action-dialog';
+import { PreviewedDialog } from '@/components/actions/previewed-dialog';
 import { useSettled } from '@/components/ui/use-settled';
 import { useCluster } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
@@ -44,7 +44,7 @@ export function RegisterDialog({
     : [];
   const isReady = useSettled(values) === values && subject !== '' && schema.trim() !== '';
   return (
-    <ActionDialog
+    <PreviewedDialog
       wide
       name="subject.register"
       call={isReady && references ? { cluster, subject, body: { type, schema, references } } : null}
@@ -89,7 +89,7 @@ export function RegisterDialog({
           {...bind('references')}
         />
       </Field>
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }
 
@@ -101,7 +101,7 @@ export function CompatibilityDialog({
   const [chosen, setChosen] = useState(current.inherited ? '' : (current.level ?? ''));
   const level = compatibilityLevels.find((each) => each === chosen) ?? null;
   return (
-    <ActionDialog
+    <PreviewedDialog
       name="subject.setCompatibility"
       call={{ cluster: useCluster().id, subject, body: { level } }}
       title={`Compatibility of ${subject}`}
@@ -119,7 +119,7 @@ export function CompatibilityDialog({
           onChange={setChosen}
         />
       </Field>
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }
 
@@ -133,7 +133,7 @@ export function DeleteSchemaDialog({
   const [permanent, setPermanent] = useState(false);
   const what = version === undefined ? subject : `version ${version} of ${subject}`;
   return (
-    <ActionDialog
+    <PreviewedDialog
       name="subject.delete"
       call={{ cluster, subject, query: { version, permanent } }}
       title={`Delete ${what}`}
@@ -151,6 +151,6 @@ export function DeleteSchemaDialog({
       <Checkbox value={permanent} onChange={setPermanent}>
         For good, so that its messages can’t be decoded either
       </Checkbox>
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }

@@ -1,7 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { ActionDialog } from '@/components/actions/action-dialog';
+import { PreviewedDialog } from '@/components/actions/previewed-dialog';
 import { useCluster } from '@/components/live/cluster';
 import type { Closable } from '@/components/ui/dialog';
 import { Field, FieldRow, Input, NumberInput, TimeField, useTypedTime } from '@/components/ui/field';
@@ -18,7 +18,7 @@ export function DeleteRecordsDialog({ topic, onClose }: Closable & { topic: stri
   const partitions = values.partitions.trim() ? parseNumberList(values.partitions) : undefined;
   const point = values.before === 'time' ? time && { time } : values.offset && { offset: values.offset };
   return (
-    <ActionDialog
+    <PreviewedDialog
       name="topic.deleteRecords"
       call={point && partitions !== null ? { cluster, topic, body: { ...point, partitions } } : null}
       title={`Delete old messages of ${topic}`}
@@ -54,6 +54,6 @@ export function DeleteRecordsDialog({ topic, onClose }: Closable & { topic: stri
           <Input {...bind('partitions')} />
         </Field>
       </FieldRow>
-    </ActionDialog>
+    </PreviewedDialog>
   );
 }

@@ -2,7 +2,7 @@
 
 import { GitCommitHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ActionDialog } from '@/components/actions/action-dialog';
+import { PreviewedDialog } from '@/components/actions/previewed-dialog';
 import { DialogButton } from '@/components/live/actions';
 import { Permitted, useCluster } from '@/components/live/cluster';
 import { SearchedList, useListQuery } from '@/components/live/searched-list';
@@ -95,7 +95,7 @@ function AbortButton({ transaction }: { transaction: Transaction }): ReactNode {
         small
         name="transaction.abort"
         dialog={(props) => (
-          <ActionDialog
+          <PreviewedDialog
             name="transaction.abort"
             call={{ cluster, producer }}
             title={`Abort the transaction ${name}`}

@@ -4,6 +4,8 @@ import type { Load, LoadedNode, PlacedPartition, Placement } from './placement';
 const TOLERANCE = { share: 0.05, leastBytes: 1024 ** 2 };
 const MOST_ROUNDS = 8;
 
+const bytesOf = ({ bytes }: Load): number => bytes;
+
 /** Evens out bytes, then replicas with the smallest partitions, then leaders, which copies nothing. */
 export function balance(placement: Placement): void {
   const { mean } = placement;
@@ -11,7 +13,7 @@ export function balance(placement: Placement): void {
   const [least, most] = [mean.bytes - slack, mean.bytes + slack];
   const largestFirst = placement.partitions.toSorted((a, b) => b.sizeBytes - a.sizeBytes);
 
-  shift(placement, largestFirst, 'bytes', (from, to, size) => {
+  shift(placement, largestFirst, bytesOf, (from, to, size) => {
     const isNeeded = size > 0 && (from.bytes > most || to.bytes < least);
     // Neither may cross to the far side of the mean, or what it gave would have to come back.
     const staysInBounds =
@@ -19,17 +21,22 @@ export function balance(placement: Placement): void {
     return isNeeded && staysInBounds;
   });
   // What is left is too coarse for the bounds, and moves only where that halves a gap.
-  shift(placement, largestFirst, 'bytes', (from, to, size) => {
+  shift(placement, largestFirst, bytesOf, (from, to, size) => {
     const gap = from.bytes - to.bytes;
     return from.bytes > most && to.bytes < least && size >= gap / 4 && size <= (gap * 3) / 4;
   });
   const spare = Math.max(1, TOLERANCE.share * mean.replicas);
-  shift(placement, largestFirst.toReversed(), 'replicas', (from, to, size) => {
-    const isNeeded = from.replicas >= mean.replicas + spare || to.replicas <= mean.replicas - spare;
-    const helps =
-      from.replicas > mean.replicas && to.replicas < mean.replicas && from.replicas - to.replicas > 1;
-    return isNeeded && helps && (size === 0 || (from.bytes - size >= least && to.bytes + size <= most));
-  });
+  shift(
+    placement,
+    largestFirst.toReversed(),
+    ({ replicas }) => replicas,
+    (from, to, size) => {
+      const isNeeded = from.replicas >= mean.replicas + spare || to.replicas <= mean.replicas - spare;
+      const helps =
+        from.replicas > mean.replicas && to.replicas < mean.replicas && from.replicas - to.replicas > 1;
+      return isNeeded && helps && (size === 0 || (from.bytes - size >= least && to.bytes + size <= most));
+    },
+  );
   spreadLeaders(placement);
 }
 
@@ -37,27 +44,28 @@ export function balance(placement: Placement): void {
 function shift(
   placement: Placement,
   partitions: PlacedPartition[],
-  figure: keyof Load,
+  loadOf: (load: Load) => number,
   isWorthIt: (from: LoadedNode, to: LoadedNode, sizeBytes: number) => boolean,
 ): void {
+  const mean = loadOf(placement.mean);
+  const byLoad = (a: Load, b: Load): number => loadOf(a) - loadOf(b);
+  const lightestFirst = placement.open.toSorted(byLoad);
   for (const partition of partitions) {
-    const fullestFirst = partition.replicas
+    const givers = partition.replicas
       .map((id) => placement.node(id))
-      .sort((a, b) => b[figure] - a[figure]);
-    for (const from of fullestFirst) {
-      if (!from.open || from[figure] <= placement.mean[figure]) continue;
-      const others = partition.replicas.filter((id) => id !== from.id);
+      .filter((node) => node.open && loadOf(node) > mean);
+    for (const from of givers.sort(byLoad).reverse()) {
+      const { replicas, sizeBytes } = partition;
+      // What the lightest node of all would not take is not worth a search.
+      if (!isWorthIt(from, lightestFirst[0]!, sizeBytes)) continue;
+      const others = replicas.filter((id) => id !== from.id);
       const mates = placement.rackMates(from, others);
-      let to: LoadedNode | undefined;
-      for (const node of placement.open) {
-        if (
-          node[figure] < (to ?? from)[figure] &&
-          !others.includes(node.id) &&
-          placement.rackMates(node, others) <= mates
-        )
-          to = node;
-      }
-      if (to && isWorthIt(from, to, partition.sizeBytes)) placement.replace(partition, from.id, to.id);
+      const to = lightestFirst.find(
+        (node) => !others.includes(node.id) && placement.rackMates(node, others) <= mates,
+      );
+      if (!to || byLoad(to, from) >= 0 || !isWorthIt(from, to, sizeBytes)) continue;
+      placement.replace(partition, from.id, to.id);
+      lightestFirst.sort(byLoad);
     }
   }
 }

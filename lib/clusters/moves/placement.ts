@@ -34,7 +34,9 @@ export class Placement {
   readonly mean: Load;
 
   constructor(nodes: PlacedNode[], partitions: PlacedPartition[]) {
-    this.nodes = new Map(nodes.map((node) => [node.id, { ...node, bytes: 0, replicas: 0, leaders: 0 }]));
+    this.nodes = new Map(
+      nodes.map(({ id, rack, open }) => [id, { id, rack, open, bytes: 0, replicas: 0, leaders: 0 }]),
+    );
     this.open = [...this.nodes.values()].filter(({ open }) => open);
     this.partitions = partitions.map((partition) => ({ ...partition }));
     for (const partition of this.partitions) this.count(partition, 1);

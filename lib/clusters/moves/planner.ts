@@ -8,7 +8,7 @@ import { type Load, type LoadedNode, type PlacedNode, type PlacedPartition, Plac
 export interface MovePlan {
   moves: Move[];
   nodes: { id: number; rack: string | null; before: Load; after: Load }[];
-  /** How many partitions end up on fewer racks, although they have no fewer replicas. */
+  /** How many partitions a drain leaves on fewer racks. */
   racksLost: number;
 }
 
@@ -34,7 +34,7 @@ export function planMoves(goal: MoveGoal, nodes: PlacedNode[], partitions: Place
     moves,
     nodes: nodes.map(({ id, rack }) => ({ id, rack, before: before.get(id)!, after: after.get(id)! })),
     racksLost: moves.filter(
-      (move) => placement.racksOf(move.after) < Math.min(placement.racksOf(move.before), move.after.length),
+      (move) => goal.goal === 'drain' && placement.racksOf(move.after) < placement.racksOf(move.before),
     ).length,
   };
 }
@@ -78,9 +78,9 @@ function bestHome(
 ): LoadedNode {
   let best: { node: LoadedNode; mates: number; burden: number } | undefined;
   for (const node of placement.open) {
-    if (staying.includes(node.id)) continue;
-    const mates = placement.rackMates(node, staying);
     const burden = placement.burden(node);
+    if ((best?.mates === 0 && burden >= best.burden) || staying.includes(node.id)) continue;
+    const mates = placement.rackMates(node, staying);
     if (!best || mates < best.mates || (mates === best.mates && burden < best.burden))
       best = { node, mates, burden };
   }
