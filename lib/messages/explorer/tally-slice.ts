@@ -1,8 +1,11 @@
 import type { FieldPath } from '@/lib/model/field-path';
 import { sizeOf } from '@/lib/model/message';
+import { asBuffer } from '../bytes';
 import type { Matcher } from '../filters/matcher';
+import type { MessageFields } from '../filters/message-fields';
 import { type Slice, type SliceOutcome, visitMatches } from '../scans/slice';
 import { groupIdOf } from './group-ids';
+import { JsonSkimmer, UNSURE } from './json-skimmer';
 import { emptyFigures, emptyTally, type Tally } from './tally';
 import { addTime } from './timeline';
 
@@ -23,6 +26,19 @@ function numberIn(data: unknown): number {
   return isNumeric ? Number(data) : NaN;
 }
 
+function fieldReader(path: FieldPath, matcher: Matcher): (fields: MessageFields) => unknown {
+  const [root, ...steps] = path;
+  if (root !== 'value' || steps.length === 0 || !steps.every((step) => typeof step === 'string'))
+    return (fields) => fields.at(path);
+  const skimmer = new JsonSkimmer(steps);
+  return (fields) => {
+    const { message } = fields;
+    const data =
+      message.value && matcher.readsPlainly(message) ? skimmer.read(asBuffer(message.value)) : UNSURE;
+    return data === UNSURE ? fields.at(path) : data;
+  };
+}
+
 /** Counts the matches in one slice of a partition. This runs in a worker. */
 export async function tallySlice(
   slice: Slice,
@@ -31,6 +47,7 @@ export async function tallySlice(
 ): Promise<SliceOutcome & { tally: Tally }> {
   const tally = emptyTally();
   const decodes = [by, of].some((path) => path?.[0] === 'value' || path?.[0] === 'key');
+  const [groupOf, figureOf] = [by, of].map((path) => path && fieldReader(path, matcher));
   const outcome = await visitMatches(
     slice,
     matcher,
@@ -45,11 +62,11 @@ export async function tallySlice(
       tally.sizes[32 - Math.clz32(Math.max(0, sizeBytes - 1))]!++;
       addTime(tally.timeline, message.timestampMs);
 
-      const id = by ? groupIdOf(fields.at(by)) : '';
+      const id = groupOf ? groupIdOf(groupOf(fields)) : '';
       let figures = tally.groups.get(id);
       if (!figures) tally.groups.set(id, (figures = emptyFigures()));
       figures[0]++;
-      const number = of ? numberIn(fields.at(of)) : NaN;
+      const number = figureOf ? numberIn(figureOf(fields)) : NaN;
       if (Number.isFinite(number)) {
         figures[1]++;
         figures[2] += number;

@@ -58,6 +58,11 @@ export class Matcher {
     return undefined;
   }
 
+  /** Whether a value that is JSON would be decoded as just that. */
+  readsPlainly(message: StoredMessage): boolean {
+    return (this.filter.decoder ?? 'json') === 'json' && !this.decoders.value.hasSchema(message);
+  }
+
   /** Notes a value that could not be decoded, or else the reason that is given. */
   noteFailure({ message: { partition, offset }, problem }: MessageFields, otherwise?: string): void {
     const reason = problem?.replace(/\.$/, '') ?? otherwise;
