@@ -132,7 +132,7 @@ function Lines({ label, lines }: { label: string; lines: Line[] }): ReactNode {
         <li key={name} className="flex gap-2 px-3 py-1.5 wrap-anywhere">
           <StatusIcon tone={tone} />
           <p>
-            <strong className="font-semibold">{name}</strong> {text}
+            <strong className="block font-semibold">{name}</strong> {text}
           </p>
         </li>
       ))}

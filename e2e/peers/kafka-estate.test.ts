@@ -24,6 +24,7 @@ import { clusterApi, soon } from './support/cluster-contract';
 import { FILE_SINK, startConnect, startRegistry } from './support/companions';
 import { hangTransaction } from './support/hanging-transaction';
 import { startKafka } from './support/kafka-cluster';
+import { sparePorts } from './support/ports';
 import { background, kafkaTool, run } from './support/processes';
 
 let kafka, connect, registry, client, sluice, api, browser, page;
@@ -134,6 +135,36 @@ it('creates a sink, keeps its secret through an edit, and skips only the message
   await inspect('connectors');
   await api.call('connector.delete', target);
   expect(await restOf(connect, 'connectors')).toEqual([]);
+});
+
+it('takes several Connect clusters in the form, and calls the connectors of a silent one unknown', async () => {
+  const [nowhere] = await sparePorts(1);
+  await visit(page, `${sluice.url}/clusters`);
+  await button(page, 'Add a cluster').first().click();
+  await field(dialog(page), 'Name').fill('second');
+  await field(dialog(page), 'Brokers').fill(kafka.brokers[0]);
+  await dialog(page).getByText('Kafka Connect', { exact: true }).click();
+  await field(dialog(page), 'Connect URL').fill(connect.url);
+  await field(dialog(page), 'Connect user name').fill('console');
+  await field(dialog(page), 'Connect password').fill('hunter2');
+  await field(dialog(page), 'Connect 2 URL').fill(connect.url);
+  await field(dialog(page), 'Connect 2 name').fill('cdc');
+  await inspect('connect-form');
+  await dialog(page).locator('[type=submit]').click();
+  await previewed('It may list 0 connectors.');
+  await dialog(page).locator('[type=submit]').click();
+  await expectPage(dialog(page)).toBeHidden();
+  const second = clusterApi(sluice, 'second');
+  expect((await second.call('connector.list')).connectClusters).toEqual(['default', 'cdc']);
+  const { entry, secrets } = await second.call('cluster.settings');
+  expect([secrets, JSON.stringify(entry).includes('hunter2')]).toEqual([['connect.0.password'], false]);
+
+  await second.call('cluster.edit', {
+    body: { ...entry, connect: [{ url: `http://127.0.0.1:${nowhere}` }] },
+  });
+  await visit(page, `${sluice.url}/clusters/second/connectors`);
+  await expectPage(page.getByText('The connectors are unknown')).toBeVisible();
+  await second.call('cluster.remove');
 });
 
 it('explains an incompatible schema, and tells which topics still need one', async () => {
@@ -352,6 +383,7 @@ it('deletes old messages, finds unused topics, and deletes several at once', asy
   await open('unused-topics');
   for (const name of ['old-2', 'old-3']) await field(page, `Select ${name}`).check();
   await expectPage(link(page, 'old-1')).toHaveCount(0);
+  await expectPage(link(page, 'connect-offset')).toHaveCount(0);
   await inspect('unused');
   await button(page, 'Delete').click();
   await previewed('Deleting old-3');

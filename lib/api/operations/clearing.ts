@@ -101,8 +101,12 @@ export const clearingOperations = {
 
   'topic.unused': async ({ managed, query }) => {
     const log = facet(managed, 'log');
+    // A compacted topic is a store, such as Connect's or a registry's, which is read without a group.
     const unread = [...managed.collector.requireView().topics.values()]
-      .filter((topic) => !topic.snapshot.internal && !topic.inRate && !hasReader(topic))
+      .filter(
+        (topic) =>
+          !topic.snapshot.internal && !topic.snapshot.compacted && !topic.inRate && !hasReader(topic),
+      )
       .sort((a, b) => (b.snapshot.sizeBytes ?? 0) - (a.snapshot.sizeBytes ?? 0));
     const sinceMs = Date.now() - query.hours * 3_600_000;
     const written = await sideBySide(unread, LOOKUPS, (topic) =>

@@ -96,7 +96,10 @@ export class ConnectWatch {
     kafka: ClusterSnapshot,
   ): Promise<ConnectorSnapshot> {
     const trace = [status.connector, ...status.tasks].find(({ state }) => state === 'FAILED')?.trace;
-    const secrets = trace ? await this.connect.secretsOf(config) : [];
+    // Where Connect does not tell which settings are secret, any may be.
+    const secrets = trace
+      ? await this.connect.secretsOf(config).catch(() => Object.keys(config).filter((key) => config[key]))
+      : [];
     const shown = ({
       state,
       worker_id: worker = null,

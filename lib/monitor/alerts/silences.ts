@@ -10,7 +10,7 @@ export function isCurrent({ until }: Silence): boolean {
 export function matchesSubject(pattern: string, label: string): boolean {
   const wanted = pattern
     .trim()
-    .replace(/^(Cluster|Node|Topic|Channel|Group)(?= |$)/, (kind) => kind.toLowerCase());
+    .replace(/^(Cluster|Node|Topic|Channel|Group|Queue|Connector)(?= |$)/, (kind) => kind.toLowerCase());
   return matchesPattern(wanted, label) || matchesPattern(wanted, label.slice(label.indexOf(' ') + 1));
 }
 
