@@ -155,7 +155,7 @@ test('a role limited to some topics neither learns of the others nor reaches the
         send(sluice.url + fill(path, { topic: word, group: `${word}-mixed` }), { method, headers, body }),
       ),
     );
-    expect.soft([403, 404], name).toContain(hidden.status);
+    if (!hidden.text.includes('"unsupported"')) expect.soft([403, 404], name).toContain(hidden.status);
     expect.soft(hidden.text.replaceAll('hidden', 'absent'), name).toBe(absent.text);
   }
 

@@ -93,8 +93,6 @@ const reaches: { [Name in Reaching]: (call: Call<Name>) => Scope[] } = {
   'group.resume': groupScopes,
   'group.forgetTopic': groupScopes,
   'group.removeMember': groupScopes,
-  // A group that the caller cannot see may exist all the same, so overwriting takes the whole cluster.
-  'group.copyOffsets': ({ managed }) => [{ cluster: managed.id }],
   'group.reset': (call) => {
     const { body, managed } = call;
     const named = body.to === 'offsets' ? body.offsets : body.topic === undefined ? [] : [body];

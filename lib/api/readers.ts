@@ -5,7 +5,7 @@ import type { JobRecord } from '@/lib/messages/jobs/job-record';
 import { type Asker, type TopicOutline, TopicReader } from '@/lib/messages/reader';
 import { detectPartitioner } from '@/lib/messages/sample';
 import type { MessageDetail, MessageFilter, Partitioner, Partitioning } from '@/lib/model/api/messages';
-import type { MessagePosition } from '@/lib/model/message';
+import type { MessagePosition, StoredMessage } from '@/lib/model/message';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
 import type { ManagedCluster } from '@/lib/registry/managed-cluster';
 import { Refusal } from '@/lib/support/refusal';
@@ -70,6 +70,28 @@ export async function choosePartitioner(
   if (!partitions || ownPartitioner) return null;
   if (chosen) return { partitioner: chosen, detected: false, reason: 'It was chosen.' };
   return detectPartitioner(readerFor(call, {}, 'quick'), call.signal);
+}
+
+/** A channel keeps what it has not finished, even once the topic's retention has let go of it. */
+export async function heldCopy(
+  { cluster: { heldMessages } }: ManagedCluster,
+  topic: string,
+  position: MessagePosition,
+): Promise<StoredMessage | null> {
+  for (const { channel, state: which } of (await heldMessages?.trace(topic, position)) ?? []) {
+    if (which === 'waiting' || which === 'passed') continue;
+    const [held] = (await heldMessages!.list(topic, channel, { which, limit: 1, wholeFrom: position }))
+      .messages;
+    if (held?.headers && held.partition === position.partition && held.offset === position.offset)
+      return {
+        ...position,
+        timestampMs: held.timestampMs!,
+        key: held.key,
+        value: held.value,
+        headers: held.headers,
+      };
+  }
+  return null;
 }
 
 /** Where each channel and group of a topic stands with one message. */

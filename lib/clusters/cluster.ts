@@ -1,5 +1,5 @@
 import type { Capability } from '@/lib/model/capabilities';
-import type { ChannelSettings, HeldMessage, HeldState, ReplayPoint } from '@/lib/model/channel';
+import type { ChannelSettings, HeldMessage, HeldQuery, HeldState, ReplayPoint } from '@/lib/model/channel';
 import type { Acl, Reassignment } from '@/lib/model/kafka-admin';
 import type { MessagePosition, NewMessage, StoredMessage } from '@/lib/model/message';
 import type { ClusterSnapshot, KnownNode } from '@/lib/model/snapshot';
@@ -186,11 +186,11 @@ export interface Rewind {
 }
 
 export interface HeldMessagesFacet {
-  /** In log order. `blocked` lists the messages that others wait behind. `after` is an id. */
+  /** In log order. `blocked` lists the messages that others wait behind. */
   list(
     topic: string,
     channel: string,
-    query: { which: HeldState; limit: number; after?: string },
+    query: HeldQuery,
   ): Promise<{ messages: HeldMessage[]; total: number; next: string | null }>;
   /** Where the messages lie that a selection takes at this moment. */
   choose(topic: string, channel: string, selection: HeldSelection): Promise<OffsetRanges>;

@@ -1,3 +1,5 @@
+import type { Header, MessagePosition } from './message';
+
 export const channelOrders = ['none', 'key', 'partition'] as const;
 export type ChannelOrder = (typeof channelOrders)[number];
 
@@ -46,4 +48,15 @@ export interface HeldMessage {
   /** The first kilobyte. */
   value: Uint8Array | null;
   valueBytes: number | null;
+  /** Only where it was asked for whole. */
+  headers?: Header[];
+}
+
+export interface HeldQuery {
+  which: HeldState;
+  limit: number;
+  /** An id. */
+  after?: string;
+  /** Starts here instead, and gives the messages whole. */
+  wholeFrom?: MessagePosition;
 }

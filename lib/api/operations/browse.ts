@@ -2,10 +2,10 @@ import { browse, getMessage, search } from '@/lib/messages/browse';
 import { isFiltered } from '@/lib/messages/filters/failure';
 import { tailLog, tailStream } from '@/lib/messages/tail';
 import type { Message } from '@/lib/model/api/messages';
-import { invalidField, Refusal } from '@/lib/support/refusal';
+import { invalidField, isRefusal, Refusal } from '@/lib/support/refusal';
 import { facet, findTopic, wholeNumber } from '../lookup';
 import type { Operations } from '../operation';
-import { consumersOf, readerFor } from '../readers';
+import { consumersOf, heldCopy, readerFor } from '../readers';
 
 export const browseOperations = {
   'message.browse': (call) =>
@@ -24,7 +24,13 @@ export const browseOperations = {
       partition: wholeNumber('partition', params.partition),
       offset: wholeNumber('offset', params.offset),
     };
-    const message = await getMessage(readerFor(call, query, 'quick'), position, signal);
+    const reader = readerFor(call, query, 'quick');
+    const message = await getMessage(reader, position, signal).catch(async (error: unknown) => {
+      const held =
+        isRefusal(error) && error.code === 'not_found' && (await heldCopy(managed, params.topic, position));
+      if (!held) throw error;
+      return (await reader.show([held]))[0]!;
+    });
     return { ...message, consumers: await consumersOf(managed, params.topic, position) };
   },
 

@@ -50,7 +50,7 @@ export const upkeepEndpoints = {
     path: `${group}/copy-offsets`,
     summary: 'Give another group, new or without members, this group’s offsets',
     role: 'operator',
-    scope: 'named',
+    scope: 'path',
     facet: 'groups',
     changes: 'cluster',
     payloads: 'none',

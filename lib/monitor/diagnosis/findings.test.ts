@@ -31,6 +31,17 @@ const withGeneration = (generation) => ({
   groups: [groupOf('g', 1, [commitOf('t', 0, 0)], { generation })],
 });
 
+/** Its member shows a sample before the generation that it brings. */
+const jobTwiceAMinute = (s) => ({
+  topics: [topicOf('t', [partitionOf(0, 0)])],
+  groups: [
+    groupOf('g', Number(s % 30 < 5), [commitOf('t', 0, 0)], {
+      generation: Math.ceil(s / 30),
+      state: s % 30 === 0 ? 'PreparingRebalance' : s % 30 < 5 ? 'Stable' : 'Empty',
+    }),
+  ],
+});
+
 const outage = {
   nodes: [nodeOf(1), nodeOf(2), nodeOf(3, { up: false })],
   topics: [
@@ -60,6 +71,7 @@ test.each([
   ['growing dead letters', (s) => withChannel({ dead: s }), ['dead_letters_growing']],
   ['old dead letters', () => withChannel({ dead: 500 }), []],
   ['a rebalance loop', (s) => withGeneration(Math.floor(s / 15)), ['rebalance_loop']],
+  ['a job that joins and leaves', jobTwiceAMinute, []],
   ['the rebalances of one deploy', (s) => withGeneration(Math.min(10, Math.floor(s / 2))), []],
   ['a hot partition', (s) => withRates(s, [10, 900, 10]), ['hot_partition']],
   ['even partitions', (s) => withRates(s, [300, 350, 280]), []],

@@ -1,5 +1,5 @@
 /** What an operator can see of, and do to, the messages that a channel holds. */
-import type { HeldMessage, HeldState } from '@/lib/model/channel';
+import type { HeldMessage, HeldQuery, HeldState } from '@/lib/model/channel';
 import type { MessagePosition } from '@/lib/model/message';
 import { RecordCursor } from '@/lib/wire/records/record-cursor';
 import { wallOffsetMs } from '../clock';
@@ -22,14 +22,16 @@ interface Selection {
 /** In log order. `blocked` lists the messages that others wait behind. */
 export async function listHeld(
   channel: Channel,
-  { which, limit, after }: { which: HeldState; limit: number; after?: string },
+  { which, limit, after, wholeFrom }: HeldQuery,
 ): Promise<{ messages: HeldMessage[]; total: number; next: string | null }> {
   const last = after ? parseMessageId(after) : { partition: 0, offset: -1 };
   const total = which === 'blocked' ? countBlockers(channel) : channel.counts[which];
   const messages: HeldMessage[] = [];
-  const previews = new Previews();
+  const previews = new Previews(wholeFrom !== undefined);
   const { slices } = channel.topic.services;
-  for (const entry of total > 0 ? entriesFrom(channel, { ...last, offset: last.offset + 1 }) : []) {
+  for (const entry of total > 0
+    ? entriesFrom(channel, wholeFrom ?? { ...last, offset: last.offset + 1 })
+    : []) {
     if (slices.isSpent) await slices.pause();
     if (!isHeld(channel, entry, which)) continue;
     if (messages.length === limit) return { messages, total, next: messages.at(-1)?.id ?? null };
@@ -120,7 +122,7 @@ function countBlockers({ lanes }: Channel): number {
   return lanes.flatMap((lane: Lane) => [...lane.queues.values()]).filter(({ length }) => length > 1).length;
 }
 
-type Preview = Pick<HeldMessage, 'timestampMs' | 'key' | 'value' | 'valueBytes'>;
+type Preview = Pick<HeldMessage, 'timestampMs' | 'key' | 'value' | 'valueBytes' | 'headers'>;
 
 function describe(channel: Channel, entry: Entry): Omit<HeldMessage, keyof Preview> {
   const { partition, offset, attempts, state, lastCause, atMs } = entry;
@@ -141,16 +143,21 @@ class Previews {
   private readonly record = new RecordCursor();
   private open: { partition: Partition; batch: ExpandedBatch } | null = null;
 
+  constructor(private readonly whole: boolean) {}
+
   async of(partition: Partition, offset: number): Promise<Preview> {
     const record = await this.find(partition, offset);
     // Copies, since a view would take its whole batch along to another thread.
-    const start = (bytes: Buffer | null | undefined): Uint8Array | null =>
-      bytes ? new Uint8Array(bytes.subarray(0, PREVIEW_BYTES)) : null;
+    const start = (bytes: Uint8Array | null | undefined): Uint8Array | null =>
+      bytes ? new Uint8Array(bytes.subarray(0, this.whole ? undefined : PREVIEW_BYTES)) : null;
     return {
       timestampMs: record?.timestampMs ?? null,
       key: start(record?.key()),
       value: start(record?.value()),
       valueBytes: record?.valueLength ?? null,
+      ...(this.whole && {
+        headers: record?.headers().map(({ name, value }) => ({ name, value: start(value) })),
+      }),
     };
   }
 
