@@ -75,7 +75,7 @@ export function MoveDialog({ goal, onClose }: Closable & { goal: MoveGoal }): Re
           <NumberInput min={1} {...bind('batchSize')} />
         </Field>
         <Field
-          label="Spare nodes"
+          label="Excluded nodes"
           hint="These get no new replicas."
           error={exclude === null && NUMBER_LIST_RULE}
         >

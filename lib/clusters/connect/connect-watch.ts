@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ConnectorSnapshot, type Culprit } from '@/lib/model/connect';
+import type { ConnectorSnapshot, Culprit } from '@/lib/model/connect';
 import type { ClusterSnapshot, Gap } from '@/lib/model/snapshot';
 import { messageOf } from '@/lib/support/words';
 import type { LogFacet } from '../cluster';
