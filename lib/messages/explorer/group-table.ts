@@ -1,5 +1,5 @@
 import TinyQueue from 'tinyqueue';
-import { addFigures, emptyFigures, type Figures } from './tally';
+import { addFigures, emptyFigures, type Figures, figuresAt, type PackedGroups } from './tally';
 
 /** A group takes about this much besides its id. */
 const GROUP_BYTES = 180;
@@ -22,8 +22,9 @@ export class GroupTable {
     return this.groups.size;
   }
 
-  add(more: Map<string, Figures>): void {
-    for (const [id, figures] of more) {
+  add(more: PackedGroups): void {
+    for (const [index, id] of more.ids.entries()) {
+      const figures = figuresAt(more, index);
       addFigures(this.overall, figures);
       const known = this.groups.get(id);
       if (known) addFigures(known, figures);

@@ -6,7 +6,7 @@ import type { MessageFields } from '../filters/message-fields';
 import { type Slice, type SliceOutcome, visitMatches } from '../scans/slice';
 import { groupIdOf } from './group-ids';
 import { JsonSkimmer, UNSURE } from './json-skimmer';
-import { emptyFigures, emptyTally, type Tally } from './tally';
+import { emptyFigures, emptyTally, type Figures, packGroups, type Tally } from './tally';
 import { addTime } from './timeline';
 
 export interface Grouping {
@@ -46,6 +46,7 @@ export async function tallySlice(
   matcher: Matcher,
 ): Promise<SliceOutcome & { tally: Tally }> {
   const tally = emptyTally();
+  const groups = new Map<string, Figures>();
   const decodes = [by, of].some((path) => path?.[0] === 'value' || path?.[0] === 'key');
   const [groupOf, figureOf] = [by, of].map((path) => path && fieldReader(path, matcher));
   const outcome = await visitMatches(
@@ -63,8 +64,8 @@ export async function tallySlice(
       addTime(tally.timeline, message.timestampMs);
 
       const id = groupOf ? groupIdOf(groupOf(fields)) : '';
-      let figures = tally.groups.get(id);
-      if (!figures) tally.groups.set(id, (figures = emptyFigures()));
+      let figures = groups.get(id);
+      if (!figures) groups.set(id, (figures = emptyFigures()));
       figures[0]++;
       const number = figureOf ? numberIn(figureOf(fields)) : NaN;
       if (Number.isFinite(number)) {
@@ -74,9 +75,9 @@ export async function tallySlice(
         figures[4] = Math.max(figures[4], number);
       }
       if (fields.problem) matcher.noteFailure(fields);
-      return tally.groups.size >= MAX_GROUPS;
+      return groups.size >= MAX_GROUPS;
     },
     decodes,
   );
-  return { ...outcome, tally };
+  return { ...outcome, tally: { ...tally, groups: packGroups(groups) } };
 }

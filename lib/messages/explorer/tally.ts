@@ -14,7 +14,7 @@ export interface Tally {
   sizes: number[];
   timeline: Timeline;
   /** By `groupIdOf`. */
-  groups: Map<string, Figures>;
+  groups: PackedGroups;
 }
 
 export function emptyTally(): Tally {
@@ -26,7 +26,7 @@ export function emptyTally(): Tally {
     largestBytes: 0,
     sizes: Array<number>(32).fill(0),
     timeline: emptyTimeline(),
-    groups: new Map(),
+    groups: { ids: [], figures: new Float64Array() },
   };
 }
 
@@ -49,4 +49,24 @@ export function addTotals(into: Tally, more: Tally): void {
   into.largestBytes = Math.max(into.largestBytes, more.largestBytes);
   more.sizes.forEach((count, index) => (into.sizes[index]! += count));
   addTimeline(into.timeline, more.timeline);
+}
+
+/** A map of small arrays takes longer to cross to another thread than it took to count. */
+export interface PackedGroups {
+  ids: string[];
+  figures: Float64Array;
+}
+
+const WIDTH = emptyFigures().length;
+
+export function packGroups(groups: Map<string, Figures>): PackedGroups {
+  const figures = new Float64Array(groups.size * WIDTH);
+  let at = 0;
+  for (const each of groups.values()) for (const figure of each) figures[at++] = figure;
+  return { ids: [...groups.keys()], figures };
+}
+
+export function figuresAt({ figures }: PackedGroups, index: number): Figures {
+  const at = index * WIDTH;
+  return [figures[at]!, figures[at + 1]!, figures[at + 2]!, figures[at + 3]!, figures[at + 4]!];
 }
