@@ -55,7 +55,7 @@ export function GroupPage({ id }: { id: string }): ReactNode {
           />
           <Facts>
             <LagFacts consumer={group} label="Lag" />
-            <Fact label="Members" note={group.protocol && `assigned by ${group.protocol}`}>
+            <Fact label="Members" note={group.protocol && `${group.protocol} strategy`}>
               <Exact value={group.clientCount} />
             </Fact>
           </Facts>

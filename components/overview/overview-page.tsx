@@ -21,7 +21,7 @@ import { Findings } from './findings';
 
 export function OverviewPage(): ReactNode {
   const seesAll = useSeesAll();
-  const { id, can, sampleTraffic, traits } = useCluster();
+  const { id, sampleTraffic, traits } = useCluster();
   const answer = useLive('cluster.overview', { cluster: id });
   return (
     <LoadedPage title="Overview" parent={{ href: links.clusters, label: 'clusters' }} answer={answer}>

@@ -66,6 +66,10 @@ test('no endpoint gives away a masked field', async ({ launch }) => {
     'channel.held': [{ which: 'inFlight' }],
     'job.copy': [{}],
     'mask.try': [],
+    // The bundled broker has none of these. The tests on RabbitMQ and RocketMQ cover them.
+    'queue.peek': [],
+    'queue.rotate': [],
+    'message.find': [],
   };
   async function answerOf(name, query, headers) {
     const { method, path, events } = endpoints[name];

@@ -38,7 +38,7 @@ it('is added in the browser, and gets a queue, an exchange and a binding', async
   const page = await openPage(sluice);
   await visit(page, '/');
   await button(page, 'Add a cluster').click();
-  await button(dialog(page), 'RabbitMQ').click();
+  await field(page, 'Kind').selectOption('RabbitMQ');
   await field(page, 'Name').fill('Shop');
   await field(page, 'Management URLs').fill(
     rabbit.nodes.map(({ http }) => `http://127.0.0.1:${http}`).join(', '),

@@ -1,10 +1,13 @@
+import { execFile } from 'node:child_process';
 import { connect } from 'node:net';
+import { promisify } from 'node:util';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { parse } from 'yaml';
 import { AmqpChannel } from '../../lib/wire/amqp/channel';
 import { AmqpConnection } from '../../lib/wire/amqp/connection';
 import { endpoints } from '../../lib/model/api/endpoints';
-import { startSluice } from '../support/sluice';
+import { sluiceBin, startSluice } from '../support/sluice';
 import { amqpClient } from './support/amqp-client';
 import { clusterApi, clusterContract, soon } from './support/cluster-contract';
 import { rabbitLogin, startRabbit } from './support/rabbitmq-cluster';
@@ -182,6 +185,71 @@ describe('repairing', () => {
     await seen('hoarded', { ready: 4, clientCount: 0 });
   });
 
+  it('makes the cluster match a file, changes nothing the second time, and dumps the same', async () => {
+    const cli = async (input, ...args) => {
+      const running = promisify(execFile)(process.execPath, [sluiceBin, ...args, '--cluster', 'rabbitmq'], {
+        env: { ...process.env, SLUICE_URL: sluice.url },
+      });
+      running.child.stdin.end(input);
+      return (await running).stdout;
+    };
+    const file = {
+      queues: [{ name: 'applied', vhost: 'prod', type: 'quorum', arguments: { 'x-max-length': 5 } }],
+      exchanges: [{ name: 'applied', vhost: 'prod', type: 'topic', arguments: {} }],
+      bindings: [
+        {
+          vhost: 'prod',
+          source: 'applied',
+          destination: 'applied',
+          destinationType: 'queue',
+          routingKey: '1.10',
+          arguments: {},
+        },
+      ],
+    };
+    await cli(JSON.stringify(file), 'apply', '-');
+    await cli(JSON.stringify(file), 'plan', '-');
+    const dumped = parse(await cli('', 'dump'));
+    expect(dumped).not.toHaveProperty('topics');
+    for (const [section, [item]] of Object.entries(file)) expect(dumped[section]).toContainEqual(item);
+    file.queues[0].type = 'classic';
+    await expect(cli(JSON.stringify(file), 'plan', '-')).rejects.toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining('fixed when it is created'),
+    });
+  });
+
+  it('masks what a peek shows, and moves no masked message to where it would lie open', async () => {
+    const { channel, fill, count } = await amqpClient(rabbit);
+    for (const queue of ['payments', 'open']) await channel.assertQueue(queue);
+    await fill('payments', 1, () => ['{"card":"4111111111111111"}']);
+    const guarded = await startSluice({
+      args: ['--headless', '--rabbitmq', rabbit.urlWithLogin],
+      config: { masking: [{ topics: ['pay*'], fields: ['card'] }] },
+    });
+    onTestFinished(() => guarded.stop());
+    const staff = clusterApi(
+      { api: guarded.apiWith(await guarded.bearer('staff', [{ role: 'operator' }])) },
+      'rabbitmq',
+    );
+    for (const name of ['queue.peek', 'queue.rotate']) {
+      expect((await staff.call(name, { queue: 'payments', body: {} })).messages).toMatchObject([
+        { value: '{"card":"[masked]"}' },
+      ]);
+      expect((await staff.call(name, { queue: 'payments', body: { text: '4111' } })).matched).toBe(0);
+    }
+    const job = await staff.call('queue.move', {
+      queue: 'payments',
+      body: { destination: { cluster: 'rabbitmq', topic: 'open' } },
+    });
+    expect(await ended(job, staff)).toMatchObject({
+      state: 'failed',
+      copied: 0,
+      error: expect.stringContaining('lacks the masks'),
+    });
+    expect([await count('payments'), await count('open')]).toEqual([1, 0]);
+  });
+
   it('keeps a role to its vhost', async () => {
     const guarded = await startSluice({ args: ['--headless', '--rabbitmq', rabbit.urlWithLogin] });
     onTestFinished(() => guarded.stop());
@@ -306,11 +374,6 @@ describe('looking without harm', () => {
       true,
       [],
     ]);
-    console.log(
-      JSON.stringify(
-        await api.call('message.browse', { topic, query: { filter: 'value.index % 10000 == 9999' } }),
-      ),
-    );
     const events = await api.tail(topic);
     await fill(topic, 1);
     await soon(() => expect(events.messages).toMatchObject([{ offset: '20000' }]));

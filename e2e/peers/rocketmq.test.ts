@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { button, dialog, field, goTo, link, rows, submit, visit } from '../journeys/support/console';
+import { button, dialog, field, goTo, heading, link, rows, submit, visit } from '../journeys/support/console';
 import { startSluice } from '../support/sluice';
 import { accessibilityProblems, expectPage, openPage, screenshot } from './support/browser';
 import { clusterApi, clusterContract, soon } from './support/cluster-contract';
@@ -91,8 +91,9 @@ it('names the message that blocks an ordered consumer, and skips it from the pag
   await visit(page, '/clusters/rocketmq');
   await screenshot(page, 'rocket-overview');
   await link(page, group).first().click();
+  await expectPage(heading(page)).toHaveText(group);
   await link(page, 'Open the message').click();
-  await expectPage(page.getByRole('complementary').or(dialog(page)).last()).toContainText('poison');
+  await expectPage(page.getByRole('region', { name: 'Partition 0, offset 2' })).toContainText('poison');
   await screenshot(page, 'rocket-message');
   await page.goBack();
   await page.getByRole('button', { name: /^Skip/ }).first().click();
@@ -152,7 +153,13 @@ it('pauses a group, and rewinds it after a preview', async () => {
   await api.publish(topic, 'a', 'b');
   const { lines } = consumer('concurrent', topic, group, 'none');
   await soon(() => expect(lines).toHaveLength(3));
-  await groupIs(group, { lag: 0 });
+  await soon(async () => {
+    const { partitions } = await api.call('group.get', { group });
+    expect(partitions.filter((row) => row.topic === topic).map(({ committed }) => committed)).toEqual([
+      '1',
+      '1',
+    ]);
+  });
   await api.call('group.pause', { group });
   await api.publish(topic, 'c', 'd');
   await groupIs(group, { verdict: 'paused', lag: 2 });
@@ -208,7 +215,7 @@ it('is added in the browser, with TLS and signed requests', async () => {
   const page = await openPage(sluice);
   await visit(page, '/clusters');
   await button(page, 'Add a cluster').click();
-  await button(dialog(page), 'RocketMQ').click();
+  await field(page, 'Kind').selectOption('RocketMQ');
   await field(page, 'Name').fill('Signed');
   await field(page, 'Name servers').fill(signed.nameServer);
   await field(page, 'Use TLS').first().check();
@@ -227,4 +234,19 @@ it('is added in the browser, with TLS and signed requests', async () => {
   expect((await added.call('message.browse', { topic: 'secured' })).messages).toMatchObject([
     { value: 'hello' },
   ]);
+});
+
+it('lets nobody probe a masked topic through the index', async () => {
+  const guarded = await startSluice({
+    args: ['--headless', '--rocketmq', rocket.nameServer],
+    config: { masking: [{ topics: ['keyed'], fields: ['card'] }] },
+  });
+  onTestFinished(() => guarded.stop());
+  const staff = clusterApi(
+    { api: guarded.apiWith(await guarded.bearer('staff', [{ role: 'reader' }])) },
+    'rocketmq',
+  );
+  await expect(
+    staff.call('message.find', { topic: 'keyed', query: { key: 'order-3' } }),
+  ).rejects.toMatchObject({ status: 403 });
 });

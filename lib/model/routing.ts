@@ -17,6 +17,7 @@ export interface Exchange {
   autoDelete: boolean;
   /** Only other exchanges may publish to it. */
   internal: boolean;
+  arguments: Arguments;
   /** Where messages go that match no binding. */
   alternate: string | null;
   inRate: number | null;

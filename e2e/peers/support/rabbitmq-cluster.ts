@@ -38,7 +38,7 @@ export async function startRabbit({ size = 1, settings = {} } = {}) {
   const epmd = endWithUs(spawn('epmd', [], { env: { ...process.env, ...common }, stdio: 'ignore' }));
 
   const names = Array.from({ length: size }, (_, index) => `rabbit${index + 1}@localhost`);
-  const nodes = names.map((name) => {
+  const nodes = names.map((name, place) => {
     const [amqp, http, amqps, https, distribution, tool] = ports.splice(0, 6);
     const home = join(directory, name);
     mkdirSync(home);
@@ -57,10 +57,13 @@ export async function startRabbit({ size = 1, settings = {} } = {}) {
       'distribution.listener.interface': '127.0.0.1',
       default_user: rabbitLogin.username,
       default_pass: rabbitLogin.password,
-      ...(size > 1 && {
+      // A node that is told of later ones waits a minute and a half for them.
+      ...(place > 0 && {
         'cluster_formation.peer_discovery_backend': 'classic_config',
         ...Object.fromEntries(
-          names.map((each, index) => [`cluster_formation.classic_config.nodes.${index + 1}`, each]),
+          names
+            .slice(0, place + 1)
+            .map((each, index) => [`cluster_formation.classic_config.nodes.${index + 1}`, each]),
         ),
       }),
       ...settings,

@@ -1,5 +1,5 @@
+import { sumBy } from 'es-toolkit';
 import type { DeadLetterSpan } from '@/lib/clusters/cluster';
-import { countOffsets } from '@/lib/messages/scans/partition-reader';
 import { counted } from '@/lib/support/words';
 import { facet, findGroup } from '../lookup';
 import type { Call, Operations } from '../operation';
@@ -43,7 +43,7 @@ export const groupFailureOperations = {
   'group.replayDead': async (call) => {
     const { managed, params, change } = call;
     const spans = await chosenSpans(call);
-    const messages = countOffsets(spans);
+    const messages = sumBy(spans, ({ low, high }) => high - low);
     return {
       preview: {
         messages,
@@ -57,7 +57,7 @@ export const groupFailureOperations = {
   'group.dismissDead': async (call) => {
     const { managed, params } = call;
     const spans = await chosenSpans(call);
-    const messages = countOffsets(spans);
+    const messages = sumBy(spans, ({ low, high }) => high - low);
     return {
       preview: {
         messages,

@@ -28,8 +28,8 @@ function findQueue(managed: ManagedCluster, params: { topic: string }): QueueTra
 
 function rowOf(tracker: QueueTracker): QueueRow {
   const { name: queue, vhost } = unqualify(tracker.subject.name);
-  const { type, purpose, ready, unacknowledged } = tracker.queue;
-  return { ...tracker.row(), queue, vhost, type, purpose, ready, unacknowledged };
+  const { type, durable, exclusive, purpose, ready, unacknowledged } = tracker.queue;
+  return { ...tracker.row(), queue, vhost, type, durable, exclusive, purpose, ready, unacknowledged };
 }
 
 /** With the count of this moment, since the server's own is seconds old. */
@@ -87,14 +87,12 @@ export const queueOperations = {
 
   'queue.get': ({ managed, params }) => {
     const tracker = findQueue(managed, params);
-    const { durable, exclusive, limit, deadLetterExchange, deliveryLimit, consumers } = tracker.queue;
+    const { limit, deadLetterExchange, deliveryLimit, consumers } = tracker.queue;
     const { sizeBytes, partitions } = findTopic(managed, params).snapshot;
     const { leader, replicas, isr } = partitions[0]!;
     const full = new Map(tracker.holders.map(({ id, forMs }) => [id, forMs]));
     return {
       ...rowOf(tracker),
-      durable,
-      exclusive,
       sizeBytes,
       redeliveryRate: tracker.requeues.rate,
       limit,

@@ -3,6 +3,7 @@ import { text } from 'node:stream/consumers';
 import { isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { Failure } from '../failure';
+import { bindings, exchanges, queues } from './queues';
 import { quotas } from './quotas';
 import type { Resource } from './resource';
 import { acls, alertRules } from './rules';
@@ -10,7 +11,17 @@ import { schemas } from './schemas';
 import { channels, topics } from './topics';
 
 /** The file's sections, each after those that it depends on. */
-export const resources: Record<string, Resource> = { topics, channels, schemas, acls, quotas, alertRules };
+export const resources: Record<string, Resource> = {
+  topics,
+  channels,
+  queues,
+  exchanges,
+  bindings,
+  schemas,
+  acls,
+  quotas,
+  alertRules,
+};
 
 export type Sections = Record<string, unknown[] | undefined>;
 
@@ -25,6 +36,10 @@ const TEXT_FIELDS = [
   'subject',
   'user',
   'clientId',
+  'vhost',
+  'source',
+  'destination',
+  'routingKey',
 ];
 
 const fileSchema = z.strictObject(

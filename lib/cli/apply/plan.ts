@@ -31,8 +31,9 @@ export async function openLive(connection: Connection, prune = false): Promise<L
   };
 }
 
-const supports = ({ cluster }: Live, { needs }: Resource): boolean =>
-  needs === null || cluster.capabilities.includes(needs);
+const supports = ({ cluster }: Live, { needs, unless }: Resource): boolean =>
+  (needs === null || cluster.capabilities.includes(needs)) &&
+  !(unless && cluster.capabilities.includes(unless));
 
 /** Deletions come last and in reverse, so that a channel goes before its topic. */
 export async function planSteps(live: Live, sections: Sections): Promise<Step[]> {
@@ -46,7 +47,9 @@ export async function planSteps(live: Live, sections: Sections): Promise<Step[]>
         steps.push({
           subject: key,
           action: 'impossible',
-          detail: `This cluster cannot ${abilities[resource.needs!]}.`,
+          detail: resource.needs
+            ? `This cluster cannot ${abilities[resource.needs]}.`
+            : `On this cluster, use the section ${resource.unless}.`,
         });
       continue;
     }

@@ -29,6 +29,8 @@ export interface Resource<Item = unknown> {
   /** For the plan, such as `topic`. */
   noun: string;
   needs: Capability | null;
+  /** A cluster that can do this keeps the same things in another section. */
+  unless?: Capability;
   schema: z.ZodType<Item>;
   idOf(item: Item): string;
   /** What exists, in the file's terms. Details that cost a call each are needed only of the `wanted`, if given. */

@@ -73,6 +73,7 @@ function configChange(
 export const topics: Resource<Topic> = {
   noun: 'topic',
   needs: null,
+  unless: 'queues',
   schema: newTopic,
   idOf: ({ name }) => name,
 

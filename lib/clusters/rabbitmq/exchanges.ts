@@ -39,6 +39,7 @@ export class Exchanges implements ExchangesFacet {
           type,
           durable,
           internal,
+          arguments: rest.arguments,
           autoDelete: rest.auto_delete,
           alternate: typeof alternate === 'string' ? alternate || DEFAULT_EXCHANGE : null,
           inRate: rates?.publish_in_details?.rate ?? null,

@@ -138,15 +138,19 @@ export class GroupFigures {
         if (!droped) owners.set(`${topic}@${brokerName}@${queueId}`, clientId);
       }
     }
-    return [...topics].sort().flatMap((topic) =>
-      this.topology.knownQueues(topic).map(({ partition, broker, queueId }) => ({
-        topic,
-        partition,
-        committed:
-          all.find((each) => each.broker === broker)?.commits[`${topic}@${group}`]?.[queueId] ?? null,
-        owner: owners.get(`${topic}@${broker.name}@${queueId}`) ?? null,
-        nextTimestampMs: null,
-      })),
-    );
+    // Lists name a group by its first topic, which should not be that of its retries.
+    const isRetry = (topic: string): number => Number(topic === retryTopicOf(group));
+    return [...topics]
+      .sort((a, b) => isRetry(a) - isRetry(b) || a.localeCompare(b))
+      .flatMap((topic) =>
+        this.topology.knownQueues(topic).map(({ partition, broker, queueId }) => ({
+          topic,
+          partition,
+          committed:
+            all.find((each) => each.broker === broker)?.commits[`${topic}@${group}`]?.[queueId] ?? null,
+          owner: owners.get(`${topic}@${broker.name}@${queueId}`) ?? null,
+          nextTimestampMs: null,
+        })),
+      );
   }
 }

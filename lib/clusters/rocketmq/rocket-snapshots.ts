@@ -55,6 +55,8 @@ export class RocketSnapshots {
       ),
     );
     const names = new Set(topology.brokers.flatMap(({ topics }) => Object.keys(topics)));
+    // Every broker makes it for its own load tests, with 1,024 queues that would all have to be polled.
+    names.delete('BenchmarkTest');
     const [topics, groups] = await Promise.all([
       Promise.all([...names].map((name) => this.topic(name, figures))),
       this.groups.snapshots(commits),

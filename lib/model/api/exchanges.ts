@@ -16,6 +16,7 @@ export const exchangeRow = z.object({
   durable: z.boolean(),
   autoDelete: z.boolean().describe('It goes with its last binding.'),
   internal: z.boolean().describe('Only other exchanges may publish to it.'),
+  arguments: settings,
   alternate: optionalText.describe('The exchange that gets what matches no binding.'),
   inRate: figure,
   outRate: figure,

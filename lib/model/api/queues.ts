@@ -32,6 +32,8 @@ export const queueRow = consumerRow.extend({
   queue: z.string().describe('Its name within its vhost.'),
   vhost,
   type: z.string().describe('Such as `classic`, `quorum` or `stream`.'),
+  durable: z.boolean(),
+  exclusive: z.boolean().describe('It belongs to one connection, and ends with it.'),
   purpose: z
     .enum(['work', 'deadLetters', 'delay'])
     .describe('As inferred from where other queues send their dead letters.'),
@@ -56,8 +58,6 @@ const queueConsumer = z.object({
 });
 
 export const queueDetail = queueRow.extend({
-  durable: z.boolean(),
-  exclusive: z.boolean().describe('It belongs to one connection, and ends with it.'),
   sizeBytes: figure,
   redeliveryRate: figure.describe('Messages delivered again, a second.'),
   limit: z

@@ -28,7 +28,7 @@ export class AmqpChannel {
   private published = 0;
   private readonly unconfirmed = new Map<
     number,
-    { message: AmqpMessage; returned: boolean; settle(confirm: Confirm | Error): void }
+    { message: AmqpMessage; returned: boolean; settle: (confirm: Confirm | Error) => void }
   >();
   private onDelivery: ((delivery: Delivery) => void) | undefined;
 
