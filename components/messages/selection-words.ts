@@ -15,7 +15,7 @@ export function describeRange({ partition, from, until }: MessageSelection, zone
 }
 
 /** Names all that narrows a selection, so that nothing is sent by a rule that its sender did not see. */
-export function describeSelection(selection: MessageSelection, zone: Zone): string {
+export function describeSelection(selection: MessageSelection, zone: Zone, noun = 'topic'): string {
   const { text, regex, ignoreCase, key, header, filter } = selection;
   const conditions = [
     text && `${regex ? 'the pattern' : 'the text'} “${text}”${ignoreCase ? ' in any case' : ''}`,
@@ -24,5 +24,5 @@ export function describeSelection(selection: MessageSelection, zone: Zone): stri
     filter,
   ].filter(Boolean);
   const which = conditions.length > 0 ? `Messages with ${conditions.join(' and ')}` : 'All messages';
-  return `${which}, ${describeRange(selection, zone) || 'in the whole topic'}`;
+  return `${which}, ${describeRange(selection, zone) || `in the whole ${noun}`}`;
 }

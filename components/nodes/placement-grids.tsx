@@ -9,6 +9,7 @@ import { ForceElectionButton } from './force-election';
 import { PartitionStatus } from '@/components/health/health';
 import { Button } from '@/components/ui/button';
 import { Count, Unknown } from '@/components/ui/figures';
+import { capitalise } from '@/components/ui/format';
 import { NameLink } from '@/components/ui/name';
 import { StatusIcon } from '@/components/ui/status';
 import { LiveTable } from '@/components/ui/table/live-table';
@@ -29,7 +30,10 @@ export interface GridProps {
 }
 
 export function PartitionGrid({ nodes, query, empty, footer }: GridProps): ReactNode {
-  const cluster = useCluster().id;
+  const {
+    id: cluster,
+    traits: { nouns, has },
+  } = useCluster();
   const answer = useLive('partition.list', { cluster, query });
   return (
     <Loaded answer={answer} height="h-64">
@@ -44,12 +48,12 @@ export function PartitionGrid({ nodes, query, empty, footer }: GridProps): React
           footer={footer('partition', total)}
           columns={[
             {
-              header: 'Topic',
+              header: capitalise(nouns.topic),
               phone: 'auto',
               // A phone has no room for the columns of numbers and states.
               cell: ({ topic, id, state }) => (
                 <span
-                  data-suffix={`/${id}`}
+                  data-suffix={has.partitions && `/${id}`}
                   className="flex items-center max-sm:after:content-[attr(data-suffix)]"
                 >
                   {state === 'offline' && (
@@ -61,7 +65,12 @@ export function PartitionGrid({ nodes, query, empty, footer }: GridProps): React
                 </span>
               ),
             },
-            { header: 'Partition', width: 80, numeric: true, cell: (row) => row.id },
+            has.partitions === true && {
+              header: capitalise(nouns.partition),
+              width: 104,
+              numeric: true,
+              cell: (row) => row.label ?? row.id,
+            },
             { header: 'State', width: 160, cell: (row) => <PartitionStatus state={row.state} /> },
             {
               header: 'In sync',
@@ -75,7 +84,7 @@ export function PartitionGrid({ nodes, query, empty, footer }: GridProps): React
             },
             ...nodes.map((node) => ({
               header: nodeName(node.id),
-              width: nodes.length > 6 ? 80 : 120,
+              width: typeof node.id === 'string' ? 160 : nodes.length > 6 ? 80 : 120,
               phone: 58,
               cell: (row: PartitionRow) => <Replica partition={row} node={node} />,
             })),
@@ -96,7 +105,7 @@ export function PartitionGrid({ nodes, query, empty, footer }: GridProps): React
 }
 
 function Replica({ partition, node }: { partition: PartitionRow; node: NodeRow }): ReactNode {
-  const id = Number(node.id);
+  const { id } = node;
   const position = partition.replicas.indexOf(id);
   if (position < 0) return null;
   if (!node.up) return <ReplicaMark as="down" />;

@@ -56,7 +56,7 @@ export function MoveDialog({ target, queue, selection, death, onClose }: MoveDia
       onClose={onClose}
     >
       <p className="font-semibold wrap-anywhere">
-        {describeSelection({ ...selection, from: 'earliest' }, useZone())}
+        {describeSelection({ ...selection, from: 'earliest' }, useZone(), 'queue')}
         {death && `, that died in ${death.origin} as ${death.reason}`}.
       </p>
       <Segments

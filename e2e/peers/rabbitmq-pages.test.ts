@@ -161,6 +161,7 @@ it('goes on through another node, says which is safe to stop, and names a minori
   await soon(() => api.publish('invoices', 'still taken'));
   const page = await openPage(sluice);
   await visit(page, '/clusters/shop/nodes');
+  await expectPage(rows(page, 'Partitions by nodes').getByRole('img', { name: 'Leader' })).toHaveCount(1);
   await look(page, 'nodes');
   await rabbit.kill(1);
   await soon(async () =>

@@ -14,7 +14,7 @@ function worstState({ states }: TopicTracker): PartitionState {
 
 function isOn(node: string, { snapshot: { partitions, byNode = [] } }: TopicTracker): boolean {
   return (
-    partitions.some(({ replicas }) => replicas.includes(Number(node))) ||
+    partitions.some(({ replicas }) => replicas.map(String).includes(node)) ||
     byNode.some((queue) => String(queue.node) === node)
   );
 }
@@ -58,7 +58,7 @@ export const placementOperations = {
       if (query.problems && state === 'healthy') continue;
       for (const topic of named) {
         for (const partition of topic.states[state] > 0 ? topic.snapshot.partitions : []) {
-          if (query.node !== undefined && !partition.replicas.includes(Number(query.node))) continue;
+          if (query.node !== undefined && !partition.replicas.map(String).includes(query.node)) continue;
           if (partitionState(partition, topic.snapshot) === state) chosen.push({ topic, partition });
         }
       }

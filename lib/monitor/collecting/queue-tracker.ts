@@ -72,7 +72,9 @@ export class QueueTracker extends ChannelTracker {
 
   /** The first message's own timestamp, where its publisher set one. */
   private age({ shown: { age, backlog } }: ConsumerReading): Age | null {
-    const { headTimestampMs } = this.queue;
+    const { headTimestampMs, ready } = this.queue;
+    // What is kept on purpose has waited too, though it is nobody's backlog.
+    if (!backlog && ready) return null;
     return backlog && headTimestampMs !== null ? ageSince(headTimestampMs, this.atMs) : age;
   }
 }
