@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { API_ROOT } from '@/lib/model/api/client';
 import type { Endpoint } from '@/lib/model/api/endpoint';
 import { endpoints } from '@/lib/model/api/endpoints';
+import { glossary } from '@/lib/model/api/glossary';
 import { errorBody } from '@/lib/model/api/values';
 import { fullQuery } from './request';
 
@@ -33,8 +34,16 @@ export function openApiDocument({ version, basePath }: { version: string; basePa
   };
 }
 
+function describeFields(node: unknown): void {
+  if (typeof node !== 'object' || node === null) return;
+  const { properties = {}, ...rest } = node as { properties?: Record<string, { description?: string }> };
+  for (const [name, field] of Object.entries(properties)) field.description ??= glossary[name];
+  [...Object.values(properties), ...Object.values(rest)].forEach(describeFields);
+}
+
 function jsonSchema(schema: z.ZodType, io: 'input' | 'output'): z.core.JSONSchema.JSONSchema {
   const result = z.toJSONSchema(schema, { io });
+  describeFields(result);
   delete result.$schema;
   return result;
 }
@@ -48,7 +57,7 @@ function parameters(endpoint: Endpoint): object[] {
     name,
     in: 'path',
     required: true,
-    schema: { type: 'string' },
+    schema: { type: 'string', description: glossary[name!] },
   }));
   const query = Object.entries(jsonSchema(fullQuery(endpoint), 'output').properties ?? {});
   return [...inPath, ...query.map(([name, schema]) => ({ name, in: 'query', schema }))];
