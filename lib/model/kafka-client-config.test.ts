@@ -78,3 +78,12 @@ test('says what it could not carry over', () => {
     expect.stringContaining('ssl.ca.location names a file'),
   ]);
 });
+
+test('MSK’s region is read off its brokers', () => {
+  const text =
+    'bootstrap.servers=b-1.x.c2.kafka.eu-west-1.amazonaws.com:9098\nsecurity.protocol=SASL_SSL\nsasl.mechanism=AWS_MSK_IAM';
+  expect(readKafkaClientConfig(text).values).toMatchObject({
+    'kafka.sasl.mechanism': 'AWS_MSK_IAM',
+    'kafka.sasl.region': 'eu-west-1',
+  });
+});

@@ -67,6 +67,8 @@ export function readKafkaClientConfig(text: string, mechanisms: string[]): Paste
     : '';
   if (mechanisms.includes(mechanism)) values['kafka.sasl.mechanism'] = mechanism;
   else notes.push(`Sluice cannot log in with ${mechanism}. Choose another login.`);
+  const region = /\.([\w-]+)\.amazonaws\.com/.exec(first('bootstrap.servers') ?? '')?.[1];
+  if (mechanism === 'AWS_MSK_IAM' && region) values['kafka.sasl.region'] = region;
 
   const [, username, password] =
     /^([^:]*):(.*)$/.exec(first('basic.auth.user.info', 'schema.registry.basic.auth.user.info') ?? '') ?? [];
