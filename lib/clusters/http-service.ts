@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { HttpServiceSettings } from '@/lib/model/http-service';
 import { Refusal, type RefusalCode } from '@/lib/support/refusal';
@@ -9,6 +10,7 @@ import { readBody } from './read-body';
 import { tlsOptions } from './settings';
 
 const TIMEOUT_MS = { read: 8000, change: 40_000 };
+const RETRY = { times: 20, afterMs: 500 };
 const refusals: Record<number, RefusalCode> = {
   400: 'invalid_request',
   401: 'forbidden',
@@ -68,6 +70,8 @@ export class HttpService {
   constructor(
     private readonly label: string,
     private readonly settings: HttpServiceSettings,
+    /** What the service says when it has done nothing, and wants to be asked again. */
+    private readonly busy?: RegExp,
   ) {}
 
   async call<Answer>(
@@ -75,6 +79,7 @@ export class HttpService {
     path: string,
     shape: z.ZodType<Answer>,
     body?: unknown,
+    retries = RETRY.times,
   ): Promise<Answer> {
     const timeoutMs = method === 'GET' ? TIMEOUT_MS.read : TIMEOUT_MS.change;
     const reply = await send(this.settings, { method, path, body, timeoutMs }).catch((error: Error) => {
@@ -90,6 +95,8 @@ export class HttpService {
     });
     if (reply.status >= 300) {
       const reason = failure.safeParse(reply.body).data?.message.slice(0, 2000) ?? '';
+      if (retries > 0 && this.busy?.test(reason))
+        return sleep(RETRY.afterMs).then(() => this.call(method, path, shape, body, retries - 1));
       throw new Refusal(
         refusals[reply.status] ?? 'unavailable',
         `${this.label} refused (${reply.status}). ${reason}`.trim(),

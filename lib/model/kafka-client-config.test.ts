@@ -82,7 +82,7 @@ test('says what it could not carry over', () => {
 test('MSK’s region is read off its brokers', () => {
   const text =
     'bootstrap.servers=b-1.x.c2.kafka.eu-west-1.amazonaws.com:9098\nsecurity.protocol=SASL_SSL\nsasl.mechanism=AWS_MSK_IAM';
-  expect(readKafkaClientConfig(text).values).toMatchObject({
+  expect(readKafkaClientConfig(text, ['AWS_MSK_IAM']).values).toMatchObject({
     'kafka.sasl.mechanism': 'AWS_MSK_IAM',
     'kafka.sasl.region': 'eu-west-1',
   });

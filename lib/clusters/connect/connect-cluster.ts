@@ -8,6 +8,7 @@ import { scrub, secretsOf } from './secrets';
 import type { ConnectSettings } from './settings';
 
 const PLUGIN_FRESH_MS = 10 * 60_000;
+const REBALANCING = /rebalance is expected|Cannot complete request (momentarily|because of a conflicting)/;
 const SETTLE = { limitMs: 30_000, stepMs: 200 };
 
 /** The REST API of one Connect cluster. What it gives holds secrets, unless it says otherwise. */
@@ -23,7 +24,7 @@ export class ConnectCluster {
 
   constructor(settings: ConnectSettings[number]) {
     this.name = settings.name;
-    this.http = new HttpService(`Connect (${settings.name})`, settings);
+    this.http = new HttpService(`Connect (${settings.name})`, settings, REBALANCING);
   }
 
   all(): Promise<z.infer<typeof answers.expanded>> {

@@ -54,6 +54,8 @@ export class Subscription {
   abandoned = false;
   everCommitted = false;
   private consumed = 0;
+  /** How many partitions the topic had when the group was first seen with a commit on it. */
+  private partitionsAtFirst: number | undefined;
 
   constructor(public topic: TopicTracker) {}
 
@@ -83,8 +85,12 @@ export class Subscription {
     const totals = (this.totals = new Totals());
     const lastReadMs = this.lastReadByOwner();
     for (const entry of this.entries) {
+      const isNew =
+        !this.progress[entry.partition] && entry.partition >= (this.partitionsAtFirst ?? Infinity);
       const progress = (this.progress[entry.partition] ??= new PartitionProgress());
       const log = this.topic.partition(entry.partition);
+      // A partition that was added under a running group holds nothing from before the group.
+      if (isNew) progress.startAt(0);
       const ownerReadMs = lastReadMs?.get(entry.owner);
       if (entry.committed !== null) this.everCommitted = true;
       // The group has read a message that is no newer than this partition's last, so it did not start after that.
@@ -108,6 +114,7 @@ export class Subscription {
         otherwiseAt: progress.undetermined > 0 ? firstOffset + progress.undetermined : null,
       };
     }
+    if (this.everCommitted) this.partitionsAtFirst ??= this.topic.snapshot.partitions.length;
     if (now.elapsedMs === null) return;
     if (countersBroken) this.out.reset();
     this.out.read(now.atMs, (this.consumed += totals.finished));
