@@ -87,3 +87,8 @@ test('MSK’s region is read off its brokers', () => {
     'kafka.sasl.region': 'eu-west-1',
   });
 });
+
+it('takes the quotes off a value, but not off a password', () => {
+  const { values } = readKafkaClientConfig('bootstrap.servers="a:9092"\nsasl.password="p"', []);
+  expect(values).toMatchObject({ 'kafka.brokers': 'a:9092', 'kafka.sasl.password': '"p"' });
+});

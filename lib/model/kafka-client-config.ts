@@ -80,6 +80,11 @@ export function readKafkaClientConfig(text: string, mechanisms: string[]): Paste
   return { values, notes };
 }
 
+/** People quote values out of habit. In a secret, quotes may be meant. */
+function unquoted(name: string, value: string): string {
+  return /password|secret/i.test(name) ? value : value.replace(/^"(.*)"$/s, '$1');
+}
+
 /** Only Java reads a backslash as an escape. To librdkafka it is part of the password. */
 function readProperties(text: string): Properties {
   const isJava = /^\s*(sasl\.jaas\.config|ssl\.(trust|key)store\.(type|key|certificate))/im.test(text);
@@ -87,7 +92,7 @@ function readProperties(text: string): Properties {
     ? Object.entries(parseProperties(text) as Record<string, string>)
     : text.split(/\r\n?|\n/).flatMap(readLine);
   const properties: Properties = Object.fromEntries(
-    pairs.map(([name, value]) => [name.trim().toLowerCase(), value.trim()]),
+    pairs.map(([name, value]) => [name.trim().toLowerCase(), unquoted(name, value.trim())]),
   );
   const extensions: string[] = [];
   const jaasOption = /([\w.]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s;]+))/g;
