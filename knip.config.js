@@ -4,7 +4,7 @@ import { serverEntries } from './scripts/bundle.js';
 export default {
   entry: [
     ...Object.values(serverEntries),
-    'bench/main.ts',
+    'bench/{main,bystander-client}.ts',
     'e2e/drills/main.ts',
     'scripts/*.{js,cjs}',
     'e2e/**/*.{spec,test}.ts',

@@ -88,7 +88,7 @@ test('MSK’s region is read off its brokers', () => {
   });
 });
 
-it('takes the quotes off a value, but not off a password', () => {
+test('takes the quotes off a value, but not off a password', () => {
   const { values } = readKafkaClientConfig('bootstrap.servers="a:9092"\nsasl.password="p"', []);
   expect(values).toMatchObject({ 'kafka.brokers': 'a:9092', 'kafka.sasl.password': '"p"' });
 });

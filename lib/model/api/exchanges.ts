@@ -71,7 +71,6 @@ export const connectionRow = z.object({
   channels: figure.describe('How many it has open.'),
   connectedAt: time.nullable(),
 });
-export type ConnectionRow = z.infer<typeof connectionRow>;
 
 const cluster = '/clusters/{cluster}';
 const exchange = `${cluster}/exchanges/{exchange}` as const;
