@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { existsSync } from 'node:fs';
+import module from 'node:module';
 
 const entry = new URL('../dist/main.js', import.meta.url);
 if (!existsSync(entry)) {
@@ -8,5 +9,7 @@ if (!existsSync(entry)) {
   );
   process.exit(1);
 }
+// From Node 22 on.
+module.enableCompileCache?.();
 const { main } = await import(entry.href);
 await main(process.argv);

@@ -136,7 +136,7 @@ export class Dispatcher {
     // A preview states what will be lost, so it needs the figures of this moment.
     if (endpoint.preview) managed?.collector.invalidate();
     // A stream of publishes would otherwise wait for a sample each.
-    if (endpoint.changes !== 'traffic') await managed?.collector.settle({ eager: !watched });
+    if (endpoint.changes !== 'traffic') await managed?.collector.settle({ eager: !watched, attended: true });
 
     const call = {
       params,

@@ -2,8 +2,8 @@
 import type { BorrowedMessage, Loan } from '@/lib/clusters/queue-facets';
 import type { DeathFilter } from '@/lib/model/api/jobs';
 import type { Peek, PeekRequest } from '@/lib/model/api/queues';
+import { NO_POSITION } from '@/lib/model/message';
 import { describeFilterFailure, isFiltered } from './filters/failure';
-import { NO_POSITION } from './present';
 import type { TopicReader } from './reader';
 import { pack } from './scans/packed-messages';
 

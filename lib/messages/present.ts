@@ -1,18 +1,8 @@
 import type { Message, Reading } from '@/lib/model/api/messages';
-import type { StoredMessage } from '@/lib/model/message';
+import { NO_POSITION, producerTime, type StoredMessage } from '@/lib/model/message';
 import { toBytesJson, toHeadersJson } from './bytes';
 import { type Decoded, decodeKey, type Decoders } from './decoders/decoder';
 import type { TextPattern } from './filters/text-pattern';
-
-/** Stands for both the partition and the offset of a message that comes from no log. */
-export const NO_POSITION = -1;
-
-export const LAST_DATE_MS = Date.parse('9999-12-31T23:59:59.999Z');
-
-/** Producers choose their times, and some send nanoseconds, which no date can hold. */
-export function producerTime(timeMs: number): string {
-  return new Date(Math.max(-1, Math.min(timeMs, LAST_DATE_MS))).toISOString();
-}
 
 /** A message in full, as it is exported. */
 export function toEnvelope(

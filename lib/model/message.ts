@@ -20,6 +20,16 @@ export interface NewMessage {
 /** For a message that bears no time. */
 export const NO_TIMESTAMP = -1;
 
+/** Stands for both the partition and the offset of a message that comes from no log. */
+export const NO_POSITION = -1;
+
+export const LAST_DATE_MS = Date.parse('9999-12-31T23:59:59.999Z');
+
+/** Producers choose their times, and some send nanoseconds, which no date can hold. */
+export function producerTime(timeMs: number): string {
+  return new Date(Math.max(NO_TIMESTAMP, Math.min(timeMs, LAST_DATE_MS))).toISOString();
+}
+
 /** A message read from a partition. */
 export interface StoredMessage {
   partition: number;

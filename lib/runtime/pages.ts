@@ -2,6 +2,7 @@ import { cp, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises'
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { createRequire } from 'node:module';
 import { join, relative } from 'node:path';
+import { once } from 'es-toolkit';
 import { packageRoot } from './installation';
 
 const PLACEHOLDER = '/__SLUICE_BASE_PATH__';
@@ -18,7 +19,15 @@ interface PageOptions {
   port: number;
 }
 
-export async function startPages({
+/** Next takes longer to load than all the rest, and as much memory, so it waits for the first page. */
+export async function startPages(options: PageOptions): Promise<PageHandler> {
+  // In development, Next must take the server's upgrades before any browser asks.
+  if (options.dev) return loadPages(options);
+  const load = once(() => loadPages(options));
+  return async (request, response) => (await load())(request, response);
+}
+
+async function loadPages({
   dev,
   basePath,
   scratchDirectory,

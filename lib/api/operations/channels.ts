@@ -1,9 +1,9 @@
 import type { Rewind } from '@/lib/clusters/cluster';
-import { producerTime } from '@/lib/messages/present';
 import type { HeldMessageRow, RewindResult } from '@/lib/model/api/channels';
 import type { HeldMessage, ReplayPoint } from '@/lib/model/channel';
 import { counted } from '@/lib/support/words';
 import { unmaskingOf } from '@/lib/model/grants';
+import { producerTime } from '@/lib/model/message';
 import { Refusal } from '@/lib/support/refusal';
 import { checkName } from '../errors';
 import { facet, findChannel, findTopic } from '../lookup';

@@ -1,5 +1,4 @@
-import { exportMessages } from '@/lib/messages/export';
-import { checkImport, type TopicLimits, Upload } from '@/lib/messages/import';
+import type { TopicLimits } from '@/lib/messages/import';
 import { placeByKey } from '@/lib/messages/partitioners';
 import { download } from '../download';
 import { findTopic } from '../lookup';
@@ -24,11 +23,15 @@ async function limitsOf({ managed, params }: Call<'message.import'>): Promise<To
 }
 
 export const fileOperations = {
-  'message.export': (call) =>
+  'message.export': async (call) =>
     download(
       call.params.topic,
       call.query.format,
-      exportMessages(readerFor(call, call.query, 'bulk'), call.query, call.signal),
+      (await import('@/lib/messages/export')).exportMessages(
+        readerFor(call, call.query, 'bulk'),
+        call.query,
+        call.signal,
+      ),
     ),
 
   'message.import': async (call) => {
@@ -36,6 +39,7 @@ export const fileOperations = {
     const limits = await limitsOf(call);
     // The preview holds payloads, which the audit trail must not.
     change.before = null;
+    const { checkImport, Upload } = await import('@/lib/messages/import');
     const upload = await Upload.receive(call.body, call.services.scratchDirectory);
     call.defer(() => upload.close());
     const checked = await checkImport(upload, query, limits);

@@ -2,10 +2,7 @@ import { z } from 'zod';
 import { send } from '@/lib/clusters/http-service';
 import type { FormatSettings } from '@/lib/model/formats';
 import { messageOf } from '@/lib/support/words';
-import { avroCoding } from './avro/coding';
 import type { Codec, Reference } from './codec';
-import { jsonSchemaCoding } from './json-schema';
-import { registryProtobufCoding } from './protobuf/coding';
 import { readPrefix, type SchemaId, writePrefix } from './schema-id';
 
 const TIMEOUT_MS = 3000;
@@ -24,7 +21,12 @@ const registered = z.object({
 });
 type Registered = z.infer<typeof registered>;
 
-const builders = { AVRO: avroCoding, PROTOBUF: registryProtobufCoding, JSON: jsonSchemaCoding };
+/** Loaded on first use, since every worker would otherwise start that much later. */
+const builders = {
+  AVRO: async () => (await import('./avro/coding')).avroCoding,
+  PROTOBUF: async () => (await import('./protobuf/coding')).registryProtobufCoding,
+  JSON: async () => (await import('./json-schema')).jsonSchemaCoding,
+};
 
 /** The registry did not say, so the same question may have an answer later. */
 export class RegistryOutage extends Error {
@@ -124,7 +126,7 @@ export class SchemaRegistry {
       }
     };
     await collect(schema);
-    const inner = builders[schema.schemaType ?? 'AVRO'](schema.schema, references);
+    const inner = (await builders[schema.schemaType ?? 'AVRO']())(schema.schema, references);
     return {
       id: `schema:${id}`,
       format: inner.format,

@@ -1,6 +1,6 @@
 /** Counts messages by time in one pass, with buckets that widen as the range of times grows. */
 import type { Aggregate } from '@/lib/model/api/explorer';
-import { LAST_DATE_MS } from '../present';
+import { LAST_DATE_MS } from '@/lib/model/message';
 
 const MAX_BUCKETS = 120;
 const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];

@@ -1,11 +1,11 @@
 /** Turns messages into the rows of an export. This runs in a worker. */
 import type { ExportFormat } from '@/lib/model/api/messages';
-import type { StoredMessage } from '@/lib/model/message';
+import { producerTime, type StoredMessage } from '@/lib/model/message';
 import { toBytesJson, toHeadersJson } from '../bytes';
 import { csvLine } from '../csv';
 import type { Decoders } from '../decoders/decoder';
 import { MessageFields } from '../filters/message-fields';
-import { producerTime, toEnvelope } from '../present';
+import { toEnvelope } from '../present';
 import { xlsxRow } from './xlsx';
 
 export async function renderRows(

@@ -1,8 +1,7 @@
 import type { MessageFilter } from '@/lib/model/api/messages';
-import type { StoredMessage } from '@/lib/model/message';
+import { NO_POSITION, type StoredMessage } from '@/lib/model/message';
 import type { Decoded, Decoders } from '../decoders/decoder';
 import type { Mask } from '../masking/mask';
-import { NO_POSITION } from '../present';
 import { requiredText, rulesOut } from './conditions';
 import { compileExpression, type Expression } from './expression';
 import type { FilterFailure } from './failure';

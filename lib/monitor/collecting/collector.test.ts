@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Collector } from './collector';
 import { HistoryStore } from '../history/history-store';
@@ -42,6 +44,24 @@ test('a cluster that falls silent keeps its figures, marked stale, and recovers 
   expect(renderMetrics([{ id: 'k', collector }])).not.toContain('sluice_topic');
   down = false;
   await vi.waitFor(() => expect(collector.findings).toEqual([]), { timeout: 20_000 });
+});
+
+test('a large cluster is sampled seldom while nobody looks, without going stale, and at once when someone does', async () => {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const groups = Array.from({ length: 4000 }, (_, index) => groupOf(`g${index}`, 0, []));
+  const snapshot = vi.fn(async () => snapshotOf(Date.now(), { groups }));
+  const collector = await collect(snapshot);
+  await once(collector, 'sample');
+  vi.advanceTimersByTime(20_000);
+  await once(collector, 'sample');
+  const rested = snapshot.mock.calls.length;
+  await sleep(2500);
+  vi.advanceTimersByTime(9000);
+  expect([snapshot.mock.calls.length, collector.stale]).toEqual([rested, false]);
+  await Promise.all([once(collector, 'sample'), collector.settle({ attended: true })]);
+  await once(collector, 'sample');
+  expect(snapshot.mock.calls.length).toBe(rested + 2);
 });
 
 test('any group id stays inside its Prometheus label', async () => {

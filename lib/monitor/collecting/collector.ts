@@ -30,6 +30,9 @@ const DUTY = 0.2;
 const CHEAP_MS = 50;
 const CHEAP_PARTS = 1000;
 const PATIENCE_MS = 2000;
+/** With nobody looking for this long, a large cluster is sampled less often, by its partitions and consumers. */
+const ATTENTION_MS = 15_000;
+const UNATTENDED_MS_A_PART = 3;
 
 /** Samples one cluster, however many people watch, and never twice at once. Emits `sample` after each. */
 export class Collector extends EventEmitter<{ sample: [] }> {
@@ -45,6 +48,11 @@ export class Collector extends EventEmitter<{ sample: [] }> {
   private answeredAtMs = Date.now();
   private recorded: { atMs: number; gaps: string } | undefined;
   private costMs = 0;
+  private attendedAtMs = Date.now();
+  /** Ends a rest between two samples. */
+  private wakeUp = new AbortController();
+  /** How much longer than `intervalMs` the latest rest was, which is no sign of trouble. */
+  private restedMs = 0;
   private running: Promise<void> | undefined;
   private queued: Promise<void> | undefined;
   /** How many changes were made, how many the running sample will show, and how many the view shows. */
@@ -64,7 +72,7 @@ export class Collector extends EventEmitter<{ sample: [] }> {
   }
 
   get stale(): boolean {
-    return Date.now() - this.answeredAtMs > 3 * this.intervalMs + PATIENCE_MS;
+    return Date.now() - this.answeredAtMs > this.longestSilenceMs;
   }
 
   /** While the cluster is silent, what was last seen of it stands. */
@@ -130,7 +138,8 @@ export class Collector extends EventEmitter<{ sample: [] }> {
   }
 
   /** Waits until the view reflects every action so far, but never long: a silent cluster blocks no page. */
-  async settle({ eager = false } = {}): Promise<void> {
+  async settle({ eager = false, attended = false } = {}): Promise<void> {
+    if (attended) this.attend();
     if (eager && this.snapshot?.sampling?.onDemand && this.cheap) this.invalidate();
     if (this.reflected === this.changes || this.stale) return;
     const patience = AbortSignal.timeout(PATIENCE_MS + 2 * this.costMs);
@@ -151,13 +160,27 @@ export class Collector extends EventEmitter<{ sample: [] }> {
 
   async close(): Promise<void> {
     this.stopping.abort();
+    this.wakeUp.abort();
     await this.history.save(Date.now());
+  }
+
+  private get parts(): number {
+    const { partitions = 0, consumers = 0 } = this.view.totals ?? {};
+    return partitions + consumers;
   }
 
   /** Time alone would let one slow sample make the next read stale. */
   private get cheap(): boolean {
-    const { partitions = 0, consumers = 0 } = this.view.totals ?? {};
-    return this.costMs < CHEAP_MS || partitions + consumers < CHEAP_PARTS;
+    return this.costMs < CHEAP_MS || this.parts < CHEAP_PARTS;
+  }
+
+  private get longestSilenceMs(): number {
+    return 3 * this.intervalMs + this.restedMs + PATIENCE_MS;
+  }
+
+  private attend(): void {
+    this.attendedAtMs = Date.now();
+    if (this.restedMs > 0) this.wakeUp.abort();
   }
 
   private async run(): Promise<void> {
@@ -166,9 +189,21 @@ export class Collector extends EventEmitter<{ sample: [] }> {
       const startedAtMs = Date.now();
       await this.refresh();
       this.emit('sample');
-      const restMs = Math.min(this.intervalMs, startedAtMs + this.intervalMs - Date.now());
-      await sleep(Math.max(restMs, LEAST_INTERVAL_MS / 10), undefined, { signal }).catch(() => undefined);
+      const extraMs = this.planRest();
+      const leftMs = Math.min(this.intervalMs, startedAtMs + this.intervalMs - Date.now());
+      await sleep(Math.max(leftMs, LEAST_INTERVAL_MS / 10), undefined, { signal }).catch(() => undefined);
+      if (extraMs > 0) await sleep(extraMs, undefined, { signal: this.wakeUp.signal }).catch(() => undefined);
     }
+  }
+
+  /** A cluster that does not answer gets no rest, and its silence counts from the rest before. */
+  private planRest(): number {
+    if (this.problem !== null || this.stopping.signal.aborted) return 0;
+    const isAttended = Date.now() - this.attendedAtMs < ATTENTION_MS;
+    const seconds = Math.round(Math.min(MOST_INTERVAL_MS, this.parts * UNATTENDED_MS_A_PART) / 1000);
+    this.restedMs = isAttended ? 0 : Math.max(0, seconds * 1000 - this.intervalMs);
+    if (this.restedMs > 0) this.wakeUp = new AbortController();
+    return this.restedMs;
   }
 
   /** Resolves after a sample that began after the last change. */
@@ -219,7 +254,7 @@ export class Collector extends EventEmitter<{ sample: [] }> {
     const isFirst = !this.snapshot;
     const gaps = snapshot.gaps.flatMap(({ source, forbidden }) => (forbidden ? [] : source)).join();
     const sinceMs = this.recorded ? atMs - this.recorded.atMs : Infinity;
-    const interrupted = sinceMs < 0 || sinceMs > 3 * this.intervalMs + PATIENCE_MS;
+    const interrupted = sinceMs < 0 || sinceMs > this.longestSilenceMs;
     const elapsedMs = interrupted ? 0 : sinceMs >= 0.8 * this.intervalMs ? sinceMs : null;
     this.view.update(snapshot, { atMs, elapsedMs, broken: interrupted || gaps !== this.recorded?.gaps });
     if (isFirst) recallConsumers(this.view, this.history.memory);

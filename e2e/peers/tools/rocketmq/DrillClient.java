@@ -36,6 +36,7 @@ public class DrillClient {
 
   public static void main(String[] args) throws Exception {
     producer.setNamesrvAddr(args[0]);
+    producer.setMqClientApiTimeout(30_000);
     producer.start();
     ExecutorService pool = Executors.newCachedThreadPool();
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
@@ -71,6 +72,7 @@ public class DrillClient {
   static void start(Consumer consumer, String nameServer, String id, String group, String topic, boolean ordered) throws Exception {
     DefaultMQPushConsumer client = consumer.client = new DefaultMQPushConsumer(group);
     client.setNamesrvAddr(nameServer);
+    client.setMqClientApiTimeout(30_000);
     client.setInstanceName("drill" + id);
     client.setConsumeThreadMin(1);
     client.setConsumeThreadMax(1);

@@ -17,6 +17,11 @@ import org.apache.rocketmq.common.message.*;
  */
 public class RocketClient {
   public static void main(String[] args) throws Exception {
+    // The client's threads would keep a failed process alive.
+    Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
+      failure.printStackTrace();
+      System.exit(1);
+    });
     if (args[1].equals("produce")) produce(args);
     else consume(args);
   }
@@ -24,6 +29,7 @@ public class RocketClient {
   static void produce(String[] args) throws Exception {
     DefaultMQProducer producer = new DefaultMQProducer("tests");
     producer.setNamesrvAddr(args[0]);
+    producer.setMqClientApiTimeout(30_000);
     producer.setSendMsgTimeout(20_000);
     producer.setCompressType(CompressionType.of(args[3]));
     producer.start();
@@ -40,6 +46,7 @@ public class RocketClient {
   static void consume(String[] args) throws Exception {
     DefaultMQPushConsumer consumer = new DefaultMQPushConsumer(args[3]);
     consumer.setNamesrvAddr(args[0]);
+    consumer.setMqClientApiTimeout(30_000);
     consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
     consumer.setPersistConsumerOffsetInterval(1000);
     consumer.setHeartbeatBrokerInterval(1000);
