@@ -6,6 +6,7 @@ export default {
     ...Object.values(serverEntries),
     'bench/{main,bystander-client}.ts',
     'e2e/drills/main.ts',
+    'e2e/suites/main.ts',
     'scripts/*.{js,cjs}',
     'e2e/**/*.{spec,test}.ts',
     'e2e/**/*.config.js',

@@ -16,7 +16,9 @@ export { chooseHeld, discardHeld, fateOf, listHeld, requeueHeld } from './engine
 export { systemClock } from './engine/clock';
 export type { Partition } from './engine/replication/partition';
 export { FileDisk } from './engine/storage/file-disk';
-export { firstAtTime } from '@/lib/broker/engine/reading/log-search';
+export { firstAtTime } from './engine/reading/log-search';
+export { committed } from './engine/reading/views';
+export { describeMove } from './engine/topics/reassignments';
 export type { Broker, BrokerLog };
 
 export interface BrokerSurroundings {

@@ -18,6 +18,10 @@ export interface BrokerSettings {
   lookupPort: number;
   /** Node N listens on this plus N − 1. */
   kafkaPort: number;
+  /** For topics that Kafka clients create without a count. When absent: 1. */
+  defaultPartitions?: number;
+  /** Whether a Kafka client creates a topic by asking about it. When absent: yes. */
+  autoCreateTopics?: boolean;
   /** TCP addresses of nsqlookupds to register with, as one more nsqd. */
   registerWith?: string[];
   /** PEM text. With it, every port offers TLS. */

@@ -29,6 +29,7 @@ function records() {
 const name = 'fuzzed';
 const groupId = 'fuzzed';
 const member = { groupId, memberId: 'm', generation: 1 };
+const producer = { transactionalId: 't', producerId: 0, producerEpoch: 0 };
 const about = (partition) => ({ topics: [{ name, partitions: [{ index: 0, ...partition }] }] });
 const listing = { topics: [{ name, partitions: [0] }] };
 const configs = [{ name: 'delete.retention.ms', value: '5' }];
@@ -51,7 +52,7 @@ const requests = {
   createTopics: { validateOnly: true, topics: [{ name: 'planned', configs }] },
   deleteTopics: { names: ['absent'], topics: [{ name: 'absent' }] },
   deleteRecords: about({ offset: 0 }),
-  initProducerId: {},
+  initProducerId: { transactionalId: 't', transactionTimeoutMs: 1000 },
   offsetForLeaderEpoch: about({}),
   describeConfigs: { resources: [...resources, { type: 4, name: '1' }] },
   alterConfigs: { resources },
@@ -62,6 +63,25 @@ const requests = {
   electLeaders: listing,
   incrementalAlterConfigs: { resources },
   offsetDelete: { groupId, ...about({}) },
+  addPartitionsToTxn: { ...producer, ...listing },
+  addOffsetsToTxn: { ...producer, groupId },
+  endTxn: producer,
+  txnOffsetCommit: { ...producer, groupId, ...about({ offset: 1 }) },
+  describeAcls: {},
+  createAcls: { acls: [{}] },
+  deleteAcls: { filters: [{}] },
+  alterPartitionReassignments: about({ replicas: [1] }),
+  listPartitionReassignments: listing,
+  describeClientQuotas: { components: [{}] },
+  alterClientQuotas: { entries: [{ entity: [{}], changes: [{}] }] },
+  describeUserScramCredentials: { users: [{ name }] },
+  alterUserScramCredentials: { deletions: [{ name }], upsertions: [{ name }] },
+  describeCluster: {},
+  describeProducers: listing,
+  describeTransactions: { transactionalIds: ['t'] },
+  listTransactions: { states: ['Ongoing'] },
+  consumerGroupHeartbeat: { ...member, rebalanceTimeoutMs: 1, topicNames: [name], pattern: 'f.*', owned: [] },
+  consumerGroupDescribe: { groupIds: [groupId] },
 };
 
 test('damaged Kafka requests of every kind reach no fault of ours, and store nothing damaged', async () => {

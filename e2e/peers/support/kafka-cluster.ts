@@ -46,6 +46,8 @@ export async function startKafka({
   controllers = 1,
   jvm = QUICK_JVM,
   racks = [] as string[],
+  /** For clients that know only one address. */
+  fixed = undefined as { host: string; firstPort: number } | undefined,
 } = {}) {
   const directory = mkdtempSync(join(tmpdir(), 'sluice-kafka-'));
   const file = (name: string, content: string | Buffer) => (
@@ -57,7 +59,7 @@ export async function startKafka({
   const ports = await sparePorts(12);
   const nodes = [1, 2, 3].slice(0, size).map((id): KafkaNode => {
     const [plain = 0, controller = 0, sasl = 0, mutual = 0] = ports.splice(0, 4);
-    return { id, plain, controller, sasl, mutual };
+    return { id, plain: fixed ? fixed.firstPort + id - 1 : plain, controller, sasl, mutual };
   });
   const logging = file(
     'log4j2.properties',
@@ -66,7 +68,7 @@ export async function startKafka({
   );
 
   const configOf = ({ id, plain, controller, sasl, mutual }: KafkaNode) => {
-    const advertised = [`PLAINTEXT://127.0.0.1:${plain}`];
+    const advertised = [`PLAINTEXT://${fixed?.host ?? '127.0.0.1'}:${plain}`];
     if (secured) advertised.push(`SASL_SSL://localhost:${sasl}`, `SSL://localhost:${mutual}`);
     const listeners =
       id <= controllers ? [...advertised, `CONTROLLER://127.0.0.1:${controller}`] : advertised;

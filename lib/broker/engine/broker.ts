@@ -13,6 +13,7 @@ import { TimeSlices } from './time-slices';
 import { MEMORY_NODE_ID } from './topics/memory-storage';
 import { Topics } from './topics/topics';
 import { Upkeep } from './upkeep/upkeep';
+import { Transactions } from './transactions/transactions';
 
 /** After a crash the copies differ by the last few writes. A start waits this long for them to level. */
 const SETTLE = { limitMs: 1000, stepMs: 5 };
@@ -20,6 +21,8 @@ const SETTLE = { limitMs: 1000, stepMs: 5 };
 export interface BrokerOptions extends StorageSettings {
   clock: Clock;
   disk: Disk;
+  /** For topics that Kafka clients create without a count. */
+  defaultPartitions?: number;
   /** For tests: how long a long job runs between pauses, and the size of the heap to fit into. */
   sliceMs?: number;
   heapLimitBytes?: number;
@@ -43,6 +46,7 @@ export class Broker {
   readonly controller: Controller;
   readonly topics: Topics;
   readonly groups: Groups;
+  readonly transactions: Transactions;
   private readonly upkeep: Upkeep;
 
   static async open(options: BrokerOptions): Promise<Broker> {
@@ -107,11 +111,20 @@ export class Broker {
       events,
       controller,
       groups: () => this.groups,
+      defaultPartitions: options.defaultPartitions,
     });
     this.groups = new Groups({ clock, store, capacity, topics: this.topics });
     controller.begin(distrusted);
     for (const topic of this.topics)
       if (!topic.durable) for (const partition of topic.partitions) partition.attach();
+    this.transactions = new Transactions({
+      clock,
+      slices,
+      store,
+      capacity,
+      topics: this.topics,
+      groups: this.groups,
+    });
     this.upkeep = new Upkeep(clock, this.topics, this.groups);
   }
 
@@ -132,15 +145,6 @@ export class Broker {
     };
   }
 
-  /** Never the same twice, even across a crash. */
-  async newProducerId(): Promise<number> {
-    const counters = this.store.table<number>('counters');
-    const id = counters.get('nextProducerId') ?? 0;
-    counters.set('nextProducerId', id + 1);
-    await this.store.commit();
-    return id;
-  }
-
   backUp(directory: string): Promise<number> {
     return this.upkeep.holding(() => backUp(this, this.options.disk, directory));
   }
@@ -155,6 +159,7 @@ export class Broker {
     this.upkeep.stop();
     for (const changes of this.changeLogs) await changes.whenIdle();
     this.stopDelivering();
+    this.transactions.close();
     this.groups.close();
     for (const topic of this.topics) topic.publisher.appendOpenBatches();
     for (const partition of this.topics.partitionsOnDisk()) partition.checkpoint(true);

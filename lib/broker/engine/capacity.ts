@@ -3,7 +3,7 @@ import { Refusal } from '@/lib/support/refusal';
 
 /**
  * The heap that one of each takes, in the broker's thread or the console's, whichever needs more. A
- * lane is one channel on one partition, and characters are those of groups' names and commits.
+ * lane is one channel on one partition, and characters are those of names, commits and schemas.
  */
 const HEAP_BYTES = {
   topics: 12_000,
@@ -12,6 +12,8 @@ const HEAP_BYTES = {
   lanes: 2000,
   groups: 10_000,
   commits: 1500,
+  transactions: 3000,
+  abortedSpans: 600,
   characters: 6,
 };
 const MOST = { partitions: 100_000, groups: 100_000 };
@@ -47,7 +49,7 @@ export class Capacity {
     if (bytes <= 0 || this.heapBytes + bytes <= this.heapLimitBytes * HEAP_SHARE) return;
     throw new Refusal(
       'limit_reached',
-      `The broker holds as many topics, channels and groups as fit in a heap of ${Math.round(this.heapLimitBytes / 1024 ** 2)} MiB. ` +
+      `The broker holds as many topics, channels, groups and transactions as fit in a heap of ${Math.round(this.heapLimitBytes / 1024 ** 2)} MiB. ` +
         'Delete some, or raise --max-old-space-size in NODE_OPTIONS.',
     );
   }

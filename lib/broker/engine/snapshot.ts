@@ -13,6 +13,8 @@ import type { Channel } from './channels/channel';
 import type { Partition } from './replication/partition';
 import { type Moment, MomentCache } from './reading/log-search';
 import type { Topic } from './topics/topic';
+import { committed } from './reading/views';
+import { openTransactions } from './transactions/open-transactions';
 
 /** Describing topics takes time from clients, so many topics are sampled less often. */
 const REST_MS_PER_TOPIC = 0.5;
@@ -21,7 +23,7 @@ const PARTITIONS_A_STEP = 1000;
 
 /** Describes a broker for the console. The caller knows the nodes' addresses and the version. */
 export class Snapshots {
-  private readonly moments = new MomentCache();
+  private readonly moments = new MomentCache(committed);
 
   constructor(private readonly broker: Broker) {}
 
@@ -57,6 +59,7 @@ export class Snapshots {
       })),
       topics,
       groups,
+      transactions: [...openTransactions(this.broker.transactions)],
       events: [...events.latest],
       gaps: [],
       sampling: { onDemand: true, minIntervalMs: described.size * REST_MS_PER_TOPIC },
@@ -109,12 +112,13 @@ export class Snapshots {
   }
 
   private partition(partition: Partition): PartitionSnapshot {
-    const { id, leader, replicas, startOffset, highWatermark, endOffset } = partition;
+    const { id, leader, replicas, startOffset, stableOffset, highWatermark, endOffset } = partition;
     return {
       id,
       ...this.broker.placement(partition),
       startOffset: leader ? startOffset : null,
       endOffset: leader ? highWatermark : null,
+      ...(leader && stableOffset < highWatermark && { stableOffset }),
       replicaLag: replicas.map(({ flushedEnd, inSync, wasAttached }) => {
         if (!leader || !wasAttached) return null;
         return inSync ? 0 : Math.max(0, endOffset - flushedEnd);
@@ -125,12 +129,17 @@ export class Snapshots {
   private channel(channel: Channel): ChannelSnapshot {
     const { name, paused, settings, depth, counts, counters } = channel;
     const isUnread = depth > counts.ready + counts.blocked;
+    const { topic } = channel;
+    const hasGaps =
+      settings.route !== null ||
+      topic.settings.compacts ||
+      topic.partitions.some(({ hasTransactions }) => hasTransactions);
     return {
       name,
       paused,
       settings,
       depth,
-      depthIsUpperBound: isUnread && (settings.route !== null || channel.topic.settings.compacts),
+      depthIsUpperBound: isUnread && hasGaps,
       inFlight: counts.inFlight,
       deferred: counts.deferred,
       dead: counts.dead,

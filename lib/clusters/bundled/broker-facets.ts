@@ -2,6 +2,8 @@ import {
   type Broker,
   type Channel,
   chooseHeld,
+  committed,
+  describeMove,
   discardHeld,
   fateOf,
   firstAtTime,
@@ -77,6 +79,11 @@ export function brokerFacets(broker: Broker): LocalFacets {
     },
     groupPausing: { setPaused: (group, paused) => groups.setPaused(group, paused) },
     elections: { electPreferred: () => controller.electPreferred() },
+    reassignments: {
+      list: () =>
+        [...topics.partitionsOnDisk()].filter(({ reassigner }) => reassigner.move).map(describeMove),
+      assign: (topic, partitions) => topics.require(topic).reassign(partitions),
+    },
     nodeControl: {
       stop: (node) => controller.stop(node),
       start: (node) => controller.start(node),
@@ -95,22 +102,23 @@ function logFacet({ topics, clock }: Broker): LocalFacets['log'] {
       topics
         .require(topic)
         .partitions.filter(({ leader }) => leader)
-        .map(({ id, startOffset, highWatermark }) => ({
+        .map(({ id, startOffset, stableOffset, highWatermark }) => ({
           partition: id,
           startOffset,
-          endOffset: highWatermark,
+          endOffset: stableOffset,
+          heldBack: highWatermark - stableOffset,
         })),
 
     async offsetAt(topic, id, timestampMs) {
       const partition = topics.require(topic).partition(id);
-      return (await firstAtTime(partition, timestampMs))?.offset ?? partition.highWatermark;
+      return (await firstAtTime(partition, timestampMs, committed))?.offset ?? partition.stableOffset;
     },
 
     read(topic, id, offset, maxBytes) {
       const partition = topics.require(topic).partition(id);
       if (offset < partition.startOffset)
         throw new Refusal('offset_out_of_range', `The partition starts at offset ${partition.startOffset}.`);
-      const read = partition.read(offset, maxBytes);
+      const read = committed.read(partition, offset, maxBytes);
       // A buffer of its own, which the other thread takes over without a second copy.
       const batches = Buffer.allocUnsafeSlow(totalBytes(read));
       read.reduce((at, batch) => at + batch.copy(batches, at), 0);
@@ -123,8 +131,8 @@ function logFacet({ topics, clock }: Broker): LocalFacets['log'] {
         topic.partition(partition),
         offset,
       ]);
-      const isBeyond = ([{ closed, leader, highWatermark }, offset]: [Partition, number]): boolean =>
-        closed || (leader !== null && highWatermark > offset);
+      const isBeyond = ([{ closed, leader, stableOffset }, offset]: [Partition, number]): boolean =>
+        closed || (leader !== null && stableOffset > offset);
       if (marks.some(isBeyond)) return;
       let cancels: (() => void)[] = [];
       await new Promise<void>((resolve) => {

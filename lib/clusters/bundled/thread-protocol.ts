@@ -19,6 +19,7 @@ export const bundledFacetNames = [
   'groups',
   'groupPausing',
   'elections',
+  'reassignments',
   'nodeControl',
 ] as const;
 

@@ -76,6 +76,15 @@ export function isFromNsq(batch: Buffer): boolean {
   return (attributes(batch) & attribute.fromNsq) !== 0;
 }
 
+/** True for a transaction's markers too. */
+export function isTransactional(batch: Buffer): boolean {
+  return (attributes(batch) & attribute.transactional) !== 0;
+}
+
+export function isMarker(batch: Buffer): boolean {
+  return (attributes(batch) & attribute.control) !== 0;
+}
+
 export function maxTimestamp(batch: Buffer): number {
   return readInt64(batch, field.maxTimestamp);
 }
@@ -83,6 +92,10 @@ export function maxTimestamp(batch: Buffer): number {
 /** Negative unless the producer is idempotent. */
 export function producerId(batch: Buffer): number {
   return readInt64(batch, field.producerId);
+}
+
+export function producerEpoch(batch: Buffer): number {
+  return batch.readInt16BE(field.producerEpoch);
 }
 
 export function recordCount(batch: Buffer): number {

@@ -15,6 +15,7 @@ import { laneKey, type SavedLanes } from './lane-store';
 import { compileRoute, type Route } from './route';
 import { type Receiver, Subscription, type SubscriptionOptions } from './subscription';
 import type { StateCounts } from './unfinished';
+import { committed } from '../reading/views';
 
 /** Timeouts and delays are this precise, and a finish is saved this soon. */
 const TICK_MS = 50;
@@ -338,7 +339,7 @@ export class Channel {
 export async function replayOffset(partition: Partition, point: ReplayPoint): Promise<number> {
   if (point === 'earliest') return partition.startOffset;
   await partition.topic.slices.pause();
-  return (await firstAtTime(partition, point.timestampMs))?.offset ?? partition.highWatermark;
+  return (await firstAtTime(partition, point.timestampMs, committed))?.offset ?? partition.stableOffset;
 }
 
 function newDeferredQueue(): TinyQueue<{ dueMs: number; entry: Entry }> {

@@ -238,7 +238,7 @@ export class Lane {
     for (let entry; (entry = this.ready.peek()); this.ready.shift()) {
       if (entry.state !== 'ready') continue;
       const { offset } = entry;
-      if (offset >= this.partition.highWatermark) return null;
+      if (offset >= this.partition.stableOffset) return null;
       const found = offset >= this.partition.keptFrom ? this.again.seek(offset) : Infinity;
       if (found === null) return null;
       if (found === offset) {

@@ -7,6 +7,9 @@ export type GroupErrorCode =
   | 'illegal_generation'
   | 'rebalance_in_progress'
   | 'group_full'
+  | 'fenced_member_epoch'
+  | 'stale_member_epoch'
+  | 'unreleased_instance'
   | 'coordinator_closed';
 
 /** A step of the group protocol that the member must recover from, usually by joining again. */

@@ -1,12 +1,11 @@
 import type { GroupPartitionSnapshot, GroupSnapshot, MemberSnapshot } from '@/lib/model/snapshot';
 import type { PartitionCommits } from './commits';
-import { CONSUMER_PROTOCOL_TYPE, readAssignment } from '@/lib/wire/kafka/consumer-protocol';
 import type { GroupTopics } from './group-topics';
-import type { Membership } from './membership';
+import type { Group } from './group';
 
 export function snapshotGroup(
   id: string,
-  group: Membership,
+  group: Group,
   commits: ReadonlyMap<string, PartitionCommits>,
   topics: GroupTopics,
 ): GroupSnapshot {
@@ -24,8 +23,7 @@ export function snapshotGroup(
       for (const [partition, { offset }] of partitions) row(topic.name, partition).committed = offset;
   }
   const members: MemberSnapshot[] = [];
-  for (const { id, instanceId, terms, assignment } of group.members.values()) {
-    const owned = group.protocolType === CONSUMER_PROTOCOL_TYPE ? readAssignment(assignment) : null;
+  for (const { id, instanceId, terms, owned } of group.members.values()) {
     members.push({
       id,
       instanceId,

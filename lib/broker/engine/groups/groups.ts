@@ -9,8 +9,10 @@ import { CONSUMER_PROTOCOL_TYPE } from '@/lib/wire/kafka/consumer-protocol';
 import { GroupError } from './group-error';
 import { snapshotGroup } from './group-snapshot';
 import type { GroupTopic, GroupTopics } from './group-topics';
-import type { Joined, JoinRequest, Member } from './member';
-import { Membership, type GenerationRef } from './membership';
+import type { Joined, JoinRequest } from './member';
+import { ClassicGroup } from './classic-group';
+import { ConsumerGroup, type ConsumerHeartbeat, epochs, type HeartbeatAnswer } from './consumer-group';
+import type { GenerationRef, Group, GroupMember } from './group';
 
 const MAX_GROUP_ID_LENGTH = 1024;
 const SESSION_TIMEOUT_MS = { least: 6000, most: 30 * 60_000 };
@@ -41,7 +43,7 @@ type GroupChange = { group: string } & (
 /** The coordinator of every group. Commits and pauses are stored; members join again after a restart. */
 export class Groups {
   readonly changes: ChangeLog<GroupChange>;
-  private readonly groups = new Map<string, Membership>();
+  private readonly groups = new Map<string, Group>();
   private readonly commits: Commits;
   private readonly pauses: Table<true>;
   private readonly clock: Clock;
@@ -68,7 +70,7 @@ export class Groups {
     this.stopSweeping = every(clock, SWEEP_INTERVAL_MS, () => this.sweep());
   }
 
-  get all(): ReadonlyMap<string, Membership> {
+  get all(): ReadonlyMap<string, Group> {
     return this.groups;
   }
 
@@ -85,12 +87,46 @@ export class Groups {
     return this.toJoin(groupId, request).join({ ...request, protocols });
   }
 
-  /** The group that a caller claims to be a member of. */
-  membership(groupId: string): Membership {
+  /** The classic group that a caller claims to be a member of. */
+  membership(groupId: string): ClassicGroup {
     checkGroupId(groupId);
     const group = this.groups.get(groupId);
-    if (!group) throw new GroupError('unknown_member');
+    if (!(group instanceof ClassicGroup)) throw new GroupError('unknown_member');
     return group;
+  }
+
+  consumerHeartbeat(groupId: string, request: ConsumerHeartbeat): HeartbeatAnswer {
+    checkGroupId(groupId);
+    const group = this.groups.get(groupId);
+    if (group instanceof ConsumerGroup) return group.heartbeat(request);
+    if (request.memberEpoch !== epochs.joining) throw new GroupError('unknown_member');
+    if (group?.members.size) {
+      throw new Refusal(
+        'not_found',
+        `Group "${groupId}" has members with group.protocol=classic. Stop them before you switch protocols.`,
+      );
+    }
+    return this.switchTo(groupId, new ConsumerGroup(this.clock, this.topics)).heartbeat(request);
+  }
+
+  /** Producers from before Kafka 2.5 name no member. The others are refused once theirs has lost its partitions. */
+  checkTransactional(groupId: string, committer: GenerationRef, changes: CommitChange[]): void {
+    checkGroupId(groupId);
+    this.capacity.check(this.needsOf(groupId, changes));
+    if (committer.generation < 0 && committer.memberId === '') return;
+    const group = this.groups.get(groupId);
+    if (!group) throw new GroupError('illegal_generation');
+    group.checkMember(committer);
+  }
+
+  /** For the offsets of a transaction whose commit is durable. */
+  applyTransactional(
+    offsets: readonly [groupId: string, topicId: string, partition: number, Commit][],
+  ): void {
+    for (const [groupId, topicId, partition, commit] of offsets) {
+      const topic = this.topics.byId(topicId);
+      if (topic) this.setCommits(groupId, [{ topic, partition, commit: commit.offset < 0 ? null : commit }]);
+    }
   }
 
   /** Keyed by topic id. */
@@ -280,7 +316,7 @@ export class Groups {
     return needs;
   }
 
-  private toJoin(groupId: string, { memberId, sessionTimeoutMs, protocols }: JoinRequest): Membership {
+  private toJoin(groupId: string, { memberId, sessionTimeoutMs, protocols }: JoinRequest): ClassicGroup {
     checkGroupId(groupId);
     if (sessionTimeoutMs < SESSION_TIMEOUT_MS.least || sessionTimeoutMs > SESSION_TIMEOUT_MS.most) {
       throw new GroupError('invalid_session_timeout');
@@ -289,14 +325,27 @@ export class Groups {
     if (protocols.length > MAX_PROTOCOLS || subscriptionBytes > MAX_SUBSCRIPTION_BYTES) {
       throw new Refusal('too_large', 'The member offers too many protocols, or too large a subscription.');
     }
-    if (memberId !== '') return this.membership(groupId);
-    this.capacity.check(this.needsOf(groupId, []));
-    return this.ensure(groupId);
+    const group = this.groups.get(groupId);
+    if (group instanceof ClassicGroup) return group;
+    if (group?.members.size) throw new GroupError('inconsistent_protocol');
+    if (memberId !== '') throw new GroupError('unknown_member');
+    return this.switchTo(groupId, new ClassicGroup(this.clock));
   }
 
-  private ensure(groupId: string): Membership {
+  /** A group without members takes on the protocol of whoever joins it next. */
+  private switchTo<Next extends Group>(groupId: string, next: Next): Next {
+    this.capacity.check(this.needsOf(groupId, []));
+    const before = this.ensure(groupId);
+    before.close();
+    next.generation = before.generation;
+    next.setPaused(before.withholding);
+    this.groups.set(groupId, next);
+    return next;
+  }
+
+  private ensure(groupId: string): Group {
     if (!this.groups.has(groupId)) {
-      this.groups.set(groupId, new Membership(this.clock));
+      this.groups.set(groupId, new ClassicGroup(this.clock));
       this.capacity.add(sizeOfGroup(groupId));
     }
     return this.groups.get(groupId)!;
@@ -316,7 +365,7 @@ export class Groups {
     );
   }
 
-  private existing(groupId: string): Membership {
+  private existing(groupId: string): Group {
     const group = this.groups.get(groupId);
     if (!group) throw new Refusal('not_found', `There is no group "${groupId}".`);
     return group;
@@ -332,7 +381,7 @@ export class Groups {
 
 const MEMBERS_NAMED = 10;
 
-function named(members: Member[]): string {
+function named(members: GroupMember[]): string {
   const names = members
     .slice(0, MEMBERS_NAMED)
     .map(({ terms }) => `${terms.clientId} on ${terms.clientHost}`);
@@ -340,7 +389,7 @@ function named(members: Member[]): string {
   return names.join(', ');
 }
 
-function checkGroupId(groupId: string): void {
+export function checkGroupId(groupId: string): void {
   if (groupId === '' || groupId.length > MAX_GROUP_ID_LENGTH) throw new GroupError('invalid_group_id');
 }
 

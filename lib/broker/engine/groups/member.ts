@@ -1,5 +1,10 @@
 import type { Cancel } from '../clock';
-import { EMPTY_ASSIGNMENT } from '@/lib/wire/kafka/consumer-protocol';
+import {
+  CONSUMER_PROTOCOL_TYPE,
+  EMPTY_ASSIGNMENT,
+  readAssignment,
+  readSubscription,
+} from '@/lib/wire/kafka/consumer-protocol';
 import { GroupError, type GroupErrorCode } from './group-error';
 
 /** How a member names itself. A static member has an instance id, which outlives its process. */
@@ -42,6 +47,7 @@ export interface Parked<Answer> {
 
 const NO_BYTES: Buffer = Buffer.alloc(0);
 
+/** A member of a group in the classic protocol. */
 export class Member {
   assignment = NO_BYTES;
   parkedJoin: Parked<Joined> | null = null;
@@ -59,6 +65,15 @@ export class Member {
 
   get isAssigned(): boolean {
     return this.assignment.length > 0 && this.assignment !== EMPTY_ASSIGNMENT;
+  }
+
+  /** Of all the strategies that it offers. */
+  get subscription(): readonly string[] | null {
+    return subscriptionOf(this.terms);
+  }
+
+  get owned(): ReturnType<typeof readAssignment> {
+    return this.terms.protocolType === CONSUMER_PROTOCOL_TYPE ? readAssignment(this.assignment) : null;
   }
 
   knows(protocolName: string): boolean {
@@ -83,6 +98,19 @@ export class Member {
     (this.parkedJoin ?? this.parkedSync)?.reject(new GroupError(code));
     this.parkedJoin = this.parkedSync = null;
   }
+}
+
+type Offer = Pick<JoinRequest, 'protocolType' | 'protocols'>;
+const subscriptions = new WeakMap<Offer, readonly string[] | null>();
+
+/** Sorted. Null where there is no telling. */
+export function subscriptionOf(offer: Offer): readonly string[] | null {
+  if (!subscriptions.has(offer)) {
+    const lists = offer.protocols.map(({ metadata }) => readSubscription(metadata));
+    const isReadable = offer.protocolType === CONSUMER_PROTOCOL_TYPE && !lists.includes(null);
+    subscriptions.set(offer, isReadable ? [...new Set(lists.flatMap((names) => names!))].sort() : null);
+  }
+  return subscriptions.get(offer)!;
 }
 
 /** Each member votes for its favourite among the protocols that all of them know. */

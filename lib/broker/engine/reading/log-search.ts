@@ -1,6 +1,7 @@
 import * as batches from '@/lib/wire/records/batch';
 import type { Partition } from '../replication/partition';
 import { visitRecords } from './visit-records';
+import type { LogView } from './views';
 
 export interface Moment {
   offset: number;
@@ -11,25 +12,33 @@ const SEARCH_BYTES = 256 * 1024;
 /** An age may be off by this much, if that spares decompressing a batch. */
 const AGE_PRECISION_MS = 1000;
 
-/** The visible batches from the one that holds an offset, with pauses. The first read is small, as it often suffices. */
-export async function* batchesFrom(partition: Partition, offset: number): AsyncGenerator<Buffer> {
+/** The batches from the one that holds an offset, with pauses. The first read is small, as it often suffices. */
+export async function* batchesFrom(
+  partition: Partition,
+  offset: number,
+  view: LogView,
+): AsyncGenerator<Buffer> {
   for (let next = offset, maxBytes = 1; ; maxBytes = SEARCH_BYTES) {
     await partition.topic.slices.pause();
     next = Math.max(next, partition.keptFrom);
-    if (next >= partition.highWatermark) return;
-    const read = partition.read(next, maxBytes);
+    if (next >= view.endOf(partition)) return;
+    const read = view.read(partition, next, maxBytes);
     yield* read;
     next = batches.nextOffset(read.at(-1)!);
   }
 }
 
-/** The first visible message at or after a time. */
-export async function firstAtTime(partition: Partition, timestampMs: number): Promise<Moment | null> {
+/** The first message at or after a time. */
+export async function firstAtTime(
+  partition: Partition,
+  timestampMs: number,
+  view: LogView,
+): Promise<Moment | null> {
   const from = Math.max(
     partition.searchLog((log) => log.skipOlderThan(timestampMs)),
     partition.startOffset,
   );
-  for await (const batch of batchesFrom(partition, from)) {
+  for await (const batch of batchesFrom(partition, from, view)) {
     const found =
       batches.maxTimestamp(batch) >= timestampMs && (await findIn(partition, batch, from, timestampMs));
     if (found) return found;
@@ -37,17 +46,17 @@ export async function firstAtTime(partition: Partition, timestampMs: number): Pr
   return null;
 }
 
-/** The visible message with the latest time. */
-export async function latestByTime(partition: Partition): Promise<Moment | null> {
+/** The message with the latest time. */
+export async function latestByTime(partition: Partition, view: LogView): Promise<Moment | null> {
   const latestMs = partition.searchLog((log) =>
     log.stretches.reduce((latest, { segment }) => Math.max(latest, segment!.end.maxTimestampMs), -1),
   );
-  return firstAtTime(partition, latestMs);
+  return firstAtTime(partition, latestMs, view);
 }
 
 /** The first message at or after an offset, with its time to within a second. */
-export async function firstFrom(partition: Partition, offset: number): Promise<Moment | null> {
-  for await (const batch of batchesFrom(partition, offset)) {
+export async function firstFrom(partition: Partition, offset: number, view: LogView): Promise<Moment | null> {
+  for await (const batch of batchesFrom(partition, offset, view)) {
     const found = fromHeader(batch, offset) ?? (await findIn(partition, batch, offset, -Infinity));
     if (found) return found;
   }
@@ -85,9 +94,12 @@ export class MomentCache {
   private previous = new Map<string, Moment>();
   private current = new Map<string, Moment>();
 
+  constructor(private readonly view: LogView) {}
+
   async firstFrom(partition: Partition, offset: number): Promise<Moment | null> {
     const key = `${partition.topic.id}/${partition.id}/${partition.epochs.current}/${offset}`;
-    const moment = this.current.get(key) ?? this.previous.get(key) ?? (await firstFrom(partition, offset));
+    const moment =
+      this.current.get(key) ?? this.previous.get(key) ?? (await firstFrom(partition, offset, this.view));
     if (moment) this.current.set(key, moment);
     return moment;
   }

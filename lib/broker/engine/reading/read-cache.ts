@@ -3,6 +3,7 @@ import { type Clock, sleep } from '../clock';
 import type { Partition } from '../replication/partition';
 import type { TimeSlices } from '../time-slices';
 import { ExpandedBatch } from './expanded-batch';
+import { committed } from './views';
 
 const READ_AHEAD_BUDGET_BYTES = 32 * 1024 * 1024;
 const EXPANDED_BUDGET_BYTES = 64 * 1024 * 1024;
@@ -108,7 +109,7 @@ export class ReadCache {
   private async expand(partition: Partition, offset: number): Promise<CachedBatch | null> {
     const epoch = partition.epochs.current;
     try {
-      const [read] = partition.read(Math.max(offset, partition.keptFrom), 1);
+      const [read] = committed.read(partition, Math.max(offset, partition.keptFrom), 1);
       const batch = read && (await ExpandedBatch.of(read, this.slices));
       if (!batch || epoch !== partition.epochs.current) return null;
       const cached = {

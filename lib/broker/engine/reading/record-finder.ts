@@ -4,6 +4,7 @@ import { RecordCursor } from '@/lib/wire/records/record-cursor';
 import { lastPassing } from '../log/search';
 import type { Partition } from '../replication/partition';
 import type { CachedBatch, CacheReader, ReadCache } from './read-cache';
+import { committed } from './views';
 
 /** A batch within these bounds is opened on the spot. A larger one goes through the cache. */
 const SMALL = { plainBytes: 128 * 1024, expandedBytes: 16 * 1024, compressedRecords: 64 };
@@ -16,7 +17,7 @@ export interface FinderOwner {
   wake(): void;
 }
 
-/** Finds a partition's messages by offset, cheaply when each lies just after the last. */
+/** Finds a partition's committed messages by offset, cheaply when each lies just after the last. */
 export class RecordFinder implements CacheReader {
   readonly record = new RecordCursor();
   private readAhead: Buffer[] = [];
@@ -100,7 +101,8 @@ export class RecordFinder implements CacheReader {
     const batch =
       readAhead[lastPassing(readAhead.length, (index) => baseOffset(readAhead[index]!) <= offset)];
     if (batch && nextOffset(batch) > offset) return batch;
-    this.readAhead = this.partition.read(
+    this.readAhead = committed.read(
+      this.partition,
       offset,
       Math.min(this.readBytes, owner.readCache.readAheadShareBytes),
     );

@@ -1,5 +1,7 @@
 import { Refusal, type RefusalCode } from '@/lib/support/refusal';
-import { isFromNsq, nextOffset, place } from '@/lib/wire/records/batch';
+import { isFromNsq, isMarker, isTransactional, nextOffset, place } from '@/lib/wire/records/batch';
+import { markerBatch } from '@/lib/wire/records/marker';
+import type { Capacity } from '../capacity';
 import type { Store, Table } from '../catalog/store';
 import type { Clock } from '../clock';
 import type { Events, NewEvent } from '../events';
@@ -15,6 +17,8 @@ import { type ProducerRecord, Producers } from './producers';
 import type { RecentBatches } from './recent-batches';
 import { readRepairing } from './repair';
 import { Replica } from './replica';
+import { type EndedSpan, TransactionIndex, type UnsettledSpans } from './transaction-index';
+import { type Move, Reassigner } from './reassigner';
 
 /** Whose flush a writer waits for. */
 export type Acks = 'leader' | 'all';
@@ -31,6 +35,10 @@ export interface PartitionRecord {
   producers: ProducerRecord[];
   /** Set once anything has been published to it over NSQ. */
   hasNsqMessages?: true;
+  /** Set once a transaction has written to it. */
+  hasTransactions?: true;
+  unsettled?: UnsettledSpans;
+  move?: Move;
 }
 
 /** What a partition needs from its topic. */
@@ -43,8 +51,11 @@ export interface PartitionHost {
   readonly events: Events;
   readonly recent: RecentBatches;
   readonly slices: TimeSlices;
+  readonly capacity: Capacity;
   node(id: number): Node;
   explainFullDisk(node: Node): string;
+  /** Removes the files of a replica that the partition has given up. */
+  purgeReplicas(partitionKey: string, nodes: number[]): void;
   /** The log may now end below what consumers have read. */
   pullBack(partition: Partition): void;
 }
@@ -73,7 +84,9 @@ export function newPartitionRecord(replicas: number[], isUp: (node: number) => b
 
 /** An ordered log with several copies. Readers see only what every in-sync replica has flushed. */
 export class Partition implements ReplicatedLog {
-  readonly replicas: Replica[];
+  replicas: Replica[];
+  readonly reassigner: Reassigner;
+  readonly transactions: TransactionIndex;
   readonly epochs: EpochHistory;
   readonly leadership: Leadership;
   startOffset: number;
@@ -82,9 +95,10 @@ export class Partition implements ReplicatedLog {
   highWatermark: number;
   endOffset: number;
   hasNsqMessages: boolean;
+  hasTransactions: boolean;
   closed = false;
 
-  private readonly producers: Producers;
+  readonly producers: Producers;
   private readonly waiting = { leader: new Acknowledgements(), all: new Acknowledgements() };
   private readonly watchers = new Set<() => void>();
   private readonly catchUpSteps = new Map<Replica, CatchUpStep>();
@@ -97,12 +111,12 @@ export class Partition implements ReplicatedLog {
     readonly topic: PartitionHost,
     readonly id: number,
     record: PartitionRecord,
+    aborted: EndedSpan[] = [],
   ) {
-    const onFlushed = (replica: Replica): void => this.noteFlush(replica);
-    this.replicas = record.replicas.map(
-      (node) =>
-        new Replica(topic.node(node), partitionKey(topic.id, id), record.isr.includes(node), onFlushed),
-    );
+    this.replicas = record.replicas.map((node) => this.newReplica(node, record.isr.includes(node)));
+    this.reassigner = new Reassigner(this, record.move ?? null);
+    this.transactions = new TransactionIndex(this.key, topic, record.unsettled, aborted);
+    this.hasTransactions = record.hasTransactions ?? false;
     this.epochs = new EpochHistory(record.epochs);
     this.leadership = new Leadership(this, record.leader);
     this.producers = new Producers(record.producers);
@@ -112,12 +126,22 @@ export class Partition implements ReplicatedLog {
     this.highWatermark = this.endOffset = this.checkpointedAt = record.highWatermark;
   }
 
+  get key(): string {
+    return partitionKey(this.topic.id, this.id);
+  }
+
+  /** Below this, every transaction has ended. */
+  get stableOffset(): number {
+    if (!this.hasTransactions) return this.highWatermark;
+    return Math.min(this.highWatermark, Math.max(this.transactions.firstUnsettled, this.startOffset));
+  }
+
   get leader(): Replica | null {
     return this.leadership.leader;
   }
 
   get minInSync(): number {
-    return Math.min(this.topic.settings.minInSyncReplicas, this.replicas.length);
+    return Math.min(this.topic.settings.minInSyncReplicas, this.reassigner.replicationFactor);
   }
 
   get hasEnoughInSync(): boolean {
@@ -148,7 +172,8 @@ export class Partition implements ReplicatedLog {
     if (this.isDeciding && this.leader) {
       return new Promise((resolve) => this.heldAppends.push(() => resolve(this.append(batch, acks))));
     }
-    this.checkWritable(acks, batch.length);
+    // A marker may use the disk's reserve, since readers and retention wait for it.
+    this.checkWritable(acks, isMarker(batch) ? null : batch.length);
     const repeated = this.producers.check(batch);
     const offset = repeated?.offset ?? this.endOffset;
     if (!repeated) this.replicate(place(batch, offset, this.epochs.current));
@@ -157,10 +182,11 @@ export class Partition implements ReplicatedLog {
     return acknowledged;
   }
 
-  checkWritable(acks: Acks, bytes: number): void {
+  checkWritable(acks: Acks, bytes: number | null): void {
     this.checkOnline();
     if (acks === 'all' && !this.hasEnoughInSync)
       throw this.tooFewInSync('not_enough_replicas', 'Nothing was written');
+    if (bytes === null) return;
     for (const { node, inSync } of this.replicas) {
       if (inSync && ignoringVolumeFailure(() => node.takeRoom(bytes)) === false) {
         throw new Refusal('disk_full', this.topic.explainFullDisk(node));
@@ -279,6 +305,8 @@ export class Partition implements ReplicatedLog {
       keptFrom,
       highWatermark,
       ...(this.hasNsqMessages && { hasNsqMessages: true }),
+      ...(this.hasTransactions && { hasTransactions: true, unsettled: this.transactions.toRecord() }),
+      move: this.reassigner.move ?? undefined,
     };
   }
 
@@ -309,6 +337,7 @@ export class Partition implements ReplicatedLog {
       this.unsavedDecisions--;
       this.advance();
       this.startCatchingUp();
+      this.reassigner.finishIfCaughtUp();
     });
   }
 
@@ -319,7 +348,20 @@ export class Partition implements ReplicatedLog {
     this.topic.recent.forget(this);
     this.topic.pullBack(this);
     this.producers.forgetFrom(this.highWatermark);
-    this.visitTail(leader, (batch) => this.producers.note(batch, this.topic.clock.now()));
+    this.transactions.rewindTo(this.highWatermark);
+    this.transactions.settleBelow(this.highWatermark);
+    this.visitTail(leader, (batch) => this.note(batch));
+    this.transactions.noteLogEnd(this.endOffset);
+    // These go ahead of any write, or the producer's next commit would cover what it had aborted.
+    for (const span of this.transactions.openSpans) {
+      if (!span.lostAbort) continue;
+      const marker = markerBatch(span, false, this.topic.clock.now());
+      this.heldAppends.push(() => void this.append(marker, 'leader').catch(() => {}));
+    }
+  }
+
+  newReplica(node: number, inSync: boolean): Replica {
+    return new Replica(this.topic.node(node), this.key, inSync, (replica) => this.noteFlush(replica));
   }
 
   hasReadableTail(replica: Replica): boolean {
@@ -347,7 +389,7 @@ export class Partition implements ReplicatedLog {
     for (const { inSync, flushedEnd } of this.replicas)
       if (inSync) flushedByAll = Math.min(flushedByAll, flushedEnd);
     const moved = flushedByAll > this.highWatermark;
-    if (moved) this.highWatermark = flushedByAll;
+    if (moved) this.transactions.settleBelow((this.highWatermark = flushedByAll));
     waiting.all.reached(this.highWatermark);
     if (moved) this.notifyWatchers();
   }
@@ -364,9 +406,16 @@ export class Partition implements ReplicatedLog {
     return true;
   }
 
+  private note(batch: Buffer): void {
+    this.producers.note(batch, this.topic.clock.now());
+    if (!isTransactional(batch)) return;
+    this.hasTransactions = true;
+    this.transactions.note(batch);
+  }
+
   private replicate(batch: Buffer): void {
     this.endOffset = nextOffset(batch);
-    this.producers.note(batch, this.topic.clock.now());
+    this.note(batch);
     this.topic.recent.add(this, batch);
     for (const replica of this.replicas) {
       if (!replica.following) continue;
@@ -385,6 +434,7 @@ export class Partition implements ReplicatedLog {
         replica.following && replica.log!.dropOldestIfBelow(Math.min(offset, this.keptFrom));
       while (ignoringVolumeFailure(drop)) yield;
     }
+    yield* this.transactions.forgettingAbortedBelow(Math.min(offset, this.keptFrom));
     yield;
   }
 
@@ -409,8 +459,7 @@ export class Partition implements ReplicatedLog {
   }
 
   private save(): void {
-    if (!this.closed)
-      partitionTable(this.topic.store).set(partitionKey(this.topic.id, this.id), this.toRecord());
+    if (!this.closed) partitionTable(this.topic.store).set(this.key, this.toRecord());
   }
 
   private tooFewInSync(code: RefusalCode, outcome: string): Refusal {

@@ -1,5 +1,5 @@
 import { Refusal } from '@/lib/support/refusal';
-import { baseOffset, field, nextOffset, producerId } from '@/lib/wire/records/batch';
+import { baseOffset, field, isMarker, nextOffset, producerEpoch, producerId } from '@/lib/wire/records/batch';
 
 /** Kafka's clients keep at most five requests in flight. */
 const REMEMBERED_BATCHES = 5;
@@ -32,7 +32,7 @@ export class Producers {
   /** Gives the earlier write when the batch repeats one, and refuses it when it is out of turn. */
   check(batch: Buffer): Written | undefined {
     const producer = this.byId.get(producerId(batch));
-    if (!producer) return;
+    if (!producer || isMarker(batch)) return;
     const { epoch, sequence, count } = identify(batch);
     if (epoch < producer.epoch) {
       throw new Refusal('stale_producer_epoch', 'A newer instance of this producer has written here.');
@@ -54,8 +54,10 @@ export class Producers {
     if (id < 0) return;
     const { epoch, sequence, count } = identify(batch);
     const known = this.byId.get(id);
+    // A marker has no sequence, but one with a new epoch shuts the old one out.
+    if (isMarker(batch) && epoch <= (known?.epoch ?? Infinity)) return;
     const batches = known?.epoch === epoch ? known.batches.slice(1 - REMEMBERED_BATCHES) : [];
-    batches.push({ sequence, count, offset: baseOffset(batch) });
+    if (!isMarker(batch)) batches.push({ sequence, count, offset: baseOffset(batch) });
     this.byId.delete(id);
     this.byId.set(id, { id, epoch, lastWriteMs: nowMs, batches });
     for (const oldest of this.byId.values()) {
@@ -78,7 +80,7 @@ export class Producers {
 
 function identify(batch: Buffer): { epoch: number; sequence: number; count: number } {
   return {
-    epoch: batch.readInt16BE(field.producerEpoch),
+    epoch: producerEpoch(batch),
     sequence: batch.readInt32BE(field.baseSequence),
     count: nextOffset(batch) - baseOffset(batch),
   };

@@ -4,9 +4,9 @@ import { VolumeFailure } from '../storage/volume';
 import type { Node } from './node';
 import { logsDirectory } from './replica';
 
-/** Removes the files of deleted topics, once their deletion is durable. A node that is down does so when it is back. */
+/** Removes the files of deleted topics and of moved replicas, once that change is durable. A node that is down does so when it is back. */
 export class Purger {
-  /** For each deleted topic, the nodes that may still have its files. Nothing else is ever removed. */
+  /** For each topic's id or partition's key, the nodes that may still have its files. Nothing else is ever removed. */
   private readonly deleted: Table<number[]>;
 
   constructor(
@@ -17,36 +17,39 @@ export class Purger {
   }
 
   /** Resolves when the running nodes have removed the files. */
-  async purge(topicId: string): Promise<void> {
-    this.deleted.set(
-      topicId,
-      this.nodes.map(({ id }) => id),
-    );
+  async purge(name: string, nodeIds = this.nodes.map(({ id }) => id)): Promise<void> {
+    this.deleted.set(name, [...new Set([...this.nodesHolding(name), ...nodeIds])]);
     await new Promise<void>((resolve) => this.store.afterCommit(resolve));
-    for (const node of this.nodes) await this.removeFiles(node, [topicId]);
+    for (const id of nodeIds) await this.removeFiles(this.nodes[id - 1]!, [name]);
+  }
+
+  nodesHolding(name: string): number[] {
+    return this.deleted.get(name) ?? [];
   }
 
   /** For a node that has just started. */
   catchUp(node: Node): void {
-    const topicIds = [...this.deleted.keys()];
-    if (topicIds.length > 0) this.store.afterCommit(() => void this.removeFiles(node, topicIds));
+    const names = [...this.deleted.keys()].filter((name) => this.nodesHolding(name).includes(node.id));
+    if (names.length > 0) this.store.afterCommit(() => void this.removeFiles(node, names));
   }
 
-  private async removeFiles({ id, volume, directory }: Node, topicIds: string[]): Promise<void> {
+  private async removeFiles({ id, volume, directory }: Node, names: string[]): Promise<void> {
     if (!volume) return;
     const logs = logsDirectory(directory);
-    const doomed = new Set(topicIds);
+    const doomed = new Set(names.filter((name) => this.nodesHolding(name).includes(id)));
     try {
-      const names = volume.use((disk) => disk.list(logs)).filter((name) => doomed.has(name.split('-')[0]!));
-      await volume.removeDirectories(names.map((name) => join(logs, name)));
+      const keys = volume
+        .use((disk) => disk.list(logs))
+        .filter((key) => doomed.has(key) || doomed.has(key.split('-')[0]!));
+      await volume.removeDirectories(keys.map((key) => join(logs, key)));
     } catch (error) {
       if (error instanceof VolumeFailure) return;
       throw error;
     }
-    for (const topicId of topicIds) {
-      const remaining = this.deleted.get(topicId)?.filter((other) => other !== id) ?? [];
-      if (remaining.length > 0) this.deleted.set(topicId, remaining);
-      else this.deleted.delete(topicId);
+    for (const name of doomed) {
+      const remaining = this.nodesHolding(name).filter((other) => other !== id);
+      if (remaining.length > 0) this.deleted.set(name, remaining);
+      else this.deleted.delete(name);
     }
   }
 }

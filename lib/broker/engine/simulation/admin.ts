@@ -34,6 +34,10 @@ const actions: Record<string, AdminAction> = {
   },
   'pause a topic': { act: (topic) => topic.setPaused(true), isDone: (topic) => topic!.holdback.paused },
   'grow a topic': { act: (topic) => topic.grow(3), isDone: (topic) => topic!.partitions.length === 3 },
+  'move a partition': {
+    act: (topic) => topic.reassign([{ partition: 0, replicas: [3, 2] }]),
+    isDone: (topic) => topic!.partition(0).replicas.length === 2,
+  },
   'configure a topic': {
     act: (topic) => topic.alterConfig({ 'max.message.bytes': '777' }),
     isDone: (topic) => topic!.settings.maxMessageBytes === 777,

@@ -9,14 +9,19 @@ import { type Ledger, valueOf } from './ledger';
 export const TOPICS = { queue: 4, idempotent: 2 };
 const NOTHING_WRITTEN: RefusalCode[] = ['not_enough_replicas', 'partition_offline', 'disk_full'];
 
-/** A batch as an idempotent Kafka producer sends it. */
+/** A batch as an idempotent Kafka producer sends it. Each value is its own key. */
 export function producerBatch(
   values: string[],
   producer: { id: number; epoch?: number; sequence: number },
 ): Buffer {
   const builder = new BatchBuilder();
   for (const value of values)
-    builder.add({ timestampMs: Date.UTC(2027, 0), key: null, value: Buffer.from(value), headers: [] });
+    builder.add({
+      timestampMs: Date.UTC(2027, 0),
+      key: Buffer.from(value),
+      value: Buffer.from(value),
+      headers: [],
+    });
   const batch = builder.finish();
   writeInt64(batch, producer.id, field.producerId);
   batch.writeInt16BE(producer.epoch ?? 0, field.producerEpoch);

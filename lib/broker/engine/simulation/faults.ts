@@ -105,7 +105,10 @@ export class Faults {
   }
 
   isFullyReplicated(): boolean {
-    return this.partitions.every(({ leader, leadership }) => leader && leadership.isr.length === 3);
+    return this.partitions.every(
+      ({ leader, leadership, replicas, reassigner }) =>
+        leader && leadership.isr.length === replicas.length && !reassigner.move,
+    );
   }
 
   get partitions(): Partition[] {

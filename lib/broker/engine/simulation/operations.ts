@@ -131,6 +131,7 @@ class Operations {
     const channel = faults.pick([...topic.channels]);
     const actions: Record<string, () => Promise<unknown>> = {
       grow: () => topic.grow(topic.partitions.length + 1),
+      'move a partition': () => this.reassign(),
       empty: () => this.empty(),
       'pause the topic': () => topic.setPaused(true),
       'pause a channel': () => channel.setPaused(true),
@@ -153,6 +154,12 @@ class Operations {
     this.emptying.underWay++;
     await this.topic.empty().finally(() => this.emptying.underWay--);
     for (const sent of acknowledged) sent.isEmptied = true;
+  }
+
+  /** To one node fewer, or to all three, in any order. */
+  private reassign(): Promise<void> {
+    const replicas = this.faults.pick([[1, 2], [3, 2], [1, 3], [2, 3, 1], null]);
+    return this.topic.reassign([{ partition: this.faults.pick([0, 1]), replicas }]);
   }
 
   private resume(): Promise<unknown> {

@@ -5,6 +5,8 @@ import { FaultyDisk } from '../testing/faulty-disk';
 import { simulateAdmin } from './admin';
 import { simulateOperations } from './operations';
 import { simulate } from './simulate';
+import { simulateTransactions } from './transactions';
+import { Transaction } from '../transactions/transaction';
 
 // `npm run simulate` raises the count. SIMULATION_FROM=17 SIMULATION_SEEDS=1 replays one seed.
 const first = Number(process.env.SIMULATION_FROM ?? 1);
@@ -30,6 +32,18 @@ it('keeps them with retention, compaction and an operator at work too', { timeou
 
 it('does each admin action that it answers as done, and none that it refuses', { timeout: 0 }, async () => {
   expect((await failures(count / 2, 5, simulateAdmin)).join('\n\n')).toBe('');
+});
+
+it('commits each transaction whole or not at all', { timeout: 0 }, async () => {
+  expect((await failures(count / 10, 5, simulateTransactions)).join('\n\n')).toBe('');
+});
+
+it('finds the torn transaction when a decision is not written ahead', async () => {
+  const { save } = Transaction.prototype;
+  vi.spyOn(Transaction.prototype, 'save').mockImplementation(async function (record) {
+    return record.state === 'PrepareCommit' ? this.adopt(record) : save.call(this, record);
+  });
+  expect((await failures(200, 1, simulateTransactions)).join()).toMatch(/torn|not committed/);
 });
 
 it('finds the refused action that happened when changes are not written ahead', async () => {

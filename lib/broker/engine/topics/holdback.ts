@@ -21,7 +21,7 @@ export class Holdback {
     let released = Math.max(this.progress.released[partition.id] ?? 0, partition.startOffset);
     if (this.paused) return released;
     for (const channel of this.topic.channels) {
-      if (!channel.ephemeral) return partition.highWatermark;
+      if (!channel.ephemeral) return partition.stableOffset;
       if (!channel.settings.route)
         released = Math.max(released, channel.lanes[partition.id]!.finishedBelow());
     }
@@ -30,7 +30,7 @@ export class Holdback {
 
   /** Where channels stop reading. */
   channelEnd(partition: Partition): number {
-    return this.paused ? Math.min(this.offset(partition), partition.highWatermark) : partition.highWatermark;
+    return this.paused ? Math.min(this.offset(partition), partition.stableOffset) : partition.stableOffset;
   }
 
   /** Where Kafka fetches stop. */
@@ -43,7 +43,7 @@ export class Holdback {
   get held(): number {
     if (!this.paused && this.topic.channels.size > 0) return 0;
     return this.topic.partitions.reduce(
-      (sum, partition) => sum + Math.max(0, partition.highWatermark - this.offset(partition)),
+      (sum, partition) => sum + Math.max(0, partition.stableOffset - this.offset(partition)),
       0,
     );
   }

@@ -3,6 +3,7 @@ import * as batches from '@/lib/wire/records/batch';
 import { visitRecords } from '../reading/visit-records';
 import type { TimeSlices } from '../time-slices';
 import type { TopicSettings } from './topic-config';
+import { compressAsync, decompressAsync } from '@/lib/wire/records/compression';
 
 const { attribute, field } = batches;
 const MAX_RECORDS_NAMED = 1000;
@@ -40,23 +41,34 @@ export async function admitBatch(
   batches.seal(batch);
 }
 
+/** The same records, in the codec of the topic's `compression.type`. */
+export async function recompress(batch: Buffer, settings: TopicSettings): Promise<Buffer> {
+  const [from, to] = [batches.codec(batch), settings.codec!];
+  const body = batch.subarray(batches.HEADER_BYTES);
+  const records = from === 0 ? body : await decompressAsync(from, body, batches.MAX_BATCH_BYTES);
+  const stored = Buffer.concat([
+    batch.subarray(0, batches.HEADER_BYTES),
+    to === 0 ? records : await compressAsync(to, records),
+  ]);
+  stored.writeInt16BE((batches.attributes(batch) & ~attribute.codec) | to, field.attributes);
+  checkSize(stored, settings);
+  return batches.seal(stored);
+}
+
+function checkSize(batch: Buffer, { maxMessageBytes }: TopicSettings): void {
+  if (batch.length > maxMessageBytes)
+    throw new Refusal('too_large', `The batch exceeds max.message.bytes, which is ${maxMessageBytes}.`);
+}
+
 function checkHeader(batch: Buffer, settings: TopicSettings): void {
   const isOneBatch = batch.length >= batches.HEADER_BYTES && batches.batchSize(batch) === batch.length;
   if (!isOneBatch || batch[field.magic] !== batches.MAGIC)
     throw invalid('The records are not exactly one batch of format 2.');
-  if (batch.length > settings.maxMessageBytes) {
-    throw new Refusal(
-      'too_large',
-      `The batch exceeds max.message.bytes, which is ${settings.maxMessageBytes}.`,
-    );
-  }
+  checkSize(batch, settings);
   if (!batches.isIntact(batch)) throw new Refusal('corrupt_batch', 'The batch does not match its checksum.');
-  if (batches.attributes(batch) & (attribute.transactional | attribute.control)) {
-    throw new Refusal(
-      'unsupported',
-      'Sluice has no transactions. Remove transactional.id from the producer.',
-    );
-  }
+  if (batches.isMarker(batch)) throw invalid('Only the broker writes transaction markers.');
+  if (batches.isTransactional(batch) && batches.producerId(batch) < 0)
+    throw invalid('The batch is transactional but has no producer id.');
   if (batches.producerId(batch) >= 0 && batch.readInt32BE(field.baseSequence) < 0) {
     throw invalid('The batch has a producer id but no sequence.');
   }
@@ -69,7 +81,6 @@ async function checkRecords(
   nowMs: number,
   slices: TimeSlices,
 ): Promise<number> {
-  const latestAllowedMs = settings.stampsAppendTime ? Infinity : nowMs + settings.maxTimestampLeadMs;
   const refused: { index: number; refusal: Refusal }[] = [];
   let count = 0;
   let latestMs = -1;
@@ -79,8 +90,8 @@ async function checkRecords(
     record.checkHeaders();
     if (timestampMs > latestMs) latestMs = timestampMs;
     if (settings.compacts && record.keyLength < 0) refused.push({ index: offset, refusal: keyRequired() });
-    else if (timestampMs > latestAllowedMs)
-      refused.push({ index: offset, refusal: tooFarAhead(timestampMs) });
+    else if (isUntimely(timestampMs, settings, nowMs))
+      refused.push({ index: offset, refusal: untimely(timestampMs, nowMs) });
     if (refused.length === MAX_RECORDS_NAMED) return 'stop';
   });
   if (refused[0]) {
@@ -99,14 +110,21 @@ async function checkRecords(
 
 /** As in Kafka 4. One message with its time in microseconds would otherwise keep the log from ever expiring. */
 export function checkTimestamp(timestampMs: number, settings: TopicSettings, nowMs: number): void {
-  if (!settings.stampsAppendTime && timestampMs - nowMs > settings.maxTimestampLeadMs)
-    throw tooFarAhead(timestampMs);
+  if (isUntimely(timestampMs, settings, nowMs)) throw untimely(timestampMs, nowMs);
 }
 
-function tooFarAhead(timestampMs: number): Refusal {
+/** A time of -1 stands for none. */
+function isUntimely(timestampMs: number, settings: TopicSettings, nowMs: number): boolean {
+  const isOutside =
+    timestampMs - nowMs > settings.maxTimestampLeadMs || nowMs - timestampMs > settings.maxTimestampAgeMs;
+  return isOutside && timestampMs !== -1 && !settings.stampsAppendTime;
+}
+
+function untimely(timestampMs: number, nowMs: number): Refusal {
+  const [side, bound] = timestampMs > nowMs ? ['future', 'after'] : ['past', 'before'];
   return new Refusal(
     'invalid_timestamp',
-    `The timestamp ${timestampMs} lies too far in the future. Send milliseconds, or raise message.timestamp.after.max.ms.`,
+    `The timestamp ${timestampMs} lies too far in the ${side}. Send milliseconds, or raise message.timestamp.${bound}.max.ms.`,
   );
 }
 

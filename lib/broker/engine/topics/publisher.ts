@@ -1,7 +1,7 @@
 import { type MessagePosition, type NewMessage, sizeOf } from '@/lib/model/message';
 import { Refusal } from '@/lib/support/refusal';
 import type { InTurn } from '@/lib/support/turns';
-import { attribute, recordCount } from '@/lib/wire/records/batch';
+import { attribute, codec, recordCount } from '@/lib/wire/records/batch';
 import { BatchBuilder } from '@/lib/wire/records/batch-builder';
 import { partitionForKey } from '@/lib/wire/records/partitioner';
 import type { Channels } from '../channels/channels';
@@ -9,7 +9,7 @@ import { type Clock, oncePerTurn } from '../clock';
 import type { Acks, Partition } from '../replication/partition';
 import { dueHeader } from '../channels/due-header';
 import type { TimeSlices } from '../time-slices';
-import { admitBatch, checkTimestamp, keyRequired } from './produced-batch';
+import { admitBatch, checkTimestamp, keyRequired, recompress } from './produced-batch';
 import type { TopicSettings } from './topic-config';
 
 /** Growing a batch copies it, and a retry reads all of it, so batches stop growing here. */
@@ -106,12 +106,21 @@ export class Publisher {
   /**
    * Takes over a Kafka producer's batch, which must not be reused, and gives its first offset.
    * Checking a batch may pause, so a client that sends several keeps their order with `inTurn`.
+   * `check` has the last word, in the turn of the append.
    */
-  async produce(partition: Partition, batch: Buffer, acks: Acks, inTurn = atOnce): Promise<number> {
+  async produce(
+    partition: Partition,
+    batch: Buffer,
+    acks: Acks,
+    { inTurn = atOnce, check }: { inTurn?: InTurn; check?: () => void } = {},
+  ): Promise<number> {
     const { settings, clock, slices } = this.topic;
     const { durable } = await inTurn(async () => {
       await admitBatch(batch, settings, clock.now(), slices);
-      return { durable: partition.append(batch, acks) };
+      const stored =
+        (settings.codec ?? codec(batch)) === codec(batch) ? batch : await recompress(batch, settings);
+      check?.();
+      return { durable: partition.append(stored, acks) };
     });
     const offset = await durable;
     this.count(recordCount(batch), batch.length);

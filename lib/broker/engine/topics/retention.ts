@@ -3,17 +3,18 @@ import type { Groups } from '../groups/groups';
 import type { Partition } from '../replication/partition';
 import { firstAtTime, type MomentCache } from '../reading/log-search';
 import type { Topic } from './topic';
+import { uncommitted } from '../reading/views';
 
 /** The lanes whose unfinished messages must stay. */
 export function durableLanes(topic: Topic, partition: Partition): Lane[] {
   return [...topic.channels].filter(({ ephemeral }) => !ephemeral).map(({ lanes }) => lanes[partition.id]!);
 }
 
-/** From this offset on, nothing may be removed: a durable channel, or a first one, has yet to read it. */
+/** From this offset on, nothing may be removed: a durable channel, or a first one, has yet to read it, or its transaction is open. */
 export function unreadFrom(topic: Topic, partition: Partition): number {
   if (topic.settings.holdsForFirstConsumer && !topic.progress.hasHadConsumer)
-    return topic.holdback.offset(partition);
-  return Math.min(partition.highWatermark, ...durableLanes(topic, partition).map(({ next }) => next));
+    return Math.min(partition.stableOffset, topic.holdback.offset(partition));
+  return Math.min(partition.stableOffset, ...durableLanes(topic, partition).map(({ next }) => next));
 }
 
 /** What the topic holds for a channel that is still to come has been passed by nobody. */
@@ -46,7 +47,7 @@ export async function expiredBelow(
     retentionMs < Infinity &&
     ((await moments.firstFrom(partition, startOffset))?.timestampMs ?? 0) < cutoffMs;
   return Math.max(
-    hasOld ? ((await firstAtTime(partition, cutoffMs))?.offset ?? highWatermark) : 0,
+    hasOld ? ((await firstAtTime(partition, cutoffMs, uncommitted))?.offset ?? highWatermark) : 0,
     keeping(retentionBytes, () => highWatermark),
     keeping(retentionFinishedBytes / topic.partitions.length, () => passedByAll(topic, partition, groups)),
   );

@@ -1,8 +1,8 @@
 /** Carries out what the change log has saved for a topic. Each works in steps, and is safe to repeat after a crash. */
 import { commitOrDoubt } from '../catalog/change-log';
-import { type Partition, partitionKey, partitionTable } from '../replication/partition';
+import { type Partition, partitionTable } from '../replication/partition';
 import type { Topic } from './topic';
-import type { TopicChange } from './topic-record';
+import type { Placements, TopicChange } from './topic-record';
 
 export async function applyToTopic(topic: Topic, change: TopicChange): Promise<void> {
   switch (change.kind) {
@@ -15,7 +15,9 @@ export async function applyToTopic(topic: Topic, change: TopicChange): Promise<v
         partition.advance();
       });
     case 'grow':
-      return grow(topic, change.partitions);
+      return grow(topic, change.partitions, change.placements);
+    case 'reassign':
+      return topic.slices.each(change.moves, ([id, nodes]) => topic.partition(id).reassigner.begin(nodes));
     case 'pause':
       topic.holdback.setPaused(change.paused);
       return topic.save();
@@ -51,13 +53,14 @@ export function* deletingRecords(
 export async function addPartitions(
   topic: Topic,
   total: number,
+  placements: Placements | undefined,
   publish: (added: Partition[]) => void | Promise<void>,
 ): Promise<void> {
   const { unpublished } = topic.services;
   const added: Partition[] = [];
   try {
     for (let id = topic.partitions.length; id < total; id++) {
-      const partition = topic.openPartition(id);
+      const partition = topic.openPartition(id, { placement: placements?.[added.length] });
       added.push(partition);
       unpublished.add(partition);
       partition.attach();
@@ -69,15 +72,15 @@ export async function addPartitions(
       unpublished.delete(partition);
       if (topic.partitions[partition.id] === partition) continue;
       partition.close();
-      partitionTable(topic.store).delete(partitionKey(topic.id, partition.id));
+      partitionTable(topic.store).delete(partition.key);
     }
   }
 }
 
-async function grow(topic: Topic, total: number): Promise<void> {
+async function grow(topic: Topic, total: number, placements?: Placements): Promise<void> {
   const { partitions, publisher, channels } = topic;
   if (partitions.length >= total) return;
-  await addPartitions(topic, total, async (added) => {
+  await addPartitions(topic, total, placements, async (added) => {
     // Writes that wait for an election have no offsets yet, but belong before the growth.
     for (
       publisher.appendOpenBatches();
@@ -110,7 +113,9 @@ export function destroyTopic(topic: Topic): Iterable<void> {
   for (const partition of topic.partitions) partition.close();
   return (function* () {
     yield* erasingChannels;
-    for (const { id } of topic.partitions)
-      yield partitionTable(topic.store).delete(partitionKey(topic.id, id));
+    for (const { key, transactions } of topic.partitions) {
+      yield partitionTable(topic.store).delete(key);
+      yield* transactions.forgettingAbortedBelow(Infinity);
+    }
   })();
 }

@@ -20,6 +20,9 @@ export interface TopicSettings {
   uncleanElection: boolean;
   stampsAppendTime: boolean;
   maxTimestampLeadMs: number;
+  maxTimestampAgeMs: number;
+  /** What Kafka producers' batches are stored in. Null leaves them as they come. */
+  codec: number | null;
   tombstoneRetentionMs: number;
   minCompactionLagMs: number;
   maxCompactionLagMs: number;
@@ -41,6 +44,9 @@ const KAFKA_UNLIMITED = '9223372036854775807';
 /** A segment is read whole when it is repaired or compacted. */
 const MAX_SEGMENT_BYTES = 64 * MIB;
 const MEMORY_SEGMENT_BYTES = MIB;
+const MAX_MESSAGE_BYTES = 32 * MIB;
+/** In the order of their numbers in a batch. */
+const CODECS = ['uncompressed', 'gzip', 'snappy', 'lz4', 'zstd'];
 
 const integer = (least: number, most = Infinity): Rule => ({
   expected: most === Infinity ? `a whole number from ${least} up` : `a whole number from ${least} to ${most}`,
@@ -54,7 +60,11 @@ const limit = { ...integer(-1), expected: 'a whole number, or -1 for no limit' }
 const flag = oneOf('true', 'false');
 const ratio: Rule = {
   expected: 'a number from 0 to 1',
-  accepts: (value) => /^(0?\.\d+|0|1(\.0+)?)$/.test(value),
+  accepts: (value) => /^[\d.]+(e-?\d+)?$/i.test(value) && Number(value) <= 1,
+};
+const replicaList: Rule = {
+  expected: 'pairs such as 0:1,1:2, or *',
+  accepts: (value) => /^(\*|(\d+:\d+,?)*)$/.test(value),
 };
 const setting = (initial: string | number, rule: Rule, description: string): Setting => ({
   default: String(initial),
@@ -70,8 +80,8 @@ const settings = {
   ),
   'compression.type': setting(
     'producer',
-    oneOf('producer'),
-    'Batches are stored as their producer sent them.',
+    oneOf('producer', ...CODECS),
+    'The codec in which Kafka producers’ batches are stored and served. With producer, they stay as they were sent.',
   ),
   'delete.retention.ms': setting(86_400_000, integer(0), 'How long compaction keeps a tombstone.'),
   durability: setting(
@@ -89,11 +99,20 @@ const settings = {
     integer(1),
     'Compact a message this old, however little else is waiting.',
   ),
-  'max.message.bytes': setting(MIB + 12, integer(1, 32 * MIB), 'The largest message, or Kafka batch.'),
+  'max.message.bytes': setting(
+    MIB + 12,
+    integer(0, 2 ** 31 - 1),
+    'The largest message, or Kafka batch. None can exceed 32 MiB.',
+  ),
   'message.timestamp.after.max.ms': setting(
     3_600_000,
     integer(0),
     'How far in the future a message’s time may lie. Retention cannot pass it until then.',
+  ),
+  'message.timestamp.before.max.ms': setting(
+    KAFKA_UNLIMITED,
+    integer(0),
+    'How far in the past a message’s time may lie.',
   ),
   'message.timestamp.type': setting(
     'CreateTime',
@@ -124,8 +143,8 @@ const settings = {
   ),
   'segment.bytes': setting(
     MAX_SEGMENT_BYTES,
-    integer(1024),
-    'The size of one log file. Files never exceed 64 MiB.',
+    integer(14),
+    'The size of one log file. Files hold between 1 KiB and 64 MiB.',
   ),
   'segment.ms': setting(
     604_800_000,
@@ -147,18 +166,33 @@ const tolerated: Record<string, Rule> = {
   'file.delete.delay.ms': integer(0),
   'flush.messages': integer(1),
   'flush.ms': integer(0),
+  'follower.replication.throttled.replicas': replicaList,
   'index.interval.bytes': integer(0),
+  'leader.replication.throttled.replicas': replicaList,
+  'local.retention.bytes': integer(-2),
+  'local.retention.ms': integer(-2),
   'message.downconversion.enable': flag,
-
-  'message.timestamp.before.max.ms': oneOf(KAFKA_UNLIMITED),
-  'message.timestamp.difference.max.ms': oneOf(KAFKA_UNLIMITED),
+  'message.format.version': {
+    expected: 'a version such as 3.0-IV1',
+    accepts: (value) => /^\d[\w.-]*$/.test(value),
+  },
   preallocate: flag,
-  'remote.storage.enable': oneOf('false'),
+  'remote.log.copy.disable': flag,
+  'remote.log.delete.on.disable': flag,
+  'remote.storage.enable': flag,
   'segment.index.bytes': integer(4),
   'segment.jitter.ms': integer(0),
 };
 
-const rules = new Map<string, Rule>(Object.entries({ ...tolerated, ...settings }));
+/** Before Kafka 3.6, one setting bounded a message's time on both sides. */
+const BOTH_BOUNDS = 'message.timestamp.difference.max.ms';
+const bothBounds = setting(
+  KAFKA_UNLIMITED,
+  integer(0),
+  'How far from now a message’s time may lie, on either side.',
+);
+
+const rules = new Map<string, Rule>(Object.entries({ ...tolerated, ...settings, [BOTH_BOUNDS]: bothBounds }));
 
 /** Gives the config with the changes made, or refuses the first that is wrong. */
 export function applyChanges(config: TopicConfig, changes: ConfigChanges): TopicConfig {
@@ -183,6 +217,7 @@ export function parseSettings(config: TopicConfig, inherited: TopicConfig = {}):
     config[name] ?? inherited[name] ?? settings[name].default;
   const figure = (name: keyof typeof settings): number =>
     text(name) === '-1' ? Infinity : Number(text(name));
+  const eitherSideMs = Number(config[BOTH_BOUNDS] ?? bothBounds.default);
   const durable = text('durability') === 'disk';
   return {
     durable,
@@ -193,13 +228,18 @@ export function parseSettings(config: TopicConfig, inherited: TopicConfig = {}):
     retentionFinishedBytes: figure('retention.finished.bytes'),
     holdsForFirstConsumer: text('hold.for.first.consumer') === 'true',
     holdsNsqMessages: config['hold.for.first.consumer'] !== 'false',
-    segmentBytes: Math.min(figure('segment.bytes'), durable ? MAX_SEGMENT_BYTES : MEMORY_SEGMENT_BYTES),
+    segmentBytes: Math.min(
+      Math.max(figure('segment.bytes'), 1024),
+      durable ? MAX_SEGMENT_BYTES : MEMORY_SEGMENT_BYTES,
+    ),
     segmentMs: figure('segment.ms'),
-    maxMessageBytes: figure('max.message.bytes'),
+    maxMessageBytes: Math.min(figure('max.message.bytes'), MAX_MESSAGE_BYTES),
     minInSyncReplicas: figure('min.insync.replicas'),
     uncleanElection: text('unclean.leader.election.enable') === 'true',
     stampsAppendTime: text('message.timestamp.type') === 'LogAppendTime',
-    maxTimestampLeadMs: figure('message.timestamp.after.max.ms'),
+    maxTimestampLeadMs: Math.min(figure('message.timestamp.after.max.ms'), eitherSideMs),
+    maxTimestampAgeMs: Math.min(figure('message.timestamp.before.max.ms'), eitherSideMs),
+    codec: text('compression.type') === 'producer' ? null : CODECS.indexOf(text('compression.type')),
     tombstoneRetentionMs: figure('delete.retention.ms'),
     minCompactionLagMs: figure('min.compaction.lag.ms'),
     maxCompactionLagMs: figure('max.compaction.lag.ms'),
@@ -208,13 +248,13 @@ export function parseSettings(config: TopicConfig, inherited: TopicConfig = {}):
 }
 
 export function describeConfig(config: TopicConfig, inherited: TopicConfig): ConfigEntry[] {
-  const known: Partial<Record<string, Setting>> = settings;
+  const known: Partial<Record<string, Setting>> = { ...settings, [BOTH_BOUNDS]: bothBounds };
   return [...new Set([...Object.keys(settings), ...Object.keys(config)])].sort().map((name) => ({
     name,
     value: config[name] ?? inherited[name] ?? known[name]!.default,
     overridden: name in config,
     inherited: inherited[name] ?? known[name]?.default,
-    readOnly: name === 'durability' || name === 'compression.type',
-    description: known[name]?.description ?? 'Accepted for Kafka’s sake. It changes nothing here.',
+    readOnly: name === 'durability',
+    description: known[name]?.description ?? 'No effect: it tunes a part of Kafka that Sluice does not have.',
   }));
 }

@@ -32,11 +32,15 @@ export interface TopicRecord {
   progress: Progress;
 }
 
+/** The nodes that a client has chosen for each new partition. */
+export type Placements = number[][];
+
 /** An admin action on a topic or one of its channels, as the change log keeps it. Lists of offsets go by partition. */
 export type TopicChange =
   | ChannelChange
   | { kind: 'configure'; config: TopicConfig }
-  | { kind: 'grow'; partitions: number }
+  | { kind: 'grow'; partitions: number; placements?: Placements }
+  | { kind: 'reassign'; moves: [partition: number, nodes: number[]][] }
   | { kind: 'pause'; paused: boolean }
   | { kind: 'discardHeld'; endOffsets: number[] }
   | { kind: 'deleteRecords'; before: [partition: number, offset: number][] };

@@ -25,8 +25,17 @@ import {
   type TopicConfig,
   type TopicSettings,
 } from './topic-config';
-import { checkPartitionCount, type TopicHost, type TopicStorage } from './topic-host';
-import { defaultsByOrigin, type Progress, type TopicPlan, type TopicRecord } from './topic-record';
+import { checkPartitionCount, checkPlacements, type TopicHost, type TopicStorage } from './topic-host';
+import {
+  defaultsByOrigin,
+  type Placements,
+  type Progress,
+  type TopicPlan,
+  type TopicRecord,
+} from './topic-record';
+import type { Capacity } from '../capacity';
+import type { EndedSpan } from '../replication/transaction-index';
+import { planMoves, type WantedMove } from './reassignments';
 
 /** A topic's state, and the plans of the admin actions on it. `topic-changes.ts` carries those out. */
 export class Topic implements PartitionHost, ChannelHost {
@@ -34,6 +43,7 @@ export class Topic implements PartitionHost, ChannelHost {
   readonly name: string;
   readonly clock: Clock;
   readonly slices: TimeSlices;
+  readonly capacity: Capacity;
   readonly store: Store;
   readonly events: Events;
   readonly recent: RecentBatches;
@@ -53,6 +63,7 @@ export class Topic implements PartitionHost, ChannelHost {
   ) {
     ({ id: this.id, name: this.name } = record);
     ({ clock: this.clock, slices: this.slices, events: this.events, recent: this.recent } = services);
+    this.capacity = services.capacity;
     this.store = storage.store;
     this.settings = this.parse(record.config);
     this.publisher = new Publisher(this);
@@ -72,7 +83,7 @@ export class Topic implements PartitionHost, ChannelHost {
   }
 
   get replicaCount(): number {
-    return this.record.replicas;
+    return this.partitions[0]?.reassigner.replicationFactor ?? this.record.replicas;
   }
 
   partition(id: number): Partition {
@@ -114,7 +125,10 @@ export class Topic implements PartitionHost, ChannelHost {
     await (dryRun ? plan() : this.change(plan));
   }
 
-  async grow(total: number, { dryRun = false } = {}): Promise<void> {
+  async grow(
+    total: number,
+    { dryRun, placements }: { dryRun?: boolean; placements?: Placements } = {},
+  ): Promise<void> {
     const plan: TopicPlan = () => {
       const { length } = this.partitions;
       if (total <= length)
@@ -125,9 +139,18 @@ export class Topic implements PartitionHost, ChannelHost {
       checkPartitionCount(total);
       this.channels.checkLimit(this.channels.size, total);
       this.services.capacity.check(this.needsToGrow(total));
-      return { kind: 'grow', partitions: total };
+      if (!placements || !this.durable) return { kind: 'grow', partitions: total };
+      if (placements.length !== total - length)
+        throw new Refusal('invalid_replicas', `Give the replicas of all ${total - length} new partitions.`);
+      checkPlacements(placements, this.services.controller.nodes.length, this.replicaCount);
+      return { kind: 'grow', partitions: total, placements };
     };
     await (dryRun ? plan() : this.change(plan));
+  }
+
+  /** It is answered once the moves have begun. */
+  reassign(wanted: readonly WantedMove[]): Promise<void> {
+    return this.change(() => ({ kind: 'reassign', moves: planMoves(this, wanted) }));
   }
 
   needsToGrow(total: number): { partitions: number; lanes: number } {
@@ -183,15 +206,21 @@ export class Topic implements PartitionHost, ChannelHost {
   }
 
   /** From its saved record, or a new one. It is not yet one of the topic's `partitions`. */
-  openPartition(id: number): Partition {
+  openPartition(
+    id: number,
+    { placement, aborted }: { placement?: number[]; aborted?: EndedSpan[] },
+  ): Partition {
     const saved = partitionTable(this.store);
     const key = partitionKey(this.id, id);
     let record = saved.get(key);
     if (!record) {
-      record = newPartitionRecord(this.storage.place(this.record.replicas), (node) => this.node(node).up);
+      record = newPartitionRecord(
+        placement ?? this.storage.place(this.replicaCount),
+        (node) => this.node(node).up,
+      );
       saved.set(key, record);
     }
-    return new Partition(this, id, record);
+    return new Partition(this, id, record, aborted);
   }
 
   noteConsumer(): void {
@@ -210,6 +239,10 @@ export class Topic implements PartitionHost, ChannelHost {
 
   explainFullDisk(node: Node): string {
     return this.services.explainFullDisk(node);
+  }
+
+  purgeReplicas(key: string, nodes: number[]): void {
+    void this.services.controller.purger.purge(key, nodes);
   }
 
   pullBack(partition: Partition): void {

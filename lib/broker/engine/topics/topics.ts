@@ -24,8 +24,16 @@ import { MemoryStorage } from './memory-storage';
 import { Topic } from './topic';
 import { addPartitions, applyToTopic, destroyTopic } from './topic-changes';
 import { applyChanges } from './topic-config';
-import { checkPartitionCount, type TopicHost } from './topic-host';
-import { noProgress, type Origin, type TopicChange, type TopicPlan, type TopicRecord } from './topic-record';
+import { checkPartitionCount, checkPlacements, type TopicHost } from './topic-host';
+import {
+  noProgress,
+  type Origin,
+  type Placements,
+  type TopicChange,
+  type TopicPlan,
+  type TopicRecord,
+} from './topic-record';
+import { readAbortedSpans } from '../replication/transaction-index';
 
 const DEFAULT_REPLICAS = 3;
 /** A deletion is answered once the space is free, unless there are too many files for that. */
@@ -39,8 +47,11 @@ export interface TopologyChange {
 }
 
 type CatalogChange = { topic: string } & (
-  TopicChange | { kind: 'create'; record: TopicRecord } | { kind: 'delete' }
+  TopicChange | { kind: 'create'; record: TopicRecord; placements?: Placements } | { kind: 'delete' }
 );
+
+/** With `placements`, the counts of partitions and replicas follow from those. */
+export type TopicRequest = NewTopic & { placements?: Placements };
 
 export interface TopicsOptions {
   clock: Clock;
@@ -50,6 +61,7 @@ export interface TopicsOptions {
   events: Events;
   controller: Controller;
   groups: () => Groups;
+  defaultPartitions?: number;
 }
 
 /** The catalogue of topics. */
@@ -58,6 +70,10 @@ export class Topics implements TopicHost, Iterable<Topic> {
   readonly slices: TimeSlices;
   readonly capacity: Capacity;
   readonly events: Events;
+  readonly controller: Controller;
+  readonly defaultPartitions: number;
+  /** Grows when a topic comes, goes or gains partitions. */
+  revision = 0;
   readonly recent = new RecentBatches();
   readonly readCache: ReadCache;
   readonly deliveryTurns: DeliveryTurns;
@@ -78,6 +94,8 @@ export class Topics implements TopicHost, Iterable<Topic> {
   constructor(private readonly options: TopicsOptions) {
     const { clock, slices, store, controller, groups } = options;
     ({ clock: this.clock, slices: this.slices, capacity: this.capacity, events: this.events } = options);
+    this.controller = controller;
+    this.defaultPartitions = options.defaultPartitions ?? 1;
     this.readCache = new ReadCache(clock, slices);
     this.deliveryTurns = new DeliveryTurns(clock, slices);
     this.records = store.table('topics');
@@ -95,6 +113,10 @@ export class Topics implements TopicHost, Iterable<Topic> {
 
   [Symbol.iterator](): Iterator<Topic> {
     return this.byName.values();
+  }
+
+  get defaultReplicas(): number {
+    return Math.min(DEFAULT_REPLICAS, this.controller.nodes.length);
   }
 
   get(name: string): Topic | undefined {
@@ -118,7 +140,7 @@ export class Topics implements TopicHost, Iterable<Topic> {
     return this.byName.get(name) ?? this.changes.make(name, plan, () => this.require(name));
   }
 
-  create(request: NewTopic, origin: Origin): Promise<Topic> {
+  create(request: TopicRequest, origin: Origin): Promise<Topic> {
     const { name } = request;
     return this.changes.make(
       name,
@@ -128,13 +150,18 @@ export class Topics implements TopicHost, Iterable<Topic> {
   }
 
   /** Checks a new topic and gives it as it would be created. */
-  plan({ name, partitions = 1, replicas, config = {} }: NewTopic, origin: Origin): TopicRecord {
+  plan(request: TopicRequest, origin: Origin): TopicRecord {
+    const { name, placements, config = {} } = request;
+    const partitions =
+      placements?.length ?? request.partitions ?? (origin === 'kafka' ? this.defaultPartitions : 1);
+    const replicas = placements?.[0]?.length ?? request.replicas;
     if (!isTopicName(name))
       throw new Refusal('invalid_name', `The topic's name is not allowed. ${TOPIC_NAME_RULE}`);
     if (this.byName.has(name)) throw new Refusal('already_exists', `A topic named ${name} already exists.`);
     checkPartitionCount(partitions);
     this.capacity.check({ topics: 1, partitions });
-    const nodes = this.options.controller.nodes.length;
+    const nodes = this.controller.nodes.length;
+    checkPlacements(placements ?? [], nodes, replicas);
     if (replicas !== undefined && !(Number.isInteger(replicas) && replicas >= 1 && replicas <= nodes)) {
       throw new Refusal('invalid_replicas', `replicas must be between 1 and ${nodes}, the number of nodes.`);
     }
@@ -144,7 +171,7 @@ export class Topics implements TopicHost, Iterable<Topic> {
       name,
       origin,
       partitions,
-      replicas: checked.durability === 'memory' ? 1 : (replicas ?? Math.min(DEFAULT_REPLICAS, nodes)),
+      replicas: checked.durability === 'memory' ? 1 : (replicas ?? this.defaultReplicas),
       config: checked,
       progress: noProgress(false),
     };
@@ -216,8 +243,10 @@ export class Topics implements TopicHost, Iterable<Topic> {
     if (isUnused()) void this.changes.make(name, () => (isUnused() ? { kind: 'delete', topic: name } : null));
   }
 
-  private planCreation(request: NewTopic, origin: Origin): CatalogChange {
-    return { kind: 'create', topic: request.name, record: this.plan(request, origin) };
+  private planCreation(request: TopicRequest, origin: Origin): CatalogChange {
+    const record = this.plan(request, origin);
+    const placements = record.config.durability === 'memory' ? undefined : request.placements;
+    return { kind: 'create', topic: request.name, record, placements };
   }
 
   private needsOf(change: CatalogChange): Amounts {
@@ -228,13 +257,15 @@ export class Topics implements TopicHost, Iterable<Topic> {
 
   private async apply(change: CatalogChange): Promise<void> {
     const topic = this.byName.get(change.topic);
-    if (change.kind === 'create') return topic ? undefined : this.add(structuredClone(change.record));
-    if (topic) return change.kind === 'delete' ? this.remove(topic) : applyToTopic(topic, change);
+    if (change.kind === 'create')
+      return topic ? undefined : this.add(structuredClone(change.record), change.placements);
+    if (topic) await (change.kind === 'delete' ? this.remove(topic) : applyToTopic(topic, change));
+    if (change.kind === 'grow') this.revision++;
   }
 
-  private add(record: TopicRecord): Promise<void> {
+  private add(record: TopicRecord, placements?: Placements): Promise<void> {
     const topic = this.open(record);
-    return addPartitions(topic, record.partitions, (partitions) => {
+    return addPartitions(topic, record.partitions, placements, (partitions) => {
       for (const partition of partitions) topic.partitions.push(partition);
       this.register(topic);
       topic.save();
@@ -246,6 +277,7 @@ export class Topics implements TopicHost, Iterable<Topic> {
     const { id, name, partitions } = topic;
     this.byName.delete(name);
     this.ids.delete(id);
+    this.revision++;
     this.records.delete(name);
     this.capacity.remove({ topics: 1, partitions: partitions.length });
     const erasing = destroyTopic(topic);
@@ -262,6 +294,7 @@ export class Topics implements TopicHost, Iterable<Topic> {
   private register(topic: Topic): void {
     this.byName.set(topic.name, topic);
     this.ids.set(topic.id, topic);
+    this.revision++;
     this.capacity.add({ topics: 1, partitions: topic.partitions.length });
   }
 
@@ -275,6 +308,8 @@ export class Topics implements TopicHost, Iterable<Topic> {
       else this.channelRecords.delete(key);
     }
     const savedLanes = readSavedLanes(store, new Set([...channelsOf.values()].flat().map(({ id }) => id)));
+    const topicIds = new Set([...this.records.entries()].map(([, { id }]) => id));
+    const abortedSpans = readAbortedSpans(store, (key) => topicIds.has(key.split('-')[0]!));
 
     for (const [name, saved] of this.records.entries()) {
       const isMemory = saved.config.durability === 'memory';
@@ -282,7 +317,10 @@ export class Topics implements TopicHost, Iterable<Topic> {
         ? { ...saved, id: newTopicId(), progress: noProgress(saved.progress.pausedAt !== null) }
         : saved;
       const topic = this.open(record);
-      for (let id = 0; id < record.partitions; id++) topic.partitions.push(topic.openPartition(id));
+      for (let id = 0; id < record.partitions; id++)
+        topic.partitions.push(
+          topic.openPartition(id, { aborted: abortedSpans.get(partitionKey(topic.id, id)) }),
+        );
       topic.channels.load(channelsOf.get(name)!, savedLanes);
       this.register(topic);
     }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { maxTimestamp, nextOffset } from '@/lib/wire/records/batch';
+import { isMarker, maxTimestamp, nextOffset } from '@/lib/wire/records/batch';
 import type { RecordCursor } from '@/lib/wire/records/record-cursor';
 import type { Log } from '../log/log';
 import { visitRecords } from '../reading/visit-records';
@@ -8,6 +8,7 @@ import { firstFrom } from '../reading/log-search';
 import { durableLanes, unreadFrom } from '../topics/retention';
 import type { Topic } from '../topics/topic';
 import { rewritePartition, visitBatches } from './rewrite';
+import { committed, isHidden } from '../reading/views';
 
 /** A pass stops at this many keys, and the next goes on from there. */
 const MAX_KEYS_A_PASS = 1_000_000;
@@ -41,12 +42,20 @@ export class Compactor {
     // A channel that was rewound, or created in the past, has yet to read what was clean.
     if (unreadFrom(topic, partition) < mapped.to) return;
 
+    if (partition.hasTransactions) {
+      // A restart learns of transactions from the markers beyond its checkpoint, which must therefore lie past these.
+      partition.saveProgress();
+      await topic.store.commit();
+    }
     const lanes = durableLanes(topic, partition);
     const spared = new Set<number>();
     let hasTombstones = false;
-    const complete = await rewritePartition(partition, { from: 0, to: mapped.to }, (record) => {
+    const complete = await rewritePartition(partition, { from: 0, to: mapped.to }, (record, batch) => {
       const { offset } = record;
-      if (record.keyLength < 0 || offset >= mapped.to) return true;
+      if (offset >= mapped.to) return true;
+      // Kafka's clients are told of an abort for as long as any replica may hold its messages, and look for its marker.
+      if (isHidden(partition, batch)) return isMarker(batch) && partition.transactions.isAborted(batch);
+      if (record.keyLength < 0) return true;
       if (this.spared.has(offset) || (mapped.latest.get(keyOf(record)) ?? -1) > offset) {
         if (lanes.some((lane) => offset >= lane.next || lane.unfinished.get(offset))) spared.add(offset);
         return spared.has(offset);
@@ -57,6 +66,8 @@ export class Compactor {
       return stays;
     });
     if (!complete) return;
+    if (partition.replicas.every(({ log, following }, index) => following && log === this.logs[index]))
+      await topic.slices.each(partition.transactions.forgettingAbortedBelow(mapped.to));
     this.cleanTo = mapped.to;
     this.cleanBytes = mapped.latest.size < MAX_KEYS_A_PASS ? this.bytesBelow(mapped.to) : 0;
     this.spared = spared;
@@ -74,7 +85,7 @@ export class Compactor {
   /** A replica that was away has missed passes. */
   private startOverIfLogsChanged(): void {
     const logs = this.partition.replicas.map(({ log, following }) => (following ? log : null));
-    if (logs.every((log, index) => log === this.logs[index])) return;
+    if (logs.length === this.logs.length && logs.every((log, index) => log === this.logs[index])) return;
     this.logs = logs;
     this.cleanTo = this.cleanBytes = 0;
     this.spared.clear();
@@ -95,7 +106,9 @@ export class Compactor {
     const unread = unreadFrom(topic, partition);
     const ageFrom = async (offset: number): Promise<number> => {
       const from = Math.max(offset, partition.startOffset);
-      return from < unread ? nowMs - ((await firstFrom(partition, from))?.timestampMs ?? nowMs) : 0;
+      return from < unread
+        ? nowMs - ((await firstFrom(partition, from, committed))?.timestampMs ?? nowMs)
+        : 0;
     };
     if (
       (await ageFrom(partition.searchLog((log) => log.activeFrom))) >= Math.min(segmentMs, maxCompactionLagMs)
@@ -124,9 +137,10 @@ export class Compactor {
       { from: to, to: limit },
       async (batch) => {
         if (minCompactionLagMs > 0 && maxTimestamp(batch) > nowMs - minCompactionLagMs) return 'stop';
+        const isPassedOver = isHidden(partition, batch);
         await visitRecords(batch, this.topic.slices, (record) => {
           if (record.offset >= limit) return 'stop';
-          if (record.keyLength >= 0) latest.set(keyOf(record), record.offset);
+          if (record.keyLength >= 0 && !isPassedOver) latest.set(keyOf(record), record.offset);
         });
         to = Math.min(nextOffset(batch), limit);
         if (latest.size >= MAX_KEYS_A_PASS) return 'stop';

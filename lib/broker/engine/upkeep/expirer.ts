@@ -1,10 +1,11 @@
-import { baseOffset, isFromNsq, recordCount } from '@/lib/wire/records/batch';
+import { baseOffset, isFromNsq, isMarker, recordCount } from '@/lib/wire/records/batch';
 import type { Groups } from '../groups/groups';
 import { batchesFrom, type MomentCache } from '../reading/log-search';
 import type { Partition } from '../replication/partition';
 import { awaitsConsumerFrom, expiredBelow, moveStartTowards, unreadFrom } from '../topics/retention';
 import type { Topic } from '../topics/topic';
 import { type Keep, rewritePartition } from './rewrite';
+import { uncommitted } from '../reading/views';
 
 /** Taking messages out of the middle of a log rewrites its files, so it is done seldom. */
 const THINNING_INTERVAL_MS = 10 * 60_000;
@@ -48,10 +49,11 @@ export class Expirer {
     if (!held || topic.clock.steadyNow() < this.nextThinningMs) return;
     const from = Math.max(held.offset, this.thinnedTo);
     const to = Math.min(this.expiredTo, unreadFrom(topic, partition));
-    const isKafkas = (batch: Buffer): boolean => recordCount(batch) > 0 && !isFromNsq(batch);
+    const isKafkas = (batch: Buffer): boolean =>
+      recordCount(batch) > 0 && !isFromNsq(batch) && !isMarker(batch);
     if ((await this.firstBatch(from, to, isKafkas)) < Infinity) {
       this.nextThinningMs = topic.clock.steadyNow() + THINNING_INTERVAL_MS;
-      const keep: Keep = ({ offset }, batch) => offset < from || offset >= to || isFromNsq(batch);
+      const keep: Keep = ({ offset }, batch) => offset < from || offset >= to || !isKafkas(batch);
       if (!(await rewritePartition(partition, { from, to }, keep))) return;
     }
     this.thinnedTo = to;
@@ -74,7 +76,7 @@ export class Expirer {
   /** The first offset between the two in a batch of that kind, or Infinity. */
   private async firstBatch(from: number, to: number, isWanted: (batch: Buffer) => boolean): Promise<number> {
     if (from >= to) return Infinity;
-    for await (const batch of batchesFrom(this.partition, from)) {
+    for await (const batch of batchesFrom(this.partition, from, uncommitted)) {
       if (baseOffset(batch) >= to) break;
       if (isWanted(batch)) return Math.max(from, baseOffset(batch));
     }

@@ -11,6 +11,7 @@ import type { Topics } from '../topics/topics';
 import { Compactor } from './compactor';
 import { Expirer } from './expirer';
 import { Sweeper } from './sweeper';
+import { uncommitted } from '../reading/views';
 
 const CHECKPOINT_MS = 2000;
 const RECOUNT_MS = 1000;
@@ -28,7 +29,7 @@ interface Cleaners {
 /** The broker's background work. */
 export class Upkeep {
   private readonly timers: Cancel[];
-  private readonly moments = new MomentCache();
+  private readonly moments = new MomentCache(uncommitted);
   private readonly cleaners = new WeakMap<Partition, Cleaners>();
   /** The passes that are under way. None starts while the last of its kind is still going. */
   private readonly passes = new Map<'checkpoint' | 'retention' | 'cleaning', Promise<void>>();

@@ -14,9 +14,19 @@ import * as requests from './requests';
 /** Enough to name each of 100,000 partitions, and a topic for every one. */
 const MAX_ELEMENTS = 200_000;
 
+/** Clients that find these use the consumer group protocol, and a new epoch for each transaction (KIP-890). */
+const features = Object.entries({ 'group.version': 1, 'transaction.version': 2 }).map(([name, level]) => ({
+  name,
+  minVersion: level,
+  maxVersion: level,
+}));
+
 const served: (Handler & { need: Need })[] = [
   ...Object.entries(requests).map(([name, each]) => ({ ...each, need: needs[name as keyof typeof needs] })),
-  { ...handler(ApiVersions, () => ({ apis })), need: greeting },
+  {
+    ...handler(ApiVersions, () => ({ apis, supportedFeatures: features, featuresEpoch: 1, features })),
+    need: greeting,
+  },
 ];
 const handlers = new Map(served.map((each) => [each.api.key, each]));
 const apis = served.map(({ api }) => api).sort((a, b) => a.key - b.key);

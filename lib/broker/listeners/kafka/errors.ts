@@ -1,6 +1,10 @@
 import { GroupError, type GroupErrorCode } from '@/lib/broker/engine/groups/group-error';
 import { isRefusal, type RefusalCode } from '@/lib/support/refusal';
 import { Denial } from '../auth/caller';
+import {
+  TransactionError,
+  type TransactionErrorCode,
+} from '@/lib/broker/engine/transactions/transaction-record';
 
 export const errorCodes = {
   UNKNOWN_SERVER_ERROR: -1,
@@ -41,7 +45,13 @@ export const errorCodes = {
   POLICY_VIOLATION: 44,
   OUT_OF_ORDER_SEQUENCE_NUMBER: 45,
   INVALID_PRODUCER_EPOCH: 47,
+  INVALID_TXN_STATE: 48,
+  INVALID_PRODUCER_ID_MAPPING: 49,
+  INVALID_TRANSACTION_TIMEOUT: 50,
+  CONCURRENT_TRANSACTIONS: 51,
   TRANSACTIONAL_ID_AUTHORIZATION_FAILED: 53,
+  SECURITY_DISABLED: 54,
+  OPERATION_NOT_ATTEMPTED: 55,
   KAFKA_STORAGE_ERROR: 56,
   SASL_AUTHENTICATION_FAILED: 58,
   NON_EMPTY_GROUP: 68,
@@ -56,9 +66,20 @@ export const errorCodes = {
   FENCED_INSTANCE_ID: 82,
   ELIGIBLE_LEADERS_NOT_AVAILABLE: 83,
   ELECTION_NOT_NEEDED: 84,
+  NO_REASSIGNMENT_IN_PROGRESS: 85,
   GROUP_SUBSCRIBED_TO_TOPIC: 86,
   INVALID_RECORD: 87,
+  UNSTABLE_OFFSET_COMMIT: 88,
+  PRODUCER_FENCED: 90,
+  RESOURCE_NOT_FOUND: 91,
   UNKNOWN_TOPIC_ID: 100,
+  TRANSACTIONAL_ID_NOT_FOUND: 105,
+  FENCED_MEMBER_EPOCH: 110,
+  UNRELEASED_INSTANCE_ID: 111,
+  UNSUPPORTED_ASSIGNOR: 112,
+  STALE_MEMBER_EPOCH: 113,
+  MISMATCHED_ENDPOINT_TYPE: 114,
+  INVALID_REGULAR_EXPRESSION: 128,
 } as const;
 
 type ErrorName = keyof typeof errorCodes;
@@ -115,6 +136,17 @@ const byGroupError: Record<GroupErrorCode, ErrorName> = {
   rebalance_in_progress: 'REBALANCE_IN_PROGRESS',
   group_full: 'GROUP_MAX_SIZE_REACHED',
   coordinator_closed: 'NOT_COORDINATOR',
+  fenced_member_epoch: 'FENCED_MEMBER_EPOCH',
+  stale_member_epoch: 'STALE_MEMBER_EPOCH',
+  unreleased_instance: 'UNRELEASED_INSTANCE_ID',
+};
+
+const byTransactionError: Record<TransactionErrorCode, ErrorName> = {
+  invalid_timeout: 'INVALID_TRANSACTION_TIMEOUT',
+  unknown_producer: 'INVALID_PRODUCER_ID_MAPPING',
+  fenced: 'PRODUCER_FENCED',
+  invalid_state: 'INVALID_TXN_STATE',
+  still_ending: 'CONCURRENT_TRANSACTIONS',
 };
 
 const byDenial: Record<Denial['scope'], ErrorName> = {
@@ -124,7 +156,7 @@ const byDenial: Record<Denial['scope'], ErrorName> = {
 };
 
 /** Where a kind of request has its own word for a refusal. */
-export type Wording = Partial<Record<RefusalCode, ErrorName>>;
+export type Wording = Partial<Record<RefusalCode | GroupErrorCode | TransactionErrorCode, ErrorName>>;
 
 export const groupWording: Wording = {
   not_found: 'GROUP_ID_NOT_FOUND',
@@ -133,6 +165,15 @@ export const groupWording: Wording = {
   not_enough_replicas: 'COORDINATOR_NOT_AVAILABLE',
   disk_full: 'COORDINATOR_NOT_AVAILABLE',
 };
+
+/** Clients ask again after these, and every request to a transaction's coordinator is safe to repeat. */
+export function transactionWording({ knowsFenced }: { knowsFenced: boolean }): Wording {
+  return {
+    unavailable: 'COORDINATOR_NOT_AVAILABLE',
+    outcome_unknown: 'COORDINATOR_NOT_AVAILABLE',
+    fenced: knowsFenced ? 'PRODUCER_FENCED' : 'INVALID_PRODUCER_EPOCH',
+  };
+}
 
 export interface Failure {
   errorCode: number;
@@ -143,7 +184,8 @@ export interface Failure {
 export function failure(error: unknown, wording: Wording = {}): Failure {
   let name: ErrorName;
   if (error instanceof KafkaError) name = error.code;
-  else if (error instanceof GroupError) name = byGroupError[error.code];
+  else if (error instanceof GroupError) name = wording[error.code] ?? byGroupError[error.code];
+  else if (error instanceof TransactionError) name = wording[error.code] ?? byTransactionError[error.code];
   else if (error instanceof Denial) name = byDenial[error.scope];
   else if (isRefusal(error)) name = wording[error.code] ?? byRefusal[error.code];
   else throw error;

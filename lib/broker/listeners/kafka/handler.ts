@@ -22,6 +22,8 @@ export interface Session {
   /** The nodes that are listening. */
   endpoints: () => Endpoint[];
   clientHost: string;
+  /** Whether asking about a topic may create it. */
+  autoCreatesTopics: boolean;
   login: Login;
   /** The memory for what clients have not yet read. */
   responses: ByteBudget;

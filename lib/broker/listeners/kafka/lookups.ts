@@ -4,6 +4,7 @@ import type { Topic } from '@/lib/broker/engine/topics/topic';
 import { isKafkaTopicName, TOPIC_NAME_RULE } from '@/lib/model/names';
 import { KafkaError } from './errors';
 import type { Context, Session } from './handler';
+import { committed, type LogView, uncommitted } from '@/lib/broker/engine/reading/views';
 
 type Scope = Pick<Context, 'broker' | 'guard'>;
 
@@ -57,6 +58,10 @@ export function ledPartition(
     throw new KafkaError('NOT_LEADER_OR_FOLLOWER', `Node ${nodeId} does not lead the partition.`);
   }
   return partition;
+}
+
+export function isolationOf({ isolationLevel }: { isolationLevel: number }): LogView {
+  return isolationLevel === 0 ? uncommitted : committed;
 }
 
 /** Naming one large thing many times must not multiply the response. */

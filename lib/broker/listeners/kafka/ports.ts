@@ -101,6 +101,7 @@ export class KafkaPorts {
       broker,
       nodeId,
       endpoints,
+      autoCreatesTopics: this.settings.autoCreateTopics ?? true,
       login: new Login(authenticator, auth),
       responses: budgets.responses,
       inTurn: takeTurns(),

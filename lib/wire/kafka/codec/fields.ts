@@ -1,6 +1,6 @@
 /** The vocabulary in which Kafka's messages are described. One description reads and writes every version. */
 import { MalformedMessage, type Reader } from './reader';
-import type { Writer } from './writer';
+import { Writer } from './writer';
 
 interface Encoding<Value, Input> {
   read(reader: Reader): Value;
@@ -37,6 +37,7 @@ export class Field<Value, Input = Value> {
 export interface AnyField {
   encoding: Encoding<unknown, never>;
   fallback: unknown;
+  tag?: number;
   existsIn(version: number): boolean;
 }
 export type Shape = Record<string, AnyField>;
@@ -150,9 +151,22 @@ export function array<Value, Input>(element: Field<Value, Input>): Field<Value[]
   return required<Value[], readonly Input[]>(nullableArray(element), []);
 }
 
+/** An optional field at the end of a flexible structure. It is written where given, and never read. */
+export function tagged<Value, Input>(tag: number, member: Field<Value, Input>): Field<Value, Input> {
+  return Object.assign(member.since(Infinity), { tag });
+}
+
+function encodeAlone({ encoding }: AnyField, value: unknown, version: number): Buffer {
+  const writer = Object.assign(new Writer(), { version, flexible: true });
+  encoding.write(writer, value as never);
+  // Without the length that the writer puts first.
+  return Buffer.concat(writer.finish()).subarray(4);
+}
+
 export function struct<S extends Shape>(shape: S): Field<ValueOf<S>, InputOf<S>> {
   const fields = Object.entries(shape);
   const fallback = Object.fromEntries(fields.map(([name, member]) => [name, member.fallback]));
+  const optional = fields.filter(([, { tag }]) => tag !== undefined);
   const byVersion: (AnyField & { name: string })[][] = [];
   const fieldsIn = (version: number): (typeof byVersion)[number] =>
     (byVersion[version] ??= fields
@@ -170,7 +184,11 @@ export function struct<S extends Shape>(shape: S): Field<ValueOf<S>, InputOf<S>>
       for (const member of fieldsIn(writer.version)) {
         member.encoding.write(writer, (value[member.name] ?? member.fallback) as never);
       }
-      writer.noTaggedFields();
+      if (optional.length === 0) return writer.noTaggedFields();
+      const given = optional.filter(([name]) => value[name] !== undefined);
+      writer.taggedFields(
+        given.map(([name, member]) => [member.tag!, encodeAlone(member, value[name], writer.version)]),
+      );
     },
   );
 }

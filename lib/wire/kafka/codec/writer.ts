@@ -66,6 +66,16 @@ export class Writer {
     if (this.flexible) this.varint(0);
   }
 
+  taggedFields(fields: [tag: number, bytes: Buffer][]): void {
+    if (!this.flexible) return;
+    this.varint(fields.length);
+    for (const [tag, bytes] of fields) {
+      this.varint(tag);
+      this.varint(bytes.length);
+      this.raw(bytes);
+    }
+  }
+
   finish(): Buffer[] {
     this.endPart();
     this.parts[0]!.writeInt32BE(this.parts.reduce((total, part) => total + part.length, -4));

@@ -11,6 +11,7 @@ import {
   nullableList,
   nullableString,
   string,
+  tagged,
   uuid,
 } from '../codec/fields';
 
@@ -28,6 +29,9 @@ export const ApiVersions = new Api({
     errorCode: int16,
     apis: list({ key: int16, minVersion: int16, maxVersion: int16 }),
     throttleTimeMs: int32.since(1),
+    supportedFeatures: tagged(0, list({ name: string, minVersion: int16, maxVersion: int16 })),
+    featuresEpoch: tagged(1, int64),
+    features: tagged(2, list({ name: string, maxVersion: int16, minVersion: int16 })),
   },
 });
 
@@ -94,7 +98,7 @@ export const DescribeCluster = new Api({
 
 export const FindCoordinator = new Api({
   key: 10,
-  versions: [0, 4],
+  versions: [0, 5],
   flexibleSince: 3,
   request: { key: string.until(3), keyType: int8.since(1), keys: array(string).since(4) },
   response: {

@@ -18,7 +18,7 @@ export const partitionErrors = list({ name: string, partitions: list({ index: in
 
 export const OffsetCommit = new Api({
   key: 8,
-  versions: [2, 8],
+  versions: [2, 9],
   flexibleSince: 8,
   request: {
     groupId: string,
@@ -53,12 +53,17 @@ const committedOffsets = list({
 
 export const OffsetFetch = new Api({
   key: 9,
-  versions: [1, 8],
+  versions: [1, 9],
   flexibleSince: 6,
   request: {
     groupId: string.until(7),
     topics: wantedOffsets.until(7),
-    groups: list({ groupId: string, topics: wantedOffsets }).since(8),
+    groups: list({
+      groupId: string,
+      memberId: nullableString.since(9),
+      memberEpoch: int32.since(9).or(-1),
+      topics: wantedOffsets,
+    }).since(8),
     requireStable: boolean.since(7),
   },
   response: {

@@ -18,7 +18,7 @@ import {
 export const Produce = new Api({
   key: 0,
   // Versions 0 to 2 are listed only because librdkafka up to 2.11 compresses nothing without them.
-  versions: [0, 9],
+  versions: [0, 12],
   flexibleSince: 9,
   request: {
     transactionalId: nullableString.since(3),
@@ -137,7 +137,7 @@ export const DeleteRecords = new Api({
 
 export const InitProducerId = new Api({
   key: 22,
-  versions: [0, 4],
+  versions: [0, 5],
   flexibleSince: 2,
   request: {
     transactionalId: nullableString,

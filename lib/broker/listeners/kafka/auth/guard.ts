@@ -1,9 +1,9 @@
 import type { AuditAction } from '@/lib/model/audit-actions';
 import type { Broker } from '@/lib/broker/engine/broker';
-import { CONSUMER_PROTOCOL_TYPE, readAssignment, readSubscription } from '@/lib/wire/kafka/consumer-protocol';
-import type { JoinRequest } from '@/lib/broker/engine/groups/member';
+import { readAssignment } from '@/lib/wire/kafka/consumer-protocol';
 import type { Role } from '@/lib/model/grants';
 import type { Caller } from '../../auth/caller';
+import { KafkaError } from '../errors';
 
 /** The role that a request takes on whatever it names, and what the audit trail calls it. */
 export interface Need {
@@ -14,8 +14,7 @@ export interface Need {
 }
 
 /** Undefined stands for topics that cannot be told, which only a role on the whole broker covers. */
-type TopicNames = (string | undefined)[];
-type Terms = Pick<JoinRequest, 'protocolType' | 'protocols'>;
+type TopicNames = readonly (string | undefined)[];
 
 /** Holds one request to the role that it needs. The `require` methods throw a `Denial`. */
 export class Guard {
@@ -40,8 +39,30 @@ export class Guard {
     const { groups, topics } = this.broker;
     const committed = [...groups.commitsOf(groupId).keys()].flatMap((id) => topics.byId(id)?.name ?? []);
     const members = [...(groups.all.get(groupId)?.members.values() ?? [])];
-    const names = [...committed, ...members.flatMap(({ terms }) => subscriptionOf(terms)), ...alsoOn()];
+    const names = [
+      ...committed,
+      ...members.flatMap(({ subscription }): TopicNames => subscription ?? [undefined]),
+      ...alsoOn(),
+    ];
     return permissions.hasSomewhere(role) && names.every((name) => permissions.has(role, name));
+  }
+
+  /** A transactional id is as private as the topics of its latest transaction. */
+  allowsTransaction(id: string): boolean {
+    const { permissions } = this.caller;
+    const { role } = this.need;
+    if (permissions.has(role)) return true;
+    const partitions = this.broker.transactions.get(id)?.partitions ?? [];
+    return (
+      permissions.hasSomewhere(role) && partitions.every(({ topic }) => permissions.has(role, topic.name))
+    );
+  }
+
+  requireTransaction(id: string): void {
+    if (this.allowsTransaction(id)) return;
+    const message = `This takes the role ${this.need.role} on every topic of this transactional id, which the token lacks.`;
+    this.caller.reportRefusal({ action: this.need.action }, message);
+    throw new KafkaError('TRANSACTIONAL_ID_AUTHORIZATION_FAILED', message);
   }
 
   requireTopic(topic: string): void {
@@ -61,26 +82,6 @@ export class Guard {
   requireSomeTopic(): void {
     if (!this.caller.permissions.hasSomewhere(this.need.role)) this.requireCluster();
   }
-}
-
-const subscriptions = new WeakMap<Terms, TopicNames>();
-
-export function subscriptionOf(terms: Terms): TopicNames {
-  let names = subscriptions.get(terms);
-  if (!names) {
-    names =
-      terms.protocolType === CONSUMER_PROTOCOL_TYPE
-        ? [
-            ...new Set(
-              terms.protocols.flatMap(
-                ({ metadata }): TopicNames => readSubscription(metadata) ?? [undefined],
-              ),
-            ),
-          ]
-        : [undefined];
-    subscriptions.set(terms, names);
-  }
-  return names;
 }
 
 /** A leader could otherwise set a member with a wider token to read what the leader may not. */

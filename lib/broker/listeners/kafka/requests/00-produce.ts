@@ -1,10 +1,18 @@
 import { InvalidRecords } from '@/lib/broker/engine/topics/produced-batch';
 import type { InTurn } from '@/lib/support/turns';
-import { attribute, attributes, maxTimestamp } from '@/lib/wire/records/batch';
+import {
+  attribute,
+  attributes,
+  HEADER_BYTES,
+  isTransactional,
+  maxTimestamp,
+  producerEpoch,
+  producerId,
+} from '@/lib/wire/records/batch';
 import type { RequestOf } from '@/lib/wire/kafka/codec/api';
 import { errorCodes, failure, KafkaError, type Wording } from '../errors';
 import { handler, type Context } from '../handler';
-import { ledPartition, topicNamed } from '../lookups';
+import { findTopic, ledPartition, topicNamed } from '../lookups';
 import { Produce } from '@/lib/wire/kafka/schemas/log';
 
 type Request = RequestOf<typeof Produce>;
@@ -21,11 +29,19 @@ const ALL = -1;
 const NO_ANSWER = 0;
 const LEADER = 1;
 const LEAST_TIMEOUT_MS = 1000;
-const wording: Wording = { invalid_request: 'INVALID_RECORD', unsupported: 'INVALID_RECORD' };
+/** From this version on, a write adds its partition to its transaction. */
+const ADDS_PARTITIONS_SINCE = 12;
+const wording: Wording = {
+  invalid_request: 'INVALID_RECORD',
+  unsupported: 'INVALID_RECORD',
+  fenced: 'INVALID_PRODUCER_EPOCH',
+  still_ending: 'NOT_ENOUGH_REPLICAS',
+};
 
 export const produce = handler(Produce, async (request, context) => {
   const outcomes: Outcome[] = [];
   const writes: Promise<unknown>[] = [];
+  const added = addToTransaction(request, context);
   // A request may name thousands of partitions, so all but its first are a long job.
   const afterPause: InTurn = (step) =>
     context.inTurn(async () => {
@@ -38,7 +54,13 @@ export const produce = handler(Produce, async (request, context) => {
       const outcome: Outcome = { index: data.index, errorCode: errorCodes.REQUEST_TIMED_OUT };
       outcomes.push(outcome);
       writes.push(
-        write(request, name, data, context, outcomes.length > 1 ? afterPause : context.inTurn).then(
+        write(
+          request,
+          name,
+          data,
+          context,
+          after(added, outcomes.length > 1 ? afterPause : context.inTurn),
+        ).then(
           (written) => Object.assign(outcome, written),
           (error: unknown) =>
             Object.assign(
@@ -65,9 +87,35 @@ export const produce = handler(Produce, async (request, context) => {
   return null;
 });
 
+/** One step for all of a request's partitions, so that they share a flush. Those that `write` will refuse are left out. */
+function addToTransaction({ transactionalId, topics }: Request, context: Context): Promise<void> | undefined {
+  const first = topics[0]?.partitions[0]?.records;
+  if (transactionalId === null || context.version < ADDS_PARTITIONS_SINCE) return;
+  if (!first || first.length < HEADER_BYTES || !isTransactional(first)) return;
+  const { broker, guard } = context;
+  const producer = { transactionalId, producerId: producerId(first), producerEpoch: producerEpoch(first) };
+  const partitions = topics.flatMap(({ name, partitions }) =>
+    guard.allowsTopic(name)
+      ? partitions.flatMap(({ index }) => findTopic(context, name)?.partitions[index] ?? [])
+      : [],
+  );
+  const added = context.inTurn(async () => {
+    if (partitions.length === 0 || broker.transactions.isReadyFor(producer, partitions)) return;
+    guard.requireTransaction(transactionalId);
+    await broker.transactions.addPartitions(producer, partitions);
+  });
+  // Each write reports the failure, unless it has one of its own.
+  added.catch(() => {});
+  return added;
+}
+
+function after(first: Promise<void> | undefined, inTurn: InTurn): InTurn {
+  return first ? (step) => inTurn(() => first.then(step)) : inTurn;
+}
+
 /** Takes its turn before it first waits, which keeps overlapping requests in order. */
 async function write(
-  { acks }: Request,
+  { acks, transactionalId }: Request,
   name: string,
   data: Request['topics'][number]['partitions'][number],
   context: Context,
@@ -79,7 +127,10 @@ async function write(
   const partition = ledPartition(context, topic, data);
   const batch = data.records;
   if (!batch) throw new KafkaError('INVALID_RECORD', 'The request has no records.');
-  const baseOffset = await topic.publisher.produce(partition, batch, acks === ALL ? 'all' : 'leader', inTurn);
+  const baseOffset = await topic.publisher.produce(partition, batch, acks === ALL ? 'all' : 'leader', {
+    inTurn,
+    check: () => context.broker.transactions.checkWrite(transactionalId, partition, batch),
+  });
   return {
     errorCode: errorCodes.NONE,
     baseOffset,

@@ -5,8 +5,9 @@ import type { RequestOf, ResponseOf } from '@/lib/wire/kafka/codec/api';
 import { nextOffset } from '@/lib/wire/records/batch';
 import { attempt, errorCodes, KafkaError } from '../errors';
 import { handler, type Context } from '../handler';
-import { ledPartition, topicNamed, topicWithId } from '../lookups';
+import { isolationOf, ledPartition, topicNamed, topicWithId } from '../lookups';
 import { Fetch } from '@/lib/wire/kafka/schemas/log';
+import { committed, type LogView } from '@/lib/broker/engine/reading/views';
 
 type Request = RequestOf<typeof Fetch>;
 type Wanted = Request['topics'][number]['partitions'][number];
@@ -54,6 +55,7 @@ class Reading {
   private sizeBytes = 0;
   private roomBytes: number;
   private hasMore = false;
+  private readonly view: LogView;
   private readonly isOverdue: () => boolean;
 
   constructor(request: Request, context: Context) {
@@ -61,6 +63,7 @@ class Reading {
     const deadlineMs = broker.clock.steadyNow() + MAX_READING_MS;
     this.isOverdue = () => broker.clock.steadyNow() > deadlineMs;
     this.roomBytes = Math.min(request.maxBytes, MAX_RESPONSE_BYTES, Math.floor(responses.freeBytes / 4));
+    this.view = isolationOf(request);
     let failed = false;
     this.topics = request.topics.map(({ name, id, partitions }) => ({
       name,
@@ -79,14 +82,24 @@ class Reading {
   }
 
   private read(topic: Topic, partition: Partition, { fetchOffset, maxBytes }: Wanted) {
-    const { startOffset, highWatermark, endOffset } = partition;
+    const { startOffset, stableOffset, highWatermark, endOffset } = partition;
     if (fetchOffset < startOffset || fetchOffset > endOffset) throw new KafkaError('OFFSET_OUT_OF_RANGE');
     const isRepeated = this.partitions.has(partition);
     this.partitions.add(partition);
-    const records = isRepeated
-      ? []
-      : this.batches(partition, fetchOffset, topic.holdback.fetchEnd(partition), maxBytes);
-    return { highWatermark, lastStableOffset: highWatermark, logStartOffset: startOffset, records };
+    const readableEnd = Math.min(topic.holdback.fetchEnd(partition), this.view.endOf(partition));
+    const records = isRepeated ? [] : this.batches(partition, fetchOffset, readableEnd, maxBytes);
+    // The client drops what was aborted, and has to be told what that is.
+    const abortedTransactions =
+      this.view === committed && records.length > 0
+        ? partition.transactions.abortedBetween(fetchOffset, nextOffset(records.at(-1)!))
+        : [];
+    return {
+      highWatermark,
+      lastStableOffset: stableOffset,
+      logStartOffset: startOffset,
+      abortedTransactions,
+      records,
+    };
   }
 
   /** Only the response's first batch may exceed the limits, which is enough to keep a consumer moving. */

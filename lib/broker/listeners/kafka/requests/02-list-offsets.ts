@@ -3,8 +3,9 @@ import { firstAtTime, latestByTime } from '@/lib/broker/engine/reading/log-searc
 import type { RequestOf } from '@/lib/wire/kafka/codec/api';
 import { attemptAsync, KafkaError } from '../errors';
 import { handler, type Context } from '../handler';
-import { distinctBy, ledPartition, namedTwice, repeatedIn, topicNamed } from '../lookups';
+import { distinctBy, isolationOf, ledPartition, namedTwice, repeatedIn, topicNamed } from '../lookups';
 import { ListOffsets } from '@/lib/wire/kafka/schemas/log';
+import type { LogView } from '@/lib/broker/engine/reading/views';
 
 const LATEST = -1;
 const EARLIEST = -2;
@@ -20,7 +21,9 @@ export const listOffsets = handler(ListOffsets, async (request, context) => {
     const partitions = [];
     for (const each of distinctBy(wanted, ({ index }) => index)) {
       const lookUp = () =>
-        repeated.has(each.index) ? Promise.reject(namedTwice()) : answer(context, name, each);
+        repeated.has(each.index)
+          ? Promise.reject(namedTwice())
+          : answer(context, name, each, isolationOf(request));
       partitions.push(await attemptAsync({ index: each.index }, lookUp));
     }
     topics.push({ name, partitions });
@@ -28,9 +31,9 @@ export const listOffsets = handler(ListOffsets, async (request, context) => {
   return { topics };
 });
 
-async function answer(context: Context, topic: string, wanted: Wanted) {
+async function answer(context: Context, topic: string, wanted: Wanted, view: LogView) {
   const partition = ledPartition(context, topicNamed(context, topic), wanted);
-  const found = await locate(partition, wanted.timestamp, context.version);
+  const found = await locate(partition, wanted.timestamp, context.version, view);
   if (found)
     return {
       offset: found.offset,
@@ -43,6 +46,7 @@ async function locate(
   partition: Partition,
   timestamp: number,
   version: number,
+  view: LogView,
 ): Promise<{ offset: number; timestampMs?: number } | null> {
   switch (timestamp) {
     case EARLIEST:
@@ -52,11 +56,11 @@ async function locate(
       if (partition.highWatermark < partition.epochs.currentStart) {
         throw new KafkaError(version >= 5 ? 'OFFSET_NOT_AVAILABLE' : 'LEADER_NOT_AVAILABLE');
       }
-      return { offset: partition.highWatermark };
+      return { offset: view.endOf(partition) };
     case LARGEST_TIMESTAMP:
-      return latestByTime(partition);
+      return latestByTime(partition, view);
     default:
       if (timestamp < 0) throw new KafkaError('UNSUPPORTED_VERSION');
-      return firstAtTime(partition, timestamp);
+      return firstAtTime(partition, timestamp, view);
   }
 }

@@ -21,7 +21,7 @@ export const metadata = handler(Metadata, async (request, context) => {
   });
   const lookUp = (wanted: Wanted): Promise<Described> =>
     attemptAsync({ ...wanted }, async () =>
-      describeTopic(await find(context, wanted, request.allowAutoTopicCreation)),
+      describeTopic(await find(context, wanted, request.allowAutoTopicCreation && context.autoCreatesTopics)),
     );
   const topics = named
     ? await Promise.all(distinctBy(named, ({ name, id }) => name ?? id).map(lookUp))

@@ -1,4 +1,4 @@
-import { subscriptionOf } from '../auth/guard';
+import { subscriptionOf } from '@/lib/broker/engine/groups/member';
 import { attemptAsync, errorCodes, groupWording } from '../errors';
 import { handler } from '../handler';
 import { JoinGroup } from '@/lib/wire/kafka/schemas/groups';
@@ -11,7 +11,7 @@ export const joinGroup = handler(JoinGroup, (request, { broker, guard, version, 
   return attemptAsync(
     { memberId },
     async () => {
-      guard.requireGroup(groupId, () => subscriptionOf(terms));
+      guard.requireGroup(groupId, () => subscriptionOf(terms) ?? [undefined]);
       if (version >= 4 && memberId === '' && instanceId === null) {
         return {
           errorCode: errorCodes.MEMBER_ID_REQUIRED,

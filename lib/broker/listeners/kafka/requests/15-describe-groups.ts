@@ -2,6 +2,7 @@ import { authorizedOperations } from '../auth/operations';
 import { attempt } from '../errors';
 import { handler } from '../handler';
 import { DescribeGroups } from '@/lib/wire/kafka/schemas/groups';
+import { ClassicGroup } from '@/lib/broker/engine/groups/classic-group';
 
 export const describeGroups = handler(
   DescribeGroups,
@@ -15,7 +16,7 @@ export const describeGroups = handler(
             guard.allowsGroup(groupId, undefined, role),
           ),
         };
-        if (!group) return { ...allowed, state: 'Dead' };
+        if (!(group instanceof ClassicGroup)) return { ...allowed, state: 'Dead' };
         // During a rebalance the protocol and the assignments are yet to be decided.
         const stable = group.state === 'Stable';
         return {

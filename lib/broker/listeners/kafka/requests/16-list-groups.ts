@@ -7,7 +7,7 @@ export const listGroups = handler(ListGroups, ({ states, types }, { broker, guar
   const [wantsState, wantsType] = [filterOf(states), filterOf(types)];
   return {
     groups: [...broker.groups.all]
-      .map(([groupId, { protocolType, state }]) => ({ groupId, protocolType, state, type: 'classic' }))
+      .map(([groupId, { protocolType, state, type }]) => ({ groupId, protocolType, state, type }))
       .filter(
         ({ groupId, state, type }) =>
           coordinatorOf(groupId, running)?.nodeId === nodeId &&

@@ -1,16 +1,19 @@
-import { attemptAsync, groupWording, KafkaError } from '../errors';
-import { handler } from '../handler';
 import { InitProducerId } from '@/lib/wire/kafka/schemas/log';
+import { attemptAsync, KafkaError, transactionWording } from '../errors';
+import { handler } from '../handler';
 
-/** As in Kafka, a producer without transactions gets a new id each time it asks. */
-export const initProducerId = handler(InitProducerId, ({ transactionalId }, { broker, guard }) =>
+export const initProducerId = handler(InitProducerId, (request, { broker, guard, version }) =>
   attemptAsync(
     {},
-    async () => {
-      guard.requireSomeTopic();
-      if (transactionalId !== null) throw new KafkaError('TRANSACTIONAL_ID_AUTHORIZATION_FAILED');
-      return { producerId: await broker.newProducerId(), producerEpoch: 0 };
+    () => {
+      const { transactionalId, transactionTimeoutMs, producerId, producerEpoch } = request;
+      if (transactionalId === null) guard.requireSomeTopic();
+      else guard.requireTransaction(transactionalId);
+      if (producerId < 0 !== producerEpoch < 0)
+        throw new KafkaError('INVALID_REQUEST', 'Give both a producer id and an epoch, or neither.');
+      const held = producerId < 0 ? null : { producerId, producerEpoch };
+      return broker.transactions.initProducer(transactionalId, transactionTimeoutMs, held);
     },
-    groupWording,
+    transactionWording({ knowsFenced: version >= 4 }),
   ),
 );

@@ -1,4 +1,4 @@
-import { attemptAsync, KafkaError } from '../errors';
+import { attemptAsync } from '../errors';
 import { handler } from '../handler';
 import { answerEachOnce, topicNamed } from '../lookups';
 import { CreatePartitions } from '@/lib/wire/kafka/schemas/topics';
@@ -10,15 +10,13 @@ export const createPartitions = handler(CreatePartitions, async ({ topics, valid
     ({ name, count, assignments }, refuseRepeat) => {
       const grow = async (): Promise<void> => {
         refuseRepeat();
-        if (assignments?.length)
-          throw new KafkaError(
-            'INVALID_REPLICA_ASSIGNMENT',
-            'Sluice places replicas itself. Give only the count.',
-          );
-        await topicNamed(context, name).grow(count, { dryRun: validateOnly });
+        const placements = assignments?.length ? assignments.map(({ nodeIds }) => nodeIds) : undefined;
+        await topicNamed(context, name).grow(count, { dryRun: validateOnly, placements });
       };
-      return attemptAsync({ name }, () =>
-        validateOnly ? grow() : context.audited({ action: 'topic.grow', topic: name }, grow),
+      return attemptAsync(
+        { name },
+        () => (validateOnly ? grow() : context.audited({ action: 'topic.grow', topic: name }, grow)),
+        { invalid_replicas: 'INVALID_REPLICA_ASSIGNMENT' },
       );
     },
   ),

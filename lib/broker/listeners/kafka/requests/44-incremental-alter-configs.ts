@@ -3,7 +3,7 @@ import type { RequestOf } from '@/lib/wire/kafka/codec/api';
 import { alterResource, asChanges } from '../configs';
 import { KafkaError } from '../errors';
 import { handler } from '../handler';
-import { configOperations, IncrementalAlterConfigs } from '@/lib/wire/kafka/schemas/topics';
+import { configOperations, IncrementalAlterConfigs, resourceTypes } from '@/lib/wire/kafka/schemas/topics';
 
 type Change = RequestOf<typeof IncrementalAlterConfigs>['resources'][number]['configs'][number];
 
@@ -11,20 +11,29 @@ export const incrementalAlterConfigs = handler(
   IncrementalAlterConfigs,
   async ({ resources, validateOnly }, context) => ({
     resources: await Promise.all(
-      resources.map((resource) =>
-        alterResource(
-          context,
-          resource,
-          (topic) =>
-            asChanges(
-              resource.configs.map((change) => ({ name: change.name, value: valueAfter(topic, change) })),
+      resources.map(async (resource) =>
+        clearsBrokerSettings(resource)
+          ? { type: resource.type, name: resource.name }
+          : alterResource(
+              context,
+              resource,
+              (topic) =>
+                asChanges(
+                  resource.configs.map((change) => ({ name: change.name, value: valueAfter(topic, change) })),
+                ),
+              { dryRun: validateOnly, replace: false },
             ),
-          { dryRun: validateOnly, replace: false },
-        ),
       ),
     ),
   }),
 );
+
+/** Kafka's reassignment tool ends by clearing each broker's throttles. There are none, so that is done. */
+function clearsBrokerSettings({ type, configs }: { type: number; configs: Change[] }): boolean {
+  return (
+    type === resourceTypes.broker && configs.every(({ operation }) => operation === configOperations.delete)
+  );
+}
 
 function valueAfter(topic: Topic, { name, operation, value }: Change): string | null {
   if (operation === configOperations.delete) return null;

@@ -2,7 +2,8 @@ import { AssignerProtocol } from 'kafkajs';
 import { beforeEach, expect, test } from 'vitest';
 import { FakeClock } from '../testing/fake-clock';
 import { EMPTY_ASSIGNMENT } from '@/lib/wire/kafka/consumer-protocol';
-import { GATHERING_MS, MAX_MEMBERS, Membership } from './membership';
+import { GATHERING_MS, ClassicGroup } from './classic-group';
+import { MAX_MEMBERS } from './group';
 
 const SESSION_MS = 10_000;
 const REBALANCE_MS = 30_000;
@@ -10,7 +11,7 @@ const REBALANCE_MS = 30_000;
 let clock, group;
 beforeEach(() => {
   clock = new FakeClock();
-  group = new Membership(clock);
+  group = new ClassicGroup(clock);
 });
 
 const protocols = (names, topics = ['orders']) =>

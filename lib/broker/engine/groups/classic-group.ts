@@ -1,18 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Cancel, Clock } from '../clock';
-import {
-  CONSUMER_PROTOCOL_TYPE,
-  EMPTY_ASSIGNMENT,
-  readSubscription,
-} from '@/lib/wire/kafka/consumer-protocol';
+import { CONSUMER_PROTOCOL_TYPE, EMPTY_ASSIGNMENT } from '@/lib/wire/kafka/consumer-protocol';
 import { GroupError, type GroupErrorCode } from './group-error';
 import { electProtocol, Member, type Joined, type JoinRequest, type MemberRef } from './member';
+import { type GenerationRef, Group, MAX_MEMBERS } from './group';
 
-export type GroupState = 'Empty' | 'PreparingRebalance' | 'CompletingRebalance' | 'Stable';
-
-export interface GenerationRef extends MemberRef {
-  generation: number;
-}
+type GroupState = 'Empty' | 'PreparingRebalance' | 'CompletingRebalance' | 'Stable';
 
 export interface SyncRequest extends GenerationRef {
   protocolType: string | null;
@@ -22,46 +15,29 @@ export interface SyncRequest extends GenerationRef {
 
 /** Members that start together share the first rebalance, if they arrive this close to one another. */
 export const GATHERING_MS = 500;
-export const MAX_MEMBERS = 2000;
 
 /**
  * Kafka's classic group protocol. Joins are parked while a rebalance is prepared; syncs are parked while
  * it completes, until the leader's brings the assignment.
  */
-export class Membership {
+export class ClassicGroup extends Group<Member> {
+  readonly type = 'classic';
   state: GroupState = 'Empty';
-  generation = 0;
   protocolType = CONSUMER_PROTOCOL_TYPE;
   protocolName: string | null = null;
-  readonly members = new Map<string, Member>();
   private readonly instances = new Map<string | null, Member>();
-  private withholding = false;
   private leaderId = '';
   private readonly reservedIds = new Map<string, Cancel>();
   /** Ends the present phase of a rebalance. */
   private cancelDeadline: Cancel | null = null;
   private cancelGathering: Cancel | null = null;
 
-  constructor(private readonly clock: Clock) {}
+  constructor(private readonly clock: Clock) {
+    super();
+  }
 
-  get isVacant(): boolean {
+  override get isVacant(): boolean {
     return this.members.size + this.reservedIds.size === 0;
-  }
-
-  /** A member learns of a pause at its next heartbeat, and reads on until then. */
-  get readingPastPause(): Member[] {
-    return this.withholding ? [...this.members.values()].filter((member) => member.isAssigned) : [];
-  }
-
-  get paused(): boolean {
-    return this.withholding && this.readingPastPause.length === 0;
-  }
-
-  /** A fetch does not name its group, so a group is paused by giving its members nothing to read. */
-  setPaused(paused: boolean): void {
-    if (paused === this.withholding) return;
-    this.withholding = paused;
-    if (this.members.size > 0) this.prepareRebalance();
   }
 
   /** An id for a newcomer to join with. If the answer is lost, no phantom member holds up a rebalance. */
@@ -118,9 +94,8 @@ export class Membership {
     if (this.state === 'CompletingRebalance') throw new GroupError('rebalance_in_progress');
   }
 
-  /** True also when there is no telling. */
-  mayBeSubscribedTo(topic: string): boolean {
-    return [...this.members.values()].some((member) => this.subscriptionOf(member)?.includes(topic) ?? true);
+  checkMember(ref: GenerationRef): void {
+    this.findInGeneration(ref);
   }
 
   close(): void {
@@ -136,7 +111,7 @@ export class Membership {
     );
     this.add(member);
     const gather = this.state === 'Empty' || this.cancelGathering !== null;
-    this.prepareRebalance();
+    this.rebalance();
     if (gather) {
       this.cancelGathering?.();
       this.cancelGathering = this.clock.after(GATHERING_MS, () => {
@@ -170,14 +145,14 @@ export class Membership {
     if (wasLeader) this.leaderId = member.id;
     const sameTerms =
       electProtocol([...this.members.values()]) === this.protocolName &&
-      this.subscriptionOf(old)?.sort().join() === this.subscriptionOf(member)?.sort().join();
+      old.subscription?.join() === member.subscription?.join();
     if (this.state !== 'Stable' || !sameTerms) return this.park(member);
     this.renewSession(member);
     return { ...this.joined(member), replacedLeaderId: wasLeader ? old.id : undefined };
   }
 
   private park(member: Member): Promise<Joined> {
-    this.prepareRebalance();
+    this.rebalance();
     member.rejectParked('rebalance_in_progress');
     return new Promise((resolve, reject) => {
       member.parkedJoin = { resolve, reject };
@@ -185,7 +160,7 @@ export class Membership {
     });
   }
 
-  private prepareRebalance(): void {
+  protected rebalance(): void {
     if (this.state === 'PreparingRebalance') return;
     for (const member of this.members.values()) {
       if (member.parkedSync) this.renewSession(member);
@@ -274,7 +249,7 @@ export class Membership {
 
   private expel(members: Member[]): void {
     for (const member of members) this.remove(member, 'unknown_member');
-    this.prepareRebalance();
+    this.rebalance();
     this.completeJoinIfAllCame();
   }
 
@@ -307,11 +282,6 @@ export class Membership {
       others.length === 0 ? request.protocolType !== '' : request.protocolType === this.protocolType;
     const shared = request.protocols.some(({ name }) => others.every((member) => member.knows(name)));
     if (!sameType || !shared) throw new GroupError('inconsistent_protocol');
-  }
-
-  private subscriptionOf(member: Member): string[] | null {
-    const metadata = member.terms.protocols[0]!.metadata;
-    return this.protocolType === CONSUMER_PROTOCOL_TYPE ? readSubscription(metadata) : null;
   }
 
   private find({ memberId, instanceId }: MemberRef): Member {
