@@ -1,5 +1,5 @@
 import type { Reading } from '@/lib/model/api/messages';
-import { toJsonText } from './json';
+import { toJsonText } from '@/lib/wire/schemas/json';
 
 export interface Contents {
   /** What filters see: plain JSON data, and bigints. */
@@ -29,10 +29,7 @@ export interface Codec extends Coding {
 }
 
 /** A registry's schema that another refers to, under the name that the other uses. */
-export interface Reference {
-  name: string;
-  schema: string;
-}
+export type { Reference } from '@/lib/wire/schemas/reference';
 
 export function misfit(path: string, type: string, given: unknown): Error {
   return new Error(`${path} does not fit its type, ${type}: it is ${toJsonText(given).slice(0, 60)}`);

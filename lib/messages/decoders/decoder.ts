@@ -4,7 +4,7 @@ import type { StoredMessage } from '@/lib/model/message';
 import { messageOf } from '@/lib/support/words';
 import { asBuffer } from '../bytes';
 import type { Codec } from './codec';
-import { parseExactJson, toJsonText } from './json';
+import { parseExactJson, toJsonText } from '@/lib/wire/schemas/json';
 import { looksLikeMsgpack, msgpack } from './msgpack';
 import { type Part, readPrefix, readSchemaHeader, type SchemaId, subjectOf } from './schema-id';
 import { RegistryOutage, type SchemaRegistry } from './schema-registry';

@@ -1,6 +1,6 @@
 import { Decoder, encode } from '@msgpack/msgpack';
 import { type Codec, misfit } from './codec';
-import { floatToJson, narrow, parseExactJson } from './json';
+import { floatToJson, narrow, parseExactJson } from '@/lib/wire/schemas/json';
 
 /** The library makes room for every array's claimed length at once, so nested claims would fill the heap. */
 function decode(bytes: Buffer): unknown {

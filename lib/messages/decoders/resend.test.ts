@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import protobuf from 'protobufjs';
 import { describe, expect, test } from 'vitest';
 import { avroCoding } from './avro/coding';
-import { toJsonText } from './json';
+import { toJsonText } from '@/lib/wire/schemas/json';
 import { jsonSchemaCoding } from './json-schema';
 import { registryProtobufCoding } from './protobuf/coding';
 

@@ -5,7 +5,7 @@ import type { MaskRule } from '@/lib/model/api/masking';
 import type { StoredMessage } from '@/lib/model/message';
 import { asBuffer } from '../bytes';
 import { decodeKey, type Decoders } from '../decoders/decoder';
-import { type OrderedJson, parseOrderedJson, toJsonText } from '../decoders/json';
+import { type OrderedJson, parseOrderedJson, toJsonText } from '@/lib/wire/schemas/json';
 import { readPrefix, schemaHeaderName } from '../decoders/schema-id';
 import { unlessOutage } from '../filters/message-fields';
 

@@ -1,7 +1,7 @@
 import { type Coding, misfit, type Reference } from '../codec';
-import { parseOrderedJson, toJsonText } from '../json';
+import { parseOrderedJson, toJsonText } from '@/lib/wire/schemas/json';
 import { AvroReader } from './read';
-import { SchemaParser } from './schema';
+import { parseAvro } from '@/lib/wire/schemas/avro';
 import { bytesOf, writeAvro } from './write';
 
 /** Under the schema `"bytes"`, serializers write the bytes as they are, with no length before them. */
@@ -16,11 +16,8 @@ const bareBytes: Coding = {
   },
 };
 
-/** `references` define the named types that the schema uses, each after those that it uses itself. */
 export function avroCoding(schema: string, references: Reference[]): Coding {
-  const parser = new SchemaParser();
-  for (const reference of references) parser.parse(parseOrderedJson(reference.schema));
-  const type = parser.parse(parseOrderedJson(schema));
+  const type = parseAvro(schema, references);
   if (type.kind === 'bytes' && type.size === undefined && !type.decimal) return bareBytes;
   return {
     format: 'avro',

@@ -1,6 +1,6 @@
 /** A decimal is a string such as `-12.50`, since no double holds every decimal. */
-import type { OrderedJson } from '../json';
-import type { Decimal } from './schema';
+import type { OrderedJson } from '@/lib/wire/schemas/json';
+import type { Decimal } from '@/lib/wire/schemas/avro';
 
 /** A JSON number of more digits than this was rounded when it was parsed. */
 const EXACT_DIGITS = 15;

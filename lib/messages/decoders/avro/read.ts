@@ -1,6 +1,6 @@
-import { floatToJson, narrow, type OrderedJson } from '../json';
+import { floatToJson, narrow, type OrderedJson } from '@/lib/wire/schemas/json';
 import { readDecimal } from './decimal';
-import type { AvroType } from './schema';
+import type { AvroType } from '@/lib/wire/schemas/avro';
 import { chooseBranch } from './write';
 
 /** Nulls and empty records take no bytes, so the bytes alone do not bound how many there are. */

@@ -1,8 +1,13 @@
 import protobuf from 'protobufjs';
 import { misfit, unknownField } from '../codec';
-import { floatFromJson, integerFromJson, type OrderedJson, type OrderedObject } from '../json';
+import {
+  floatFromJson,
+  integerFromJson,
+  type OrderedJson,
+  type OrderedObject,
+} from '@/lib/wire/schemas/json';
 import { decimalBytes } from './decimal';
-import { type AvroType, shortName } from './schema';
+import { type AvroType, shortName } from '@/lib/wire/schemas/avro';
 
 type BytesType = Extract<AvroType, { kind: 'bytes' }>;
 

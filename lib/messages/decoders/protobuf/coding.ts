@@ -1,9 +1,9 @@
 import protobuf from 'protobufjs';
 import type { Codec, Coding, Contents, Reference } from '../codec';
-import { type OrderedJson, parseOrderedJson, toJsonText } from '../json';
+import { type OrderedJson, parseOrderedJson, toJsonText } from '@/lib/wire/schemas/json';
 import { nameOf } from './fields';
 import { ProtobufReader } from './read';
-import { readProtoFiles, readRegisteredProto, type TypeTree } from './schemas';
+import { readProtoFiles, readRegisteredProto, type TypeTree } from '@/lib/wire/schemas/protobuf';
 import { writeProtobuf } from './write';
 
 function decode(type: protobuf.Type, bytes: Buffer): Contents {
@@ -90,7 +90,7 @@ function decodeAsOneOf(types: protobuf.Type[], bytes: Buffer): Contents {
 
 /** In a registry's Protobuf, the schema's id is followed by a path of indexes to the type within it. */
 export function registryProtobufCoding(schema: string, references: Reference[]): Coding {
-  const tree = readRegisteredProto(schema, references);
+  const tree = readRegisteredProto(schema, references).types;
   const places = placesIn(tree);
   return {
     format: 'protobuf',

@@ -1,5 +1,5 @@
 /** Protobuf's standard JSON has short forms for some of its own types. This spells them out as fields. */
-import type { OrderedJson, OrderedObject } from '../json';
+import type { OrderedJson, OrderedObject } from '@/lib/wire/schemas/json';
 
 const VALUE_KINDS = /^(null|number|string|bool|struct|list)(_v|V)alue$/;
 const TIMESTAMP = /^(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d)$/i;

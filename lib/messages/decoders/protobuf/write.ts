@@ -1,7 +1,12 @@
 /** Writes a message from the JSON that Sluice shows, or from Protobuf's standard JSON. It coerces nothing. */
 import protobuf from 'protobufjs';
 import { misfit, unknownField } from '../codec';
-import { floatFromJson, integerFromJson, type OrderedJson, type OrderedObject } from '../json';
+import {
+  floatFromJson,
+  integerFromJson,
+  type OrderedJson,
+  type OrderedObject,
+} from '@/lib/wire/schemas/json';
 import { entrySlots, isPackable, nameOf, scalarOf, type Slot, typeAt, WIRE, wireTypeOf } from './fields';
 import { spellOut } from './well-known';
 

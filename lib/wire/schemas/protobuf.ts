@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import protobuf from 'protobufjs';
 import descriptor from 'protobufjs/ext/descriptor.js';
 import { messageOf } from '@/lib/support/words';
-import type { Reference } from '../codec';
-import { addBuiltIn } from './built-in';
+import type { Reference } from './reference';
+import { addBuiltIn } from './protobuf-built-in';
 
 /** By a type's place among the messages of its file, and then of those that it is nested in. */
 export type TypeTree = {
@@ -78,8 +78,11 @@ export function readProtoFiles(files: string[]): protobuf.Type[] {
   return descendants(root).filter((item) => item instanceof protobuf.Type);
 }
 
-interface AddedFile {
+export interface AddedFile {
   types: TypeTree;
+  /** These two are given for a file that came as text. */
+  package?: string;
+  enums?: protobuf.Enum[];
   imports: string[];
 }
 
@@ -95,7 +98,11 @@ function addText(root: protobuf.Root, text: string): AddedFile {
         unplacedMaps: type.fieldsArray.filter(({ map }) => map).length,
       }));
   const { package: name, imports = [] } = parse(root, text);
-  return { types: treeOf(name ? root.define(name) : root), imports };
+  const namespace = name ? root.define(name) : root;
+  const enums = namespace.nestedArray
+    .filter((item) => item instanceof protobuf.Enum)
+    .filter((item) => !earlier.has(item));
+  return { types: treeOf(namespace), package: name, enums, imports };
 }
 
 /** Some clients register a compiled file in base64, and some registries hand that back as it came. */
@@ -119,13 +126,17 @@ function addCompiled(root: protobuf.Root, base64: string): AddedFile {
   return { types: treeOf(namespace, file.messageType), imports: file.dependency as string[] };
 }
 
-export function readRegisteredProto(schema: string, references: Reference[]): TypeTree {
+export function isCompiled(schema: string): boolean {
+  return /^[A-Za-z\d+/]+=*$/.test(schema);
+}
+
+export function readRegisteredProto(schema: string, references: Reference[]): AddedFile {
   const root = new protobuf.Root();
   const add = (source: string): AddedFile =>
-    /^[A-Za-z\d+/]+=*$/.test(source) ? addCompiled(root, source) : addText(root, source);
+    isCompiled(source) ? addCompiled(root, source) : addText(root, source);
   const files = [schema, ...references.map((reference) => reference.schema)].map(add);
   const absent = new Set(files.flatMap(({ imports }) => imports));
   for (const { name } of references) absent.delete(name);
   link(root, absent);
-  return files[0]!.types;
+  return files[0]!;
 }
