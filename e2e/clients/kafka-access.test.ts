@@ -57,6 +57,11 @@ function walk(name) {
     heartbeat: ['reader', { groupId }],
     leaveGroup: ['reader', { groupId }],
     offsetCommit: ['reader', { groupId, topics }],
+    describeProducers: ['viewer', { topics: indexed }],
+    consumerGroupDescribe: ['viewer', { groupIds: [groupId] }],
+    consumerGroupHeartbeat: ['reader', { groupId: 'new', topicNames: [name] }],
+    txnOffsetCommit: ['reader', { groupId, topics }],
+    addPartitionsToTxn: ['operator', { topics: indexed }],
     produce: ['operator', { acks: 1, topics }],
     createTopics: ['operator', { topics: [{ name }] }],
     deleteRecords: ['operator', { topics }],
@@ -67,12 +72,30 @@ function walk(name) {
     deleteGroups: ['operator', { groupIds: [groupId] }],
     deleteTopics: ['operator', { topics: [{ name }] }],
     describeLogDirs: ['whole broker', { topics: indexed }],
+    alterPartitionReassignments: ['whole broker', { topics }],
     electLeaders: ['whole broker', { topics: indexed }],
   };
 }
-const namingNoTopic = ['findCoordinator', 'initProducerId', 'listGroups'];
+const namingNoTopic = [
+  'findCoordinator',
+  'initProducerId',
+  'listGroups',
+  'describeCluster',
+  'listPartitionReassignments',
+  'addOffsetsToTxn',
+  'endTxn',
+  'describeTransactions',
+  'listTransactions',
+  'describeAcls',
+  'createAcls',
+  'deleteAcls',
+  'describeClientQuotas',
+  'alterClientQuotas',
+  'describeUserScramCredentials',
+  'alterUserScramCredentials',
+];
 const loggingIn = ['saslHandshake', 'saslAuthenticate'];
-const isDenied = (response) => /"errorCode":(29|30|31)\b/.test(JSON.stringify(response));
+const isDenied = (response) => /"errorCode":(29|30|31|53)\b/.test(JSON.stringify(response));
 
 test('the walk covers every request', () => {
   expect([...Object.keys(walk('any')), ...namingNoTopic, ...loggingIn].sort()).toEqual(
@@ -130,6 +153,36 @@ test('a group is no way to other topics', async () => {
   }
   await ask(tokens.admin, 'joinGroup', joining('uncommitted', 'payroll'), 3);
   expect(isDenied(await ask(tokens.reader, 'describeGroups', { groupIds: ['uncommitted'] }))).toBe(true);
+});
+
+test('a transactional id is as private as the topics that it writes to', async () => {
+  const transactionalId = 'pay';
+  const init = { transactionalId, transactionTimeoutMs: 60_000 };
+  const producer = { transactionalId, ...(await ask(tokens.admin, 'initProducerId', init)) };
+  await ask(tokens.admin, 'addPartitionsToTxn', {
+    ...producer,
+    topics: [{ name: 'payroll', partitions: [0] }],
+  });
+  for (const [name, request] of [
+    ['initProducerId', init],
+    ['endTxn', producer],
+    ['addOffsetsToTxn', { ...producer, groupId: 'g' }],
+    ['addPartitionsToTxn', { ...producer, topics: [{ name: 'shop.orders', partitions: [0] }] }],
+    ['describeTransactions', { transactionalIds: [transactionalId] }],
+  ]) {
+    expect(isDenied(await ask(tokens.operator, name, request)), name).toBe(true);
+  }
+  expect((await ask(tokens.operator, 'listTransactions', {})).transactions).toEqual([]);
+  expect((await ask(tokens.admin, 'listTransactions', {})).transactions).toMatchObject([
+    { state: 'Ongoing' },
+  ]);
+});
+
+test('a pattern matches only the topics that its token may read', async () => {
+  const request = { groupId: 'all', memberId: 'm', pattern: '.*', owned: [], rebalanceTimeoutMs: 1000 };
+  expect((await ask(tokens.reader, 'consumerGroupHeartbeat', request)).assignment.topics).toEqual([
+    { id: sluice.broker.topics.get('shop.orders').id, partitions: [0] },
+  ]);
 });
 
 test('on its own topics, each role may do just what it includes', async () => {

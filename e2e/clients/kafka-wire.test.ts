@@ -82,7 +82,7 @@ test('a newer ApiVersions is answered in version 0, on a connection that stays o
     errorCode: 35,
     apis: [{ key: 18, maxVersion: 4 }],
   });
-  expect((await client.ask(ApiVersions, {})).apis).toHaveLength(29);
+  expect((await client.ask(ApiVersions, {})).apis).toHaveLength(48);
 });
 
 test.each([

@@ -186,14 +186,34 @@ test.each([
   expect(await admin.listTopics()).not.toContain(topic.topic);
 });
 
-test('a transactional producer is refused at once', async () => {
+test('a group and a channel see a transaction once it commits, and never one that aborts', async () => {
+  const topic = 'ledger';
+  await createTopic(topic, { numPartitions: 2 });
+  const channel = await NsqSocket.subscribe(sluice.nsq, topic, 'c', 100);
+  const member = await join('auditors', topic);
   const transactional = kafka.producer({
     transactionalId: 't',
     createPartitioner: Partitioners.DefaultPartitioner,
   });
   onTestFinished(() => transactional.disconnect());
   await transactional.connect();
-  await expect(transactional.transaction()).rejects.toThrow(/transactional|coordinator/i);
+  for (const [from, end] of [
+    [100, 'abort'],
+    [0, 'commit'],
+    [200, 'abort'],
+    [10, 'commit'],
+  ]) {
+    const transaction = await transactional.transaction();
+    await transaction.send({ topic, messages: numbered(from, from + 10) });
+    await transaction.sendOffsets({
+      consumerGroupId: 'copier',
+      topics: [{ topic, partitions: [{ partition: 0, offset: `${from}` }] }],
+    });
+    await transaction[end]();
+  }
+  await eventually(() => expect(valuesOf(member)).toEqual(range(20)));
+  expect((await channel.take(20)).map(({ body }) => Number(body)).sort((a, b) => a - b)).toEqual(range(20));
+  expect(groupSnapshot('copier').partitions).toMatchObject([{ committed: 10 }]);
 });
 
 // Last, because the restart changes the addresses that the shared clients know.

@@ -76,8 +76,9 @@ describe('kcat', () => {
     expect(JSON.parse(await cat('-L -J')).brokers.map(({ name }) => name)).toEqual(sluice.kafka);
   });
 
-  test('is told at once that there are no transactions', async () => {
-    await expect(cat('-P -t kcat-none -X transactional.id=t', 'x\n')).rejects.toThrow(/transaction/i);
+  test('writes in a transaction', async () => {
+    await cat('-P -t kcat-transaction -X transactional.id=t', lines);
+    expect(await cat('-C -t kcat-transaction -e -q')).toBe(lines);
   });
 });
 

@@ -43,13 +43,13 @@ test('kafka-topics creates, grows and describes', async () => {
   expect(description.match(/Isr: \d,\d,\d/g)).toHaveLength(3);
 });
 
-test('kafka-configs changes settings, and is told which one is not honoured', async () => {
+test('kafka-configs changes settings, and is told which one is unknown', async () => {
   await configs('--topic java --alter --add-config retention.bytes=999999999 --delete-config retention.ms');
   const description = await configs('--topic java --describe');
   expect(description).toContain('retention.bytes=999999999');
   expect(description).not.toContain('retention.ms');
-  await expect(configs('--topic java --alter --add-config remote.storage.enable=true')).rejects.toThrow(
-    /InvalidConfigurationException.*remote.storage.enable/,
+  await expect(configs('--topic java --alter --add-config retention.days=1')).rejects.toThrow(
+    /InvalidConfigurationException.*retention.days/,
   );
 });
 

@@ -32,6 +32,7 @@ export interface BrokerSurroundings {
 export interface RunningBroker {
   broker: Broker;
   addresses: Listening['addresses'];
+  consoleRegistryPort: Listening['consoleRegistryPort'];
   snapshot(): Promise<ClusterSnapshot>;
   /** Replaces the tokens that clients may log in with. */
   setTokens(tokens: TokenCredential[]): void;
@@ -50,12 +51,14 @@ export async function startBroker(
   };
   try {
     const broker = (opened = await Broker.open({ ...settings, clock, disk }));
+    await broker.topics.seed(settings.topics ?? []);
     const listeners = await listen(broker, settings, { audit, log });
     const { addresses } = listeners;
     const snapshots = new Snapshots(broker);
     return {
       broker,
       addresses,
+      consoleRegistryPort: listeners.consoleRegistryPort,
       snapshot: () =>
         snapshots.take((node) => ({ address: addresses.kafka[node - 1] ?? '', version: manifest.version })),
       setTokens: (tokens) => listeners.setTokens(tokens),

@@ -1,4 +1,5 @@
 import type { TokenCredential } from './token-credential';
+import type { NewTopic } from './topic';
 
 export const BUNDLED_ID = 'local';
 
@@ -18,6 +19,12 @@ export interface BrokerSettings {
   lookupPort: number;
   /** Node N listens on this plus N − 1. */
   kafkaPort: number;
+  /** The schema registry is always at /registry on the NSQ HTTP port. With this it has a port of its own too. */
+  registryPort?: number;
+  /** The console's own way to the registry. */
+  consoleRegistry?: { port: number; credential: TokenCredential };
+  /** Those that are missing are created at the start, before any port opens. */
+  topics?: NewTopic[];
   /** For topics that Kafka clients create without a count. When absent: 1. */
   defaultPartitions?: number;
   /** Whether a Kafka client creates a topic by asking about it. When absent: yes. */

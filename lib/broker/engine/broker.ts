@@ -14,6 +14,7 @@ import { MEMORY_NODE_ID } from './topics/memory-storage';
 import { Topics } from './topics/topics';
 import { Upkeep } from './upkeep/upkeep';
 import { Transactions } from './transactions/transactions';
+import { SchemaRegistry } from './schemas/schema-registry';
 
 /** After a crash the copies differ by the last few writes. A start waits this long for them to level. */
 const SETTLE = { limitMs: 1000, stepMs: 5 };
@@ -47,6 +48,7 @@ export class Broker {
   readonly topics: Topics;
   readonly groups: Groups;
   readonly transactions: Transactions;
+  readonly schemas: SchemaRegistry;
   private readonly upkeep: Upkeep;
 
   static async open(options: BrokerOptions): Promise<Broker> {
@@ -125,6 +127,7 @@ export class Broker {
       topics: this.topics,
       groups: this.groups,
     });
+    this.schemas = new SchemaRegistry({ store, capacity, slices });
     this.upkeep = new Upkeep(clock, this.topics, this.groups);
   }
 
@@ -158,6 +161,7 @@ export class Broker {
   async close(): Promise<void> {
     this.upkeep.stop();
     for (const changes of this.changeLogs) await changes.whenIdle();
+    await this.schemas.whenIdle();
     this.stopDelivering();
     this.transactions.close();
     this.groups.close();

@@ -14,6 +14,7 @@ const HEAP_BYTES = {
   commits: 1500,
   transactions: 3000,
   abortedSpans: 600,
+  schemaRows: 1000,
   characters: 6,
 };
 const MOST = { partitions: 100_000, groups: 100_000 };
@@ -49,7 +50,7 @@ export class Capacity {
     if (bytes <= 0 || this.heapBytes + bytes <= this.heapLimitBytes * HEAP_SHARE) return;
     throw new Refusal(
       'limit_reached',
-      `The broker holds as many topics, channels, groups and transactions as fit in a heap of ${Math.round(this.heapLimitBytes / 1024 ** 2)} MiB. ` +
+      `The broker holds as many topics, channels, groups, transactions and schemas as fit in a heap of ${Math.round(this.heapLimitBytes / 1024 ** 2)} MiB. ` +
         'Delete some, or raise --max-old-space-size in NODE_OPTIONS.',
     );
   }

@@ -1,4 +1,4 @@
-import { createServer, type Socket } from 'node:net';
+import { createServer, type Server, type Socket } from 'node:net';
 import type { Broker } from '@/lib/broker/engine/broker';
 import type { BrokerSettings } from '@/lib/model/broker-settings';
 import type { TokenCredential } from '@/lib/model/token-credential';
@@ -8,16 +8,22 @@ import type { BrokerLog } from './broker-log';
 import { ConnectionBudgets } from './connection-budgets';
 import { KafkaPorts } from './kafka/ports';
 import { nsqdRoutes } from './nsq/http/nsqd-routes';
-import { httpServer } from './nsq/http/router';
+import { nsqApi } from './nsq/http/router';
+import { httpServer } from './http/server';
+import { openConsolePort } from './registry/console-port';
+import { registryApi } from './registry/registry-api';
 import { lookupRoutes } from './nsq/lookup/lookup-routes';
 import { NsqService } from './nsq/service';
 import { Client } from './nsq/tcp/client';
 import { joinAddress } from '@/lib/support/address';
 import { open, socketOptions, type Listener } from './tcp-server';
 
+const REGISTRY_PATH = '/registry';
+
 export interface Listening {
-  /** As `host:port`. `kafka` has one for each node, running or not, in the order of their ids. */
-  addresses: { nsq: string; nsqHttp: string; lookup: string; kafka: string[] };
+  /** As `host:port`, but for the registry's URL. `kafka` has one for each node, running or not, in the order of their ids. */
+  addresses: { nsq: string; nsqHttp: string; lookup: string; kafka: string[]; registry: string };
+  consoleRegistryPort: number | undefined;
   /** Replaces the tokens that clients may log in with. */
   setTokens(tokens: TokenCredential[]): void;
   /** Stops deliveries and drops every client. The broker is to be closed next. */
@@ -50,27 +56,40 @@ export async function listen(
 
   try {
     const { host, advertiseHost } = settings;
-    const tcpServer = createServer(socketOptions, (socket) => new Client(socket, nsq));
-    listeners.push(await open(tcpServer, host, settings.nsqPort, '--nsq-port', shared.sockets));
-    listeners.push(
-      await open(
-        httpServer(nsqdRoutes(nsq), settings, shared),
-        host,
-        settings.nsqHttpPort,
-        '--nsq-http-port',
-        shared.sockets,
-      ),
+    const openPort = async (server: Server, port: number, flag: string): Promise<number> => {
+      listeners.push(await open(server, host, port, flag, shared.sockets));
+      return listeners.at(-1)!.port;
+    };
+    const [nsqd, lookupd] = [nsqApi(nsqdRoutes(nsq), log), nsqApi(lookupRoutes(nsq), log)];
+    const [registry, registryAtPath] = [
+      registryApi(broker.schemas, '', log),
+      registryApi(broker.schemas, REGISTRY_PATH, log),
+    ];
+    const tcpPort = await openPort(
+      createServer(socketOptions, (socket) => new Client(socket, nsq)),
+      settings.nsqPort,
+      '--nsq-port',
     );
-    listeners.push(
-      await open(
-        httpServer(lookupRoutes(nsq), settings, shared),
-        host,
-        settings.lookupPort,
-        '--lookup-port',
-        shared.sockets,
-      ),
+    const httpPort = await openPort(
+      httpServer((url) => (/^\/registry([/?]|$)/.test(url) ? registryAtPath : nsqd), settings, shared),
+      settings.nsqHttpPort,
+      '--nsq-http-port',
     );
-    const [tcpPort, httpPort, lookupPort] = listeners.map(({ port }) => port) as [number, number, number];
+    const lookupPort = await openPort(
+      httpServer(() => lookupd, settings, shared),
+      settings.lookupPort,
+      '--lookup-port',
+    );
+    const registryPort =
+      settings.registryPort !== undefined &&
+      (await openPort(
+        httpServer(() => registry, settings, shared),
+        settings.registryPort,
+        '--registry-port',
+      ));
+    const consolePort =
+      settings.consoleRegistry && (await openConsolePort(registry, settings.consoleRegistry, shared));
+    if (consolePort) listeners.push(consolePort);
     const kafkaPorts = await kafka.open();
     nsq.announce(tcpPort, httpPort);
 
@@ -81,7 +100,9 @@ export async function listen(
         nsqHttp: at(httpPort),
         lookup: at(lookupPort),
         kafka: kafkaPorts.map(at),
+        registry: `${settings.requireTls ? 'https' : 'http'}://${registryPort ? at(registryPort) : at(httpPort) + REGISTRY_PATH}`,
       },
+      consoleRegistryPort: consolePort?.port,
       setTokens: (tokens) => authenticator.setTokens(tokens),
       close,
     };

@@ -2,7 +2,7 @@ import { beforeEach, expect, test, vi } from 'vitest';
 import { Capacity } from '../capacity';
 import { FakeClock } from '../testing/fake-clock';
 import { Groups, PAUSE_WAIT_MS } from './groups';
-import { GATHERING_MS } from './membership';
+import { GATHERING_MS } from './classic-group';
 
 const outsider = { memberId: '', instanceId: null, generation: -1 };
 const partitions = Array(2).fill({ startOffset: 0, highWatermark: 100 });

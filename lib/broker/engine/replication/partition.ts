@@ -64,6 +64,10 @@ export function partitionKey(topicId: string, partition: number): string {
   return `${topicId}-${partition}`;
 }
 
+export function topicIdOf(partitionKey: string): string {
+  return partitionKey.split('-')[0]!;
+}
+
 export function partitionTable(store: Store): Table<PartitionRecord> {
   return store.table('partitions');
 }

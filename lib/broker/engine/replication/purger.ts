@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import type { Store, Table } from '../catalog/store';
 import { VolumeFailure } from '../storage/volume';
 import type { Node } from './node';
 import { logsDirectory } from './replica';
+import { topicIdOf } from './partition';
 
 /** Removes the files of deleted topics and of moved replicas, once that change is durable. A node that is down does so when it is back. */
 export class Purger {
@@ -35,13 +35,12 @@ export class Purger {
 
   private async removeFiles({ id, volume, directory }: Node, names: string[]): Promise<void> {
     if (!volume) return;
-    const logs = logsDirectory(directory);
     const doomed = new Set(names.filter((name) => this.nodesHolding(name).includes(id)));
     try {
-      const keys = volume
-        .use((disk) => disk.list(logs))
-        .filter((key) => doomed.has(key) || doomed.has(key.split('-')[0]!));
-      await volume.removeDirectories(keys.map((key) => join(logs, key)));
+      await volume.removeDirectories(
+        logsDirectory(directory),
+        (key) => doomed.has(key) || doomed.has(topicIdOf(key)),
+      );
     } catch (error) {
       if (error instanceof VolumeFailure) return;
       throw error;

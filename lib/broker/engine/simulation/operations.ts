@@ -193,7 +193,9 @@ class Operations {
       assert.deepEqual(this.owedTo(channel), [], `${channel.name} lost acknowledged messages.`);
     }
     if (topic.settings.deletes) return;
-    const stored = new Set(topic.partitions.flatMap(readAll).map(({ value }) => valueOf(value)));
+    const stored = new Set(
+      topic.partitions.flatMap((partition) => readAll(partition)).map(({ value }) => valueOf(value)),
+    );
     for (const key of KEYS) {
       const latest = this.sent.findLastIndex((sent) => sent.key === key && sent.isOwed);
       const isKept =

@@ -1,17 +1,13 @@
 import assert from 'node:assert/strict';
 import { isRefusal } from '@/lib/support/refusal';
-import { attribute, field, nextOffset, seal } from '@/lib/wire/records/batch';
-import { readMessages } from '@/lib/wire/records/record-cursor';
 import type { Broker } from '../broker';
 import { sleep } from '../clock';
-import { committed } from '../reading/views';
-import type { Partition } from '../replication/partition';
-import { producerBatch } from './clients';
 import { seededRandom } from '../testing/seeded-random';
-import { TestBroker, TestConsumer } from '../testing/test-broker';
+import { committedValues, TestBroker, TestConsumer } from '../testing/test-broker';
 import { TransactionError } from '../transactions/transaction-record';
 import type { TransactionalProducer } from '../transactions/transactions';
 import { expectRefusal, Faults, slicingOf } from './faults';
+import { writeInTransaction } from '../testing/test-producer';
 
 const STEPS = 60;
 const PARTITIONS = 3;
@@ -130,7 +126,9 @@ class Simulation {
     await Promise.all(
       partitions.map((id) => {
         const sequence = sequences[id]!++;
-        return send((to) => write(to, sender, id, sequence, `${number}/${id}`));
+        return send((to) =>
+          writeInTransaction(to, sender, to.topics.require('t').partition(id), sequence, `${number}/${id}`),
+        );
       }),
     );
     const commit = { offset: 1, leaderEpoch: -1, metadata: '' };
@@ -158,7 +156,7 @@ class Simulation {
       if (delivery.finish()) this.delivered.add(delivery.value);
     }
     try {
-      valuesIn(this.faults.pick(this.faults.partitions)).forEach((value) => this.see(value));
+      committedValues(this.faults.pick(this.faults.partitions)).forEach((value) => this.see(value));
     } catch (error) {
       expectRefusal(error);
     }
@@ -174,7 +172,7 @@ class Simulation {
     const { partitions } = this.faults;
     for (const { id, stableOffset, endOffset } of partitions)
       assert.equal(stableOffset, endOffset, `A transaction hangs in partition ${id}.`);
-    const values = partitions.flatMap(valuesIn);
+    const values = partitions.flatMap(committedValues);
     const stored = new Set(values);
     assert.equal(values.length, stored.size, 'A message was written twice.');
     for (const value of this.read) assert(stored.has(value), `${value} was read, and then lost.`);
@@ -191,28 +189,6 @@ class Simulation {
       );
     }
   }
-}
-
-function write(
-  { topics, transactions }: Broker,
-  { transactionalId, producerId, producerEpoch }: TransactionalProducer,
-  id: number,
-  sequence: number,
-  value: string,
-): Promise<number> {
-  const topic = topics.require('t');
-  const partition = topic.partition(id);
-  const batch = producerBatch([value], { id: producerId, epoch: producerEpoch, sequence });
-  batch.writeInt16BE(attribute.transactional, field.attributes);
-  const check = (): void => transactions.checkWrite(transactionalId, partition, batch);
-  return topic.publisher.produce(partition, seal(batch), 'all', { check });
-}
-
-function valuesIn(partition: Partition): string[] {
-  const batches: Buffer[] = [];
-  for (let offset = 0; offset < partition.stableOffset; offset = nextOffset(batches.at(-1)!))
-    batches.push(...committed.read(partition, offset, 1024 * 1024));
-  return readMessages(partition.id, Buffer.concat(batches)).map(({ value }) => String(value));
 }
 
 function expectFailure(error: unknown): void {

@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { totalBytes } from '@/lib/support/bytes';
 import { type Cancel, type Clock, oncePerTurn } from '../clock';
 import type { TimeSlices } from '../time-slices';
@@ -144,24 +144,28 @@ export class Volume {
     });
   }
 
-  /** For the logs of a deleted topic, to which nothing is appended any more. */
-  async removeDirectories(directories: readonly string[]): Promise<void> {
+  /** For logs to which nothing is appended any more. Some may so far exist only in a journal. */
+  async removeDirectories(parent: string, isDoomed: (name: string) => boolean): Promise<void> {
     await this.useAsync(async (disk) => {
-      const doomed = new Set(directories);
       const known = [
         this.unwritten,
         this.round,
         ...[...this.retiring, this.journal].map(({ files }) => files),
       ];
       const paths = new Set(
-        known.flatMap((files) => [...files.keys()].filter((path) => doomed.has(dirname(path)))),
+        known.flatMap((files) => [...files.keys()].filter((path) => isDoomed(basename(dirname(path))))),
       );
       for (const path of paths) for (const files of known) files.delete(path);
       if (paths.size > 0) {
         this.journal.forget([...paths]);
         await withinFlushLimit(this.clock, disk.flush(this.journal.path));
       }
-      await disk.removeInBackground(directories);
+      await disk.removeInBackground(
+        disk
+          .list(parent)
+          .filter(isDoomed)
+          .map((name) => join(parent, name)),
+      );
     });
   }
 

@@ -9,6 +9,7 @@ import type { Topic } from '../topics/topic';
 import { FakeClock } from './fake-clock';
 import { FaultyDisk } from './faulty-disk';
 import { seededRandom } from './seeded-random';
+import { committed, uncommitted } from '../reading/views';
 
 const DATA_DIRECTORY = '/data';
 
@@ -76,18 +77,22 @@ export class TestBroker {
   }
 }
 
-export function readAll(partition: Partition): ReturnType<typeof readMessages> {
+export function readAll(partition: Partition, view = uncommitted): ReturnType<typeof readMessages> {
   const batches: Buffer[] = [];
   for (
     let offset = partition.startOffset;
-    offset < partition.highWatermark;
+    offset < view.endOf(partition);
     offset = nextOffset(batches.at(-1)!)
   ) {
-    batches.push(...partition.read(offset, 1024 * 1024));
+    batches.push(...view.read(partition, offset, 1024 * 1024));
   }
   return readMessages(partition.id, Buffer.concat(batches)).filter(
     ({ offset }) => offset >= partition.startOffset,
   );
+}
+
+export function committedValues(partition: Partition): string[] {
+  return readAll(partition, committed).map(({ value }) => String(value));
 }
 
 export interface Delivery {

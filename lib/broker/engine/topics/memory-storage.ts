@@ -2,8 +2,8 @@ import { forgetfulStore } from '../catalog/store';
 import { type Clock, oncePerTurn } from '../clock';
 import type { Groups } from '../groups/groups';
 import { Node } from '../replication/node';
-import { type Partition, partitionKey } from '../replication/partition';
-import { logDirectory } from '../replication/replica';
+import { type Partition, topicIdOf } from '../replication/partition';
+import { logsDirectory } from '../replication/replica';
 import { MemoryDisk } from '../storage/memory-disk';
 import { runToEnd, type TimeSlices } from '../time-slices';
 import { passedByAll } from './retention';
@@ -54,11 +54,9 @@ export class MemoryStorage implements TopicStorage {
     if (this.uncheckedBytes >= CHECK_EVERY_BYTES) this.scheduleCheck();
   }
 
-  purge(topicId: string, partitions: number): Promise<void> {
+  purge(topicId: string): Promise<void> {
     const { volume, directory } = this.memoryNode;
-    return volume!.removeDirectories(
-      Array.from({ length: partitions }, (_, id) => logDirectory(directory, partitionKey(topicId, id))),
-    );
+    return volume!.removeDirectories(logsDirectory(directory), (key) => topicIdOf(key) === topicId);
   }
 
   /** What everyone has read goes first, then the oldest of the largest partition. */

@@ -144,7 +144,7 @@ const settings = {
   'segment.bytes': setting(
     MAX_SEGMENT_BYTES,
     integer(14),
-    'The size of one log file. Files hold between 1 KiB and 64 MiB.',
+    'The size of one log file. Files never exceed 64 MiB.',
   ),
   'segment.ms': setting(
     604_800_000,
@@ -228,10 +228,7 @@ export function parseSettings(config: TopicConfig, inherited: TopicConfig = {}):
     retentionFinishedBytes: figure('retention.finished.bytes'),
     holdsForFirstConsumer: text('hold.for.first.consumer') === 'true',
     holdsNsqMessages: config['hold.for.first.consumer'] !== 'false',
-    segmentBytes: Math.min(
-      Math.max(figure('segment.bytes'), 1024),
-      durable ? MAX_SEGMENT_BYTES : MEMORY_SEGMENT_BYTES,
-    ),
+    segmentBytes: Math.min(figure('segment.bytes'), durable ? MAX_SEGMENT_BYTES : MEMORY_SEGMENT_BYTES),
     segmentMs: figure('segment.ms'),
     maxMessageBytes: Math.min(figure('max.message.bytes'), MAX_MESSAGE_BYTES),
     minInSyncReplicas: figure('min.insync.replicas'),

@@ -19,7 +19,7 @@ export interface TopicStorage {
   place(replicas: number): number[];
   noteGrowth(bytes: number): void;
   /** Removes the files of a deleted topic. */
-  purge(topicId: string, partitions: number): Promise<void>;
+  purge(topicId: string): Promise<void>;
 }
 
 export interface TopicHost extends ChannelServices {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isEphemeral, isTopicName, TOPIC_NAME_RULE } from '@/lib/model/names';
 import type { NewTopic } from '@/lib/model/topic';
-import { Refusal } from '@/lib/support/refusal';
+import { isRefusal, Refusal } from '@/lib/support/refusal';
 import type { Amounts, Capacity } from '../capacity';
 import { ChangeLog } from '../catalog/change-log';
 import type { Store, Table } from '../catalog/store';
@@ -15,7 +15,7 @@ import type { Groups } from '../groups/groups';
 import { ReadCache } from '../reading/read-cache';
 import type { Controller } from '../replication/controller';
 import type { Node } from '../replication/node';
-import { type Partition, partitionKey, partitionTable } from '../replication/partition';
+import { type Partition, partitionKey, partitionTable, topicIdOf } from '../replication/partition';
 import { RecentBatches } from '../replication/recent-batches';
 import type { TimeSlices } from '../time-slices';
 import { DiskStorage } from './disk-storage';
@@ -38,6 +38,7 @@ import { readAbortedSpans } from '../replication/transaction-index';
 const DEFAULT_REPLICAS = 3;
 /** A deletion is answered once the space is free, unless there are too many files for that. */
 const PURGE_PATIENCE_MS = 1000;
+const JUST_DELETED_MS = 500;
 
 /** A topic, or one of its channels, has appeared or gone. */
 export interface TopologyChange {
@@ -89,6 +90,7 @@ export class Topics implements TopicHost, Iterable<Topic> {
   private readonly disk: DiskStorage;
   private readonly memory: MemoryStorage;
   private readonly purges = new WeakMap<Topic, Promise<void>>();
+  private readonly justDeleted = new Set<string>();
   private fullDisk = { untilMs: 0, explanation: '' };
 
   constructor(private readonly options: TopicsOptions) {
@@ -133,6 +135,10 @@ export class Topics implements TopicHost, Iterable<Topic> {
     return topic;
   }
 
+  wasJustDeleted(name: string): boolean {
+    return this.justDeleted.has(name);
+  }
+
   /** The topic of that name, created on first use. */
   async ensure(name: string, origin: Origin): Promise<Topic> {
     const plan = (): CatalogChange | null =>
@@ -147,6 +153,19 @@ export class Topics implements TopicHost, Iterable<Topic> {
       () => this.planCreation(request, origin),
       () => this.require(name),
     );
+  }
+
+  /** Creates those that are missing, as a Kafka client would, once all of them are known to be valid. */
+  async seed(wanted: readonly NewTopic[]): Promise<void> {
+    const missing = wanted.filter(({ name }) => !this.byName.has(name));
+    for (const request of missing) {
+      try {
+        this.plan(request, 'kafka');
+      } catch (error) {
+        throw isRefusal(error) ? new Refusal(error.code, `topics: ${request.name}: ${error.message}`) : error;
+      }
+    }
+    await Promise.all(missing.map((request) => this.create(request, 'kafka')));
   }
 
   /** Checks a new topic and gives it as it would be created. */
@@ -279,9 +298,11 @@ export class Topics implements TopicHost, Iterable<Topic> {
     this.ids.delete(id);
     this.revision++;
     this.records.delete(name);
+    this.justDeleted.add(name);
+    this.clock.after(JUST_DELETED_MS, () => this.justDeleted.delete(name));
     this.capacity.remove({ topics: 1, partitions: partitions.length });
     const erasing = destroyTopic(topic);
-    this.purges.set(topic, topic.storage.purge(id, partitions.length));
+    this.purges.set(topic, topic.storage.purge(id));
     await this.slices.each(this.options.groups().forgettingTopic(id));
     await this.slices.each(erasing);
     this.announce({ topic: name, channel: null, exists: false });
@@ -309,7 +330,7 @@ export class Topics implements TopicHost, Iterable<Topic> {
     }
     const savedLanes = readSavedLanes(store, new Set([...channelsOf.values()].flat().map(({ id }) => id)));
     const topicIds = new Set([...this.records.entries()].map(([, { id }]) => id));
-    const abortedSpans = readAbortedSpans(store, (key) => topicIds.has(key.split('-')[0]!));
+    const abortedSpans = readAbortedSpans(store, (key) => topicIds.has(topicIdOf(key)));
 
     for (const [name, saved] of this.records.entries()) {
       const isMemory = saved.config.durability === 'memory';

@@ -54,7 +54,7 @@ export class Authenticator {
   private readonly audit: Audit;
   private readonly sweeper: NodeJS.Timeout;
 
-  constructor({ requireToken, requireTls, requireApproval, tls }: BrokerSettings, audit: AuditSink) {
+  constructor({ requireToken, requireTls, requireApproval, tls }: Partial<BrokerSettings>, audit: AuditSink) {
     this.requiresToken = requireToken ?? false;
     this.requiresTls = requireTls ?? false;
     this.requiresApproval = requireApproval ?? false;

@@ -24,6 +24,7 @@ const IRREVERSIBLE = new Set([
   'channel.empty',
   'group.delete',
   'group.offsets.delete',
+  'subject.delete',
   'topic.delete',
   'topic.deleteRecords',
   'topic.empty',

@@ -43,7 +43,9 @@ async function find(context: Context, { name, id }: Wanted, mayCreate: boolean):
   if (!name && /[^0]/.test(id)) return topicWithId(context, id);
   const valid = checkTopicName(name ?? '');
   const { broker, guard } = context;
-  if (mayCreate && guard.allowsTopic(valid, 'operator') && !broker.topics.get(valid))
+  // A client that looks to see whether its deletion worked must not undo it.
+  const isMissing = !broker.topics.get(valid) && !broker.topics.wasJustDeleted(valid);
+  if (mayCreate && isMissing && guard.allowsTopic(valid, 'operator'))
     await broker.topics.ensure(valid, 'kafka');
   return topicNamed(context, valid);
 }

@@ -4,7 +4,7 @@ import type { Topic } from '@/lib/broker/engine/topics/topic';
 import type { Caller } from '../../auth/caller';
 import type { NsqService } from '../service';
 import { required, topicAndChannel, validName } from './arguments';
-import { HttpError } from './http-error';
+import { HttpError } from '../../http/http-error';
 import type { Call, Routes } from './router';
 
 type Route = (call: Call) => Promise<void>;

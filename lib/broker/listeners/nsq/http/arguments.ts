@@ -1,5 +1,5 @@
 import { isNsqName } from '@/lib/model/names';
-import { HttpError } from './http-error';
+import { HttpError } from '../../http/http-error';
 
 export function required(query: URLSearchParams, name: string): string {
   const value = query.get(name);

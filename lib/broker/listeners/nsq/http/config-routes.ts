@@ -2,7 +2,7 @@ import { basename } from 'node:path/posix';
 import { z } from 'zod';
 import { limits } from '../limits';
 import type { NsqService } from '../service';
-import { HttpError } from './http-error';
+import { HttpError } from '../../http/http-error';
 import type { Routes } from './router';
 
 const hasValidPort = (address: string): boolean => Number(address.split(':').at(-1)) <= 65535;

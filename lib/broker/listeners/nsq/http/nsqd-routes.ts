@@ -3,7 +3,7 @@ import type { NsqService } from '../service';
 import { adminRoutes } from './admin-routes';
 import { switchedOn } from './arguments';
 import { configRoutes } from './config-routes';
-import { HttpError } from './http-error';
+import { HttpError } from '../../http/http-error';
 import { publishRoutes } from './publish-routes';
 import type { Routes } from './router';
 import { collectStats, healthOf } from './stats';

@@ -3,7 +3,7 @@ import { limits } from '../limits';
 import type { NsqService } from '../service';
 import { ProtocolError } from '../tcp/protocol-error';
 import { switchedOn, validName } from './arguments';
-import { HttpError } from './http-error';
+import { HttpError } from '../../http/http-error';
 import type { Routes } from './router';
 
 const NEWLINE = 0x0a;

@@ -2,7 +2,7 @@ import type { Topic } from '@/lib/broker/engine/topics/topic';
 import { joinAddress } from '@/lib/support/address';
 import { createChannel, createTopic } from '../http/admin-routes';
 import { required, topicAndChannel, validName } from '../http/arguments';
-import { HttpError } from '../http/http-error';
+import { HttpError } from '../../http/http-error';
 import type { Routes } from '../http/router';
 import { NSQ_VERSION } from '../limits';
 import { sortedByName, type NsqService } from '../service';

@@ -1,4 +1,5 @@
-import type { Refusal, RefusalCode } from '@/lib/support/refusal';
+import { isRefusal, type Refusal, type RefusalCode } from '@/lib/support/refusal';
+import type { BrokerLog } from '../broker-log';
 
 /** The message is one of nsqd's codes, which scripts compare. `detail` adds our reason, for people. */
 export class HttpError extends Error {
@@ -50,4 +51,11 @@ const outcomes: Record<RefusalCode, Outcome> = {
 
 export function httpErrorFor(refusal: Refusal): HttpError {
   return new HttpError(...outcomes[refusal.code], refusal.message);
+}
+
+export function asHttpError(cause: unknown, log: BrokerLog): HttpError {
+  if (cause instanceof HttpError) return cause;
+  if (isRefusal(cause)) return httpErrorFor(cause);
+  log.error(cause);
+  return new HttpError(500, 'INTERNAL_ERROR');
 }

@@ -1,0 +1,28 @@
+import type { BrokerSettings } from '@/lib/model/broker-settings';
+import { Authenticator } from '../auth/authenticator';
+import { type HttpApi, httpServer } from '../http/server';
+import type { Shared } from '../shared';
+import { type Listener, open } from '../tcp-server';
+
+const HOST = '127.0.0.1';
+
+/**
+ * The console reads the registry as it would any other, on a loopback port that takes only its token.
+ * It has checked roles and approvals, and written the audit trail, before it calls.
+ */
+export async function openConsolePort(
+  api: HttpApi,
+  { port, credential }: NonNullable<BrokerSettings['consoleRegistry']>,
+  shared: Shared,
+): Promise<Listener> {
+  const authenticator = new Authenticator({ requireToken: true }, () => {});
+  authenticator.setTokens([credential]);
+  const server = httpServer(() => api, { host: HOST, advertiseHost: HOST }, { ...shared, authenticator });
+  return open(
+    server.on('close', () => authenticator.close()),
+    HOST,
+    port,
+    'a restart',
+    shared.sockets,
+  );
+}
