@@ -1,5 +1,5 @@
 import type { AuditLog } from '@/lib/access/audit-log';
-import type { Tokens } from '@/lib/access/tokens';
+import { newCredential, type Tokens } from '@/lib/access/tokens';
 import { startBundledCluster } from '@/lib/clusters/bundled/start';
 import { bundledTraits } from '@/lib/clusters/bundled/traits';
 import type { Cluster } from '@/lib/clusters/cluster';
@@ -37,24 +37,34 @@ export async function attachBundledBroker(
   }
 
   const { login, credentials } = sampleLogin(settings);
-  const cluster = await startBundledCluster(settings, {
-    workerUrl: workerUrl('broker'),
-    onWireAction,
-    tokens: {
-      live: () => [
-        ...tokens.live().map((token) => ({ ...token, maskedTopics: masks.topicsOf(BUNDLED_ID) })),
-        ...credentials,
-      ],
-      onChange: (listener) => {
-        tokens.onChange(listener);
-        masks.on('change', listener);
-      },
-    },
-    log,
+  const { credential, secret } = newCredential({
+    name: 'console',
+    grants: [{ role: 'admin' }],
+    expiresAtMs: null,
   });
+  const consoleRegistry = presentation.schemaRegistry ? undefined : { port: 0, credential };
+  const cluster = await startBundledCluster(
+    { ...settings, consoleRegistry },
+    {
+      workerUrl: workerUrl('broker'),
+      onWireAction,
+      tokens: {
+        live: () => [
+          ...tokens.live().map((token) => ({ ...token, maskedTopics: masks.topicsOf(BUNDLED_ID) })),
+          ...credentials,
+        ],
+        onChange: (listener) => {
+          tokens.onChange(listener);
+          masks.on('change', listener);
+        },
+      },
+      log,
+    },
+  );
+  const ownRegistry = { url: `http://127.0.0.1:${cluster.consoleRegistryPort}`, token: secret };
   const { collector } = await registry.attach(
     { id: BUNDLED_ID, kind: 'bundled', traits: bundledTraits, cluster, fixed: true },
-    { name: 'Local broker', ...presentation },
+    { name: 'Local broker', ...presentation, schemaRegistry: presentation.schemaRegistry ?? ownRegistry },
   );
   cluster.sampleTraffic = new SampleTrafficRunner(cluster, collector, login, log.error);
   await collector.settle();

@@ -64,6 +64,10 @@ export function configure(settings: Settings): Configuration {
     throw mistake(
       '--connect-url goes with --kafka. In the configuration file, give connect in the cluster’s entry.',
     );
+  if (settings.topics.length > 0 && !broker)
+    throw mistake(
+      'topics: These are for the bundled broker. Add --broker, or use sluice apply for another cluster.',
+    );
   if (settings.oidc && !settings.publicUrl)
     throw mistake('oidc: Give --public-url too, so that the provider can send browsers back.');
   return {
@@ -118,6 +122,10 @@ function brokerSettings(settings: Settings): BrokerSettings {
     nsqHttpPort: settings.nsqHttpPort,
     lookupPort: settings.lookupPort,
     kafkaPort: settings.kafkaPort,
+    registryPort: settings.registryPort,
+    defaultPartitions: settings.defaultPartitions,
+    autoCreateTopics: settings.autoCreateTopics,
+    topics: settings.topics,
     registerWith: settings.registerWith,
     ...brokerAccess(settings),
     requireApproval: settings.local.requireApproval,

@@ -25,7 +25,7 @@ export async function runServerCommand(argv: string[], { dev = false } = {}): Pr
     .showHelpAfterError('Run sluice --help for the flags.')
     .helpCommand(false);
   for (const [key, flag] of Object.entries(flags)) program.addOption(optionFor(key, flag));
-  program.option('--no-broker', 'do not run it');
+  program.option('--no-broker', 'do not run it').option('--no-auto-create-topics', 'do not let it');
 
   program.action(async (options: Record<string, unknown>) => {
     const settings = readSettings(options, process.env);
@@ -66,6 +66,7 @@ function announce({ url, addresses, attached, firstAdminLink }: Running, log: Lo
     ['NSQ HTTP', addresses?.nsqHttp],
     ['NSQ lookup', addresses?.lookup],
     ['Kafka', addresses?.kafka],
+    ['Registry', addresses?.registry],
     ['Attached', attached.join(', ')],
   ];
   const table = rows

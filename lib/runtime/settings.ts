@@ -8,6 +8,7 @@ import { ownerRule } from '@/lib/model/api/owners';
 import { serviceUrl } from '@/lib/model/http-service';
 import { DEFAULT_HISTORY_BYTES } from '@/lib/monitor/history/history-store';
 import { clusterEntry, clusterPresentation } from '@/lib/registry/cluster-entry';
+import { topicSeeds } from './topic-seeds';
 
 function wholeNumber(least: number, most: number): z.ZodType<number> {
   const rule = `Use a whole number from ${least} to ${most}.`;
@@ -96,6 +97,20 @@ export const flags = {
     value: 'PORT',
     help: 'Kafka clients; node N listens on this plus N - 1',
     schema: port.default(9092),
+  },
+  registryPort: {
+    value: 'PORT',
+    help: 'serve the schema registry here too, besides at /registry on --nsq-http-port',
+    schema: port.optional(),
+  },
+  defaultPartitions: {
+    value: 'N',
+    help: 'for topics that Kafka clients create without a count',
+    schema: wholeNumber(1, 10_000).default(1),
+  },
+  autoCreateTopics: {
+    help: 'let a Kafka client create a topic by using it (default: yes)',
+    schema: toggle.default(true),
   },
   brokerHost: { value: 'HOST', help: 'where the broker listens', schema: text.default('127.0.0.1') },
   brokerClients: {
@@ -188,6 +203,7 @@ export const settingsSchema = z.strictObject({
   ...flagSchemas,
   /** The bundled broker's. */
   local: clusterPresentation.prefault({}),
+  topics: topicSeeds,
   clusters: z.array(clusterEntry).default([]),
   masking: z.array(maskRule).default([]),
   owners: z.array(ownerRule).default([]),

@@ -14,7 +14,7 @@ import type { Partition } from './replication/partition';
 import { type Moment, MomentCache } from './reading/log-search';
 import type { Topic } from './topics/topic';
 import { committed } from './reading/views';
-import { openTransactions } from './transactions/open-transactions';
+import { holdingTransactions } from './transactions/open-transactions';
 
 /** Describing topics takes time from clients, so many topics are sampled less often. */
 const REST_MS_PER_TOPIC = 0.5;
@@ -59,7 +59,7 @@ export class Snapshots {
       })),
       topics,
       groups,
-      transactions: [...openTransactions(this.broker.transactions)],
+      transactions: holdingTransactions(this.broker.transactions),
       events: [...events.latest],
       gaps: [],
       sampling: { onDemand: true, minIntervalMs: described.size * REST_MS_PER_TOPIC },

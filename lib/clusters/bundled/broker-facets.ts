@@ -3,7 +3,6 @@ import {
   type Channel,
   chooseHeld,
   committed,
-  describeMove,
   discardHeld,
   fateOf,
   firstAtTime,
@@ -14,18 +13,8 @@ import {
 import { totalBytes } from '@/lib/support/bytes';
 import { Refusal } from '@/lib/support/refusal';
 import { nextOffset } from '@/lib/wire/records/batch';
-import type { BundledFacets } from './thread-protocol';
-
-/** Methods may answer at once, since they are only ever called across threads. */
-type LocalFacets = {
-  [Facet in keyof BundledFacets]: {
-    [Name in keyof BundledFacets[Facet]]: BundledFacets[Facet][Name] extends (
-      ...args: infer Args
-    ) => Promise<infer Result>
-      ? (...args: Args) => Result | Promise<Result>
-      : never;
-  };
-};
+import type { LocalFacets } from './thread-protocol';
+import { adminFacets } from './admin-facets';
 
 /** The Cluster interface over the engine. It runs in the broker's thread. */
 export function brokerFacets(broker: Broker): LocalFacets {
@@ -45,6 +34,7 @@ export function brokerFacets(broker: Broker): LocalFacets {
     },
     pausing: { setPaused: (topic, paused) => topics.require(topic).setPaused(paused) },
     log: logFacet(broker),
+    ...adminFacets(broker),
     channels: {
       create: async (topic, name, options) =>
         void (await topics.require(topic).channels.create(name, options)),
@@ -79,11 +69,6 @@ export function brokerFacets(broker: Broker): LocalFacets {
     },
     groupPausing: { setPaused: (group, paused) => groups.setPaused(group, paused) },
     elections: { electPreferred: () => controller.electPreferred() },
-    reassignments: {
-      list: () =>
-        [...topics.partitionsOnDisk()].filter(({ reassigner }) => reassigner.move).map(describeMove),
-      assign: (topic, partitions) => topics.require(topic).reassign(partitions),
-    },
     nodeControl: {
       stop: (node) => controller.stop(node),
       start: (node) => controller.start(node),

@@ -35,7 +35,7 @@ interface Thread {
 export async function startBundledCluster(
   settings: BrokerSettings,
   options: BundledOptions,
-): Promise<Cluster> {
+): Promise<Cluster & { consoleRegistryPort: number | undefined }> {
   const supervisor = new Supervisor(settings, options);
   options.tokens?.onChange(() => supervisor.sendTokens());
   await supervisor.start();
@@ -54,6 +54,7 @@ export async function startBundledCluster(
     get addresses() {
       return supervisor.addresses;
     },
+    consoleRegistryPort: supervisor.settings.consoleRegistry?.port,
     snapshot: () => supervisor.snapshot(),
     close: () => supervisor.close(),
   };
@@ -70,7 +71,7 @@ class Supervisor {
   private lastSequence = 0;
 
   constructor(
-    private settings: BrokerSettings,
+    public settings: BrokerSettings,
     private readonly options: BundledOptions,
   ) {}
 
@@ -96,7 +97,10 @@ class Supervisor {
       rpc.failUnanswered(wasServing || this.closed ? this.interrupted() : cause);
     });
     try {
-      this.addresses = await rpc.call('start', { ...this.settings, tokens: this.options.tokens?.live() });
+      const started = await rpc.call('start', { ...this.settings, tokens: this.options.tokens?.live() });
+      this.addresses = started.addresses;
+      // The console goes on calling that port after a restart.
+      if (this.settings.consoleRegistry) this.settings.consoleRegistry.port = started.consoleRegistryPort!;
     } catch (error) {
       await worker.terminate();
       throw error;

@@ -20,13 +20,29 @@ export const bundledFacetNames = [
   'groupPausing',
   'elections',
   'reassignments',
+  'transactions',
+  'groupRepairs',
+  'trimming',
   'nodeControl',
 ] as const;
 
 export type BundledFacets = Required<Pick<Cluster, (typeof bundledFacetNames)[number]>>;
 
+/** Methods may answer at once, since they are only ever called across threads. */
+export type LocalFacets = {
+  [Facet in keyof BundledFacets]: {
+    [Name in keyof BundledFacets[Facet]]: BundledFacets[Facet][Name] extends (
+      ...args: infer Args
+    ) => Promise<infer Result>
+      ? (...args: Args) => Result | Promise<Result>
+      : never;
+  };
+};
+
 export interface BrokerThread {
-  start(settings: BrokerSettings): Promise<ClientAddresses>;
+  start(
+    settings: BrokerSettings,
+  ): Promise<{ addresses: ClientAddresses; consoleRegistryPort: number | undefined }>;
   snapshot(): Promise<ClusterSnapshot>;
   call(facet: keyof BundledFacets, method: string, args: unknown[]): unknown;
   setTokens(tokens: TokenCredential[]): void;

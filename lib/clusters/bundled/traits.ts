@@ -8,7 +8,7 @@ export const bundledTraits: Traits = {
   label: 'Bundled broker',
   nouns: kafkaTraits.nouns,
   names: { topic: KAFKA_OR_NSQ_NAME, channel: NSQ_NAME },
-  addresses: [...nsqTraits.addresses, ...kafkaTraits.addresses],
+  addresses: [...nsqTraits.addresses, ...kafkaTraits.addresses, { id: 'registry', label: 'Schema registry' }],
   presets: [
     ...kafkaTraits.presets,
     {

@@ -23,7 +23,7 @@ const thread: BrokerThread = {
       audit: (action) => void consoleThread.call('wireAction', action),
     });
     facets = brokerFacets(running.broker);
-    return running.addresses;
+    return { addresses: running.addresses, consoleRegistryPort: running.consoleRegistryPort };
   },
   snapshot: () => running.snapshot(),
   call: (facet, method, args) => facets[facet]![method]!(...(args as never[])),

@@ -247,7 +247,7 @@ export class ClassicGroup extends Group<Member> {
     });
   }
 
-  private expel(members: Member[]): void {
+  expel(members: Member[]): void {
     for (const member of members) this.remove(member, 'unknown_member');
     this.rebalance();
     this.completeJoinIfAllCame();

@@ -111,8 +111,12 @@ export class ConsumerGroup extends Group<ConsumerMember> {
     if (this.find(ref).epoch !== ref.generation) throw new GroupError('stale_member_epoch');
   }
 
+  expel(members: ConsumerMember[]): void {
+    for (const member of members) this.remove(member);
+  }
+
   close(): void {
-    for (const member of this.members.values()) this.remove(member);
+    this.expel([...this.members.values()]);
   }
 
   protected rebalance(): void {

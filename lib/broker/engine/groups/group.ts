@@ -59,6 +59,8 @@ export abstract class Group<Member extends GroupMember = GroupMember> {
   abstract checkCommit(ref: GenerationRef): void;
   /** Throws unless that member is current. */
   abstract checkMember(ref: GenerationRef): void;
+  /** Ends a membership at once, as its session's end would. */
+  abstract expel(members: Member[]): void;
   abstract close(): void;
   protected abstract rebalance(): void;
 }

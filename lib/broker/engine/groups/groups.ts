@@ -198,6 +198,15 @@ export class Groups {
     });
   }
 
+  /** Spares the wait for the session of one that will not come back. */
+  removeStaticMember(groupId: string, instanceId: string): void {
+    const group = this.existing(groupId);
+    const member = [...group.members.values()].find((each) => each.instanceId === instanceId);
+    if (!member)
+      throw new Refusal('not_found', `Group "${groupId}" has no member with the instance id ${instanceId}.`);
+    group.expel([member]);
+  }
+
   /** A pause is answered once every member has given up its partitions. */
   async setPaused(groupId: string, paused: boolean): Promise<void> {
     const plan = (): GroupChange => {

@@ -73,6 +73,13 @@ export class Producers {
     }
   }
 
+  describe(): (Omit<ProducerRecord, 'batches'> & { lastSequence: number })[] {
+    return this.toRecords().map(({ batches, ...producer }) => {
+      const last = batches.at(-1);
+      return { ...producer, lastSequence: last ? (last.sequence + last.count - 1) % SEQUENCES : -1 };
+    });
+  }
+
   toRecords(): ProducerRecord[] {
     return [...this.byId.values()];
   }

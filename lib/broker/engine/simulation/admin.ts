@@ -92,11 +92,14 @@ export async function simulateAdmin(seed: number): Promise<void> {
   const random = seededRandom(seed);
   const test = new TestBroker(slicingOf(seed), -seed);
   const faults = new Faults(test, random, () => {});
-  const attempts = Array.from({ length: ACTIONS_A_RUN }, (_, index) => ({
-    topic: `t${index}`,
-    name: faults.pick(Object.keys(actions)),
-    answer: 'none' as 'none' | 'done' | 'refused',
-  }));
+  const attempts: { topic: string; name: string; answer: 'none' | 'done' | 'refused' }[] = Array.from(
+    { length: ACTIONS_A_RUN },
+    (_, index) => ({
+      topic: `t${index}`,
+      name: faults.pick(Object.keys(actions)),
+      answer: 'none',
+    }),
+  );
 
   function check(): void {
     for (const { topic, name, answer } of attempts) {

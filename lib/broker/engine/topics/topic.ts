@@ -186,16 +186,23 @@ export class Topic implements PartitionHost, ChannelHost {
     });
   }
 
+  /** Moves the starts of several partitions at once. */
+  trim(starts: Record<number, number>): Promise<void> {
+    return this.change(() => ({
+      kind: 'deleteRecords',
+      before: Object.entries(starts).map(([id, offset]) => planCut(this.partition(Number(id)), offset)),
+    }));
+  }
+
   /** Kafka's DeleteRecords. Gives the new start. */
   deleteRecords(partition: Partition, offset: number | 'all'): Promise<number> {
     const plan: TopicPlan = async () => {
       if (offset === 'all' || offset > partition.highWatermark)
         await partition.whenCommitted().catch(nothingDeleted);
-      partition.checkOnline();
-      const before = offset === 'all' ? partition.highWatermark : offset;
-      if (before >= 0 && before <= partition.highWatermark)
-        return { kind: 'deleteRecords', before: [[partition.id, before]] };
-      throw new Refusal('offset_out_of_range', `The partition ends at offset ${partition.highWatermark}.`);
+      return {
+        kind: 'deleteRecords',
+        before: [planCut(partition, offset === 'all' ? partition.highWatermark : offset)],
+      };
     };
     return this.change(plan, () => partition.startOffset);
   }
@@ -283,6 +290,12 @@ export class Topic implements PartitionHost, ChannelHost {
   private parse(config: TopicConfig): TopicSettings {
     return parseSettings(config, defaultsByOrigin[this.record.origin]);
   }
+}
+
+function planCut(partition: Partition, offset: number): [partition: number, offset: number] {
+  partition.checkOnline();
+  if (offset >= 0 && offset <= partition.highWatermark) return [partition.id, offset];
+  throw new Refusal('offset_out_of_range', `The partition ends at offset ${partition.highWatermark}.`);
 }
 
 /** It is other clients' writes whose outcome is in doubt, not the deletion that waited for them. */

@@ -1,20 +1,29 @@
 import type { OpenTransaction } from '@/lib/model/snapshot';
+import { isEnding } from './transaction-record';
 import type { Transactions } from './transactions';
 
 /** Most transactions end within a moment, and are no news. */
 const BRIEF_MS = 3000;
 
-/** The transactions that have held up a partition for a while. */
+/** With the partitions that each has written to, and still holds. */
 export function* openTransactions(transactions: Transactions): Generator<OpenTransaction> {
-  for (const [transaction, { state, producer, marker, startedAtMs, timeoutMs }] of transactions.all()) {
-    if (state.startsWith('Complete') || transactions.clock.now() - startedAtMs < BRIEF_MS) continue;
-    const { producerId } = state === 'Ongoing' ? producer : (marker ?? producer);
+  for (const [transaction, record] of transactions.all()) {
+    if (record.state !== 'Ongoing' && !isEnding(record)) continue;
+    const { producerId } = isEnding(record) ? record.marker! : record.producer;
     const partitions = transaction.partitions.flatMap(({ topic, id, transactions: index }) => {
       const span = index.openSpanOf(producerId);
       return span ? { topic: topic.name, partition: id, firstOffset: span.firstOffset } : [];
     });
-    if (partitions.length === 0) continue;
+    const { startedAtMs, timeoutMs } = record;
     const known = { producerId: String(producerId), transactionalId: transaction.id };
     yield { ...known, startedAtMs, startIsExact: true, timeoutMs, hanging: false, partitions };
   }
+}
+
+/** Those that have held up a partition for a while. */
+export function holdingTransactions(transactions: Transactions): OpenTransaction[] {
+  const nowMs = transactions.clock.now();
+  return [...openTransactions(transactions)].filter(
+    ({ partitions, startedAtMs }) => partitions.length > 0 && nowMs - startedAtMs >= BRIEF_MS,
+  );
 }

@@ -131,14 +131,14 @@ export class Transaction {
     });
   }
 
-  /** Aborts what is open, against its producer's will. */
-  abort(): Promise<void> {
-    const { record: meant } = this;
+  /** Aborts the transaction that began then, against its producer's will. Gives whether it was still open. */
+  abort(startedAtMs: number): Promise<boolean> {
     return this.inTurn(async () => {
       const { record } = this;
-      if (record?.state !== 'Ongoing' || record.startedAtMs !== meant?.startedAtMs) return;
+      if (record?.state !== 'Ongoing' || record.startedAtMs !== startedAtMs) return false;
       await this.save(decided(record, false, this.host.newProducerId));
       await waitAtMost(this.host.clock, MARKER_PATIENCE_MS, this.ending);
+      return true;
     });
   }
 
@@ -183,7 +183,7 @@ export class Transaction {
   private abortAfter(delayMs: number): void {
     if (this.host.closed) return;
     const timer = (this.cancelTimeout = this.host.clock.after(delayMs, () => {
-      this.abort().catch((error: unknown) => {
+      this.abort(this.record!.startedAtMs).catch((error: unknown) => {
         if (!isRefusal(error)) throw error;
         if (this.cancelTimeout === timer) this.abortAfter(RETRY_MS);
       });

@@ -65,10 +65,6 @@ export class Transactions implements TransactionHost {
     return this.byId.get(id);
   }
 
-  ofProducer(id: number): Transaction | undefined {
-    return this.byProducerId.get(id);
-  }
-
   readonly newProducerId = (): number => {
     const counters = this.store.table<number>('counters');
     const id = counters.get('nextProducerId') ?? 0;

@@ -16,14 +16,11 @@ export const describeProducers = handler(DescribeProducers, (request, context) =
 }));
 
 function producersOf({ producers, transactions }: Partition) {
-  return producers.toRecords().map(({ id, epoch, lastWriteMs, batches }) => {
-    const last = batches.at(-1);
-    return {
-      producerId: id,
-      producerEpoch: epoch,
-      lastSequence: last ? last.sequence + last.count - 1 : -1,
-      lastTimestamp: lastWriteMs,
-      transactionStartOffset: transactions.openSpanOf(id)?.firstOffset ?? -1,
-    };
-  });
+  return producers.describe().map(({ id, epoch, lastSequence, lastWriteMs }) => ({
+    producerId: id,
+    producerEpoch: epoch,
+    lastSequence,
+    lastTimestamp: lastWriteMs,
+    transactionStartOffset: transactions.openSpanOf(id)?.firstOffset ?? -1,
+  }));
 }
