@@ -5,6 +5,7 @@ import { consume, grep, MessageFile, produceOne } from './kcat-load';
 import { alternate, residentMb, RUNS, type Sample, throughput } from './measure';
 import { compare, comparisonHeading } from './report';
 import { compareSearch } from './searches';
+import { transact } from './transaction-load';
 
 /** As Kafka's own start script sets them. */
 const STOCK_JVM = [
@@ -89,6 +90,17 @@ export async function besideKafka(): Promise<void> {
       consoleOf(side),
       { cluster: side.cluster, topic, query: { text: 'needle' } },
       () => grep(side.brokers, topic, 'needle'),
+    );
+  }
+  for (const producers of [1, 16]) {
+    const committed = await both(
+      (side) => throughput(side.pids, () => transact(side.brokers, topic, producers)),
+      warmUps,
+    );
+    compare(
+      `Committed transactions of 10 messages; producers: ${producers}`,
+      committed.ours,
+      committed.theirs,
     );
   }
   await Promise.all([sluice.stop(), attached.stop(), kafka.stop()]);

@@ -13,11 +13,15 @@ import {
   publishCommand,
   subscribe,
 } from './nsq-load';
-import { type NsqServer, onTopic, post, startBroker, startNsqd } from './nsq-servers';
+import { inMemory, type NsqServer, onTopic, startBroker, startNsqd } from './nsq-servers';
 import { compare, comparisonHeading } from './report';
+import { postAll } from './http-load';
+import { bareFlushes } from './bare-flushes';
 
 type Work = (server: NsqServer) => Promise<Sample>;
 const MIB = 1024 * 1024;
+/** As many as a memory topic holds without dropping any. */
+const LARGE_MESSAGES = 120;
 
 function publishing(
   connections: number,
@@ -119,11 +123,10 @@ function posting(requests: number, lines: number): Work {
   return (server) =>
     onTopic(server, ['c'], (topic) =>
       throughput(server.pids, async () => {
-        let left = requests;
-        const send = async (): Promise<void> => {
-          while (left-- > 0) await post(server, `/${lines > 1 ? 'mpub' : 'pub'}?topic=${topic}`, body);
-        };
-        await Promise.all(Array.from({ length: 16 }, send));
+        await postAll(server.http, `/${lines > 1 ? 'mpub' : 'pub'}?topic=${topic}`, body, {
+          connections: 16,
+          requests,
+        });
         return requests * lines;
       }),
     );
@@ -139,6 +142,18 @@ async function row(
   if (!new RegExp(process.env.BENCH_ROWS ?? '').test(name)) return;
   const { sluice, nsqd } = await alternate({ sluice: () => work(ours), nsqd: () => work(theirs) });
   compare(name, sluice, nsqd, unit);
+}
+
+/** A row that a flush decides is run again on a memory topic, like for like. */
+async function rows(
+  name: string,
+  ours: Awaited<ReturnType<typeof startBroker>>,
+  theirs: NsqServer,
+  work: Work,
+  unit?: string,
+): Promise<void> {
+  await row(name, ours, theirs, work, unit);
+  await row(`${name}; memory topic`, inMemory(ours), theirs, work, unit);
 }
 
 export async function besideNsqd(): Promise<void> {
@@ -157,25 +172,25 @@ export async function besideNsqd(): Promise<void> {
     publishing(16, 200, 1_000_000),
   );
   await row('The same publish; three nodes', sluice, nsqd, publishing(16, 200, 1_000_000));
-  await row('Single publishes, 64 connections', sluice, nsqd, publishing(64, 1, 100_000));
+  await rows('Single publishes, 64 connections', sluice, nsqd, publishing(64, 1, 100_000));
   await row('Single publishes; nsqd flushing each', sluice, flushing, (server) =>
     publishing(64, 1, server === sluice ? 100_000 : 2000)(server),
   );
   await row('Consume and finish', sluice, nsqd, consuming(1_000_000));
-  await row(
+  await rows(
     'Publish and consume through 4 channels',
     sluice,
     nsqd,
     fanningOut(300_000, ['a', 'b', 'c', 'd']),
   );
-  await row(
+  await rows(
     'Publish to delivery at 10,000/s, p99; RDY 2500, default buffering',
     sluice,
     nsqd,
     delivering({}),
     'ms',
   );
-  await row('The same delivery; buffering off', sluice, nsqd, delivering({ output_buffer_size: -1 }), 'ms');
+  await rows('The same delivery; buffering off', sluice, nsqd, delivering({ output_buffer_size: -1 }), 'ms');
   await Promise.all(servers.map((server) => server.stop()));
 }
 
@@ -191,21 +206,31 @@ export async function besideNsqdWidely(): Promise<void> {
     startNsqd(...tlsFlags, '--https-address=127.0.0.1:0'),
   ]);
   comparisonHeading('nsqd');
-  await row('Publish 1 MiB messages', sluice, nsqd, publishing(4, 1, 300, { bytes: MIB }));
-  await row('Consume 1 MiB messages', sluice, nsqd, consuming(300, { bytes: MIB, ready: 8 }));
-  await row('Single publishes, one connection', sluice, nsqd, publishing(1, 1, 3000));
+  await rows('Publish 1 MiB messages', sluice, nsqd, publishing(4, 1, LARGE_MESSAGES, { bytes: MIB }));
+  await rows('Consume 1 MiB messages', sluice, nsqd, consuming(LARGE_MESSAGES, { bytes: MIB, ready: 8 }));
+  await rows('Single publishes, one connection', sluice, nsqd, publishing(1, 1, 3000));
   await row('Publish batches over TLS', sluice, nsqd, publishing(16, 200, 600_000, { ca: certificate }));
   await row('Consume over TLS', sluice, nsqd, consuming(400_000, { identity: { ca: certificate } }));
-  await row(
+  await rows(
     'Consume on 5,000 connections',
     sluice,
     nsqd,
     consuming(200_000, { connections: 5000, ready: 10 }),
   );
-  await row('Requeue each message four times', sluice, nsqd, consuming(100_000, { failures: 4 }));
+  await rows('Requeue each message four times', sluice, nsqd, consuming(100_000, { failures: 4 }));
   await row('A publish while 50 channels deliver backlogs', sluice, nsqd, publishingAmid(50, 20_000), 'ms');
-  await row('HTTP /pub', sluice, nsqd, posting(20_000, 1));
+  await rows('HTTP /pub', sluice, nsqd, posting(20_000, 1));
   await row('HTTP /mpub, 200 lines', sluice, nsqd, posting(2000, 200));
+  comparisonHeading('A bare loop that writes and flushes three files');
+  for (const [name, bytes, total] of [
+    ['Single publishes, one connection', MESSAGE_BYTES, 3000],
+    ['Publish 1 MiB messages, one connection', MIB, LARGE_MESSAGES],
+  ] as const) {
+    const work = publishing(1, 1, total, { bytes });
+    await row(name, sluice, nsqd, (server) =>
+      server === sluice ? work(server) : bareFlushes(directory, bytes, total),
+    );
+  }
   await Promise.all([sluice.stop(), nsqd.stop()]);
   rmSync(directory, { recursive: true });
 }

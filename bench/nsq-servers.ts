@@ -9,6 +9,8 @@ export interface NsqServer {
   tcp: string;
   http: string;
   pids: number[];
+  /** Where topics need more than nsqd's API to create. */
+  createTopic?(name: string): Promise<unknown>;
   stop(): Promise<void>;
 }
 
@@ -21,6 +23,14 @@ export async function startBroker(...args: string[]): Promise<NsqServer & { slui
   const sluice = await startSluice({ args });
   const { nsq: tcp, nsqHttp: http } = sluice.addresses;
   return { sluice, tcp, http, pids: [sluice.process.pid!], stop: () => sluice.stop() };
+}
+
+/** The same broker, with topics that skip the disk as nsqd's do. */
+export function inMemory(server: NsqServer & { sluice: Sluice }): NsqServer {
+  const config = { durability: 'memory' };
+  const createTopic = (name: string): Promise<unknown> =>
+    server.sluice.api.call('topic.create', { cluster: 'local', body: { name, config } });
+  return { ...server, createTopic };
 }
 
 /** Not `fetch`, which would be slower than either server. */
@@ -40,7 +50,7 @@ export async function onTopic<T>(
   work: (topic: string) => Promise<T>,
 ): Promise<T> {
   const topic = `bench-${topics++}`;
-  await post(server, `/topic/create?topic=${topic}`);
+  await (server.createTopic?.(topic) ?? post(server, `/topic/create?topic=${topic}`));
   for (const channel of channels) await post(server, `/channel/create?topic=${topic}&channel=${channel}`);
   const result = await work(topic);
   await post(server, `/topic/delete?topic=${topic}`);

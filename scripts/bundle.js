@@ -6,6 +6,8 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 /** Each is written to dist/ under its key. */
 export const serverEntries = {
   main: 'lib/runtime/main.ts',
+  library: 'lib/runtime/library/index.ts',
+  'library-worker': 'lib/runtime/library/worker.ts',
   'broker-worker': 'lib/clusters/bundled/worker.ts',
   'message-worker': 'lib/messages/worker.ts',
   'sample-traffic-worker': 'lib/runtime/sample-traffic/worker.ts',

@@ -11,6 +11,10 @@ import { startBroker } from '../clients/support/broker.js';
 import { KafkaSocket } from '../clients/support/kafka-socket.js';
 import { eventually } from '../clients/support/nsq-socket.js';
 import { startKafka } from './support/kafka-cluster';
+import * as consumerGroups from '@/lib/wire/kafka/schemas/consumer-groups';
+import * as policies from '@/lib/wire/kafka/schemas/policies';
+import * as reassignments from '@/lib/wire/kafka/schemas/reassignments';
+import * as transactions from '@/lib/wire/kafka/schemas/transactions';
 
 let kafka, sluice;
 beforeAll(async () => {
@@ -104,6 +108,17 @@ const join = (terms) => [
 const commit = (terms, partition = {}, name = 'three') => [
   groups.OffsetCommit,
   { groupId: 'known', ...terms, topics: [{ name, partitions: [{ offset: 1, ...partition }] }] },
+];
+
+const beat = (terms) => [
+  consumerGroups.ConsumerGroupHeartbeat,
+  { groupId: 'modern', memberId: 'm', rebalanceTimeoutMs: 1000, topicNames: ['plain'], owned: [], ...terms },
+];
+const placed = (...nodes) =>
+  create({ name: 'placed', assignments: nodes.map(([index, ...nodeIds]) => ({ index, nodeIds })) });
+const reassign = (replicas, index = 0) => [
+  reassignments.AlterPartitionReassignments,
+  { timeoutMs, topics: [{ name: 'plain', partitions: [{ index, replicas }] }] },
 ];
 
 test('both have the topics and the group that the requests name', async () => {
@@ -256,6 +271,34 @@ test.for(
       groups.OffsetFetch,
       { groups: [{ groupId: 'known', topics: [{ name: 'missing', partitions: [0] }] }] },
     ],
+    'consumer: no group id': beat({ groupId: '' }),
+    'consumer: no member id': beat({ memberId: '' }),
+    'consumer: no subscription': beat({ topicNames: null }),
+    'consumer: an unknown assignor': beat({ assignor: 'fair' }),
+    'consumer: a bad pattern': beat({ pattern: '(' }),
+    'consumer: a join': beat({}),
+    'consumer: an unknown member': beat({ memberId: 'nobody', memberEpoch: 1 }),
+    'consumer: an epoch ahead': beat({ memberEpoch: 99 }),
+    'consumer: a classic join beside it has nothing in common': join({
+      groupId: 'modern',
+      protocolType: 'connect',
+    }),
+    'consumer: describe a classic group': [
+      consumerGroups.ConsumerGroupDescribe,
+      { groupIds: ['known', 'missing'] },
+    ],
+    'place: an unknown node': placed([0, 7]),
+    'place: a node twice': placed([0, 1, 1]),
+    'place: a gap': placed([1, 1]),
+    'reassign: an unknown node': reassign([7]),
+    'reassign: an unknown partition': reassign([1], 9),
+    'reassign: call off what is not moving': reassign(null),
+    'reassign: to where it is': reassign([1]),
+    'cluster: what may be done': [cluster.DescribeCluster, { includeAuthorizedOperations: true }],
+    'cluster: its controllers': [cluster.DescribeCluster, { endpointType: 2 }],
+    'acls: list': [policies.DescribeAcls, { resourceType: 1, pattern: 1, operation: 1, permission: 1 }],
+    'quotas: list': [policies.DescribeClientQuotas, {}],
+    'scram: an unknown user': [policies.DescribeUserScramCredentials, { users: [{ name: 'nobody' }] }],
     'describe: what may be done': [
       groups.DescribeGroups,
       { groupIds: ['known'], includeAuthorizedOperations: true },
@@ -274,5 +317,90 @@ test.for(
   }),
 )('%s', async ([, request]) => {
   const [expected, actual] = (await askBoth(...request)).map(codesOf);
+  expect(actual).toEqual(expected);
+});
+
+/** Kafka's own delays are waited out, as a client would. */
+async function transactionStory(address, renewsEpoch) {
+  const socket = new KafkaSocket(address);
+  const told = [];
+  const ask = async (step, api, request, version?) => {
+    const answer = await eventually(async () => {
+      const answer = await socket.ask(api, request, version);
+      expect(codesOf(answer).join()).not.toMatch(/errorCode (6|14|15|16|19|51)\b/);
+      return answer;
+    });
+    told.push(`${step}: ${codesOf(answer)}`);
+    return answer;
+  };
+  const name = `story-${renewsEpoch}`;
+  const transactionalId = name;
+  const init = (step, more?) =>
+    ask(step, log.InitProducerId, { transactionalId, transactionTimeoutMs: 60_000, ...more });
+  const add = (step, producer, partitions = [0]) =>
+    ask(step, transactions.AddPartitionsToTxn, {
+      ...producer,
+      transactionalId,
+      topics: [{ name, partitions }],
+    });
+  const end = (step, producer, commits) =>
+    ask(step, transactions.EndTxn, { ...producer, transactionalId, commits }, renewsEpoch ? 5 : 4);
+  const write = (step, { producerId, producerEpoch }, sequence) => {
+    const records = fromProducer(producerId, producerEpoch, sequence);
+    records.writeInt16BE(0x10, field.attributes);
+    const [api, request] = produce(seal(records), { name });
+    return ask(step, api, { ...request, transactionalId }, renewsEpoch ? 12 : 9);
+  };
+  const stable = (step) =>
+    ask(step, log.ListOffsets, { ...listOffsets(name, { timestamp: -1 })[1], isolationLevel: 1 });
+  const offsets = (step) =>
+    ask(step, groups.OffsetFetch, {
+      requireStable: true,
+      groups: [{ groupId: name, topics: [{ name, partitions: [0] }] }],
+    });
+
+  await ask('create', ...create({ name }));
+  await ask('find', cluster.FindCoordinator, { keyType: 1, keys: [name] });
+  await init('too long a timeout', { transactionTimeoutMs: 10 ** 9 });
+  await init('an empty id', { transactionalId: '' });
+  const first = await init('init');
+  await end('commit nothing', first, true);
+  await add('add an unknown partition', first, [0, 9]);
+  await add('add for another producer', { ...first, producerId: 999_999 });
+  if (!renewsEpoch) {
+    await write('write before adding', first, 0);
+    await add('add', first);
+    await ask('add the group', transactions.AddOffsetsToTxn, { ...first, transactionalId, groupId: name });
+  }
+  await write('write', first, 0);
+  const commits = {
+    ...first,
+    transactionalId,
+    groupId: name,
+    topics: [{ name, partitions: [{ offset: 1 }] }],
+  };
+  await ask('send offsets', transactions.TxnOffsetCommit, commits, renewsEpoch ? 5 : 3);
+  await stable('the stable offset while open');
+  await offsets('offsets while open');
+  await ask('describe', transactions.DescribeTransactions, { transactionalIds: [name, 'missing'] });
+  const ended = await end('commit', first, true);
+  await end('commit again', first, true);
+  await end('abort what is committed', first, false);
+  const next = renewsEpoch ? ended : first;
+  if (!renewsEpoch) await add('add again', next);
+  await write('write again', next, renewsEpoch ? 0 : 1);
+  await offsets('offsets once committed');
+  await init('a successor');
+  await write('a zombie’s write', next, renewsEpoch ? 1 : 2);
+  await end('a zombie’s commit', next, true);
+  await init('a zombie’s recovery', { producerId: next.producerId, producerEpoch: next.producerEpoch });
+  await stable('the stable offset at the end');
+  return told;
+}
+
+test.for([false, true])('transactions, with a new epoch for each: %s', async (renewsEpoch) => {
+  const [expected, actual] = await Promise.all(
+    [kafka.brokers[0], sluice.kafka[0]].map((address) => transactionStory(address, renewsEpoch)),
+  );
   expect(actual).toEqual(expected);
 });

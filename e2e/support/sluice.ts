@@ -32,7 +32,7 @@ export class Sluice {
   /** With the base path, and no slash at the end. */
   url = '';
   /** The bundled broker's, as `host:port`. */
-  addresses = { nsq: '', nsqHttp: '', lookup: '', kafka: [] as string[] };
+  addresses = { nsq: '', nsqHttp: '', lookup: '', registry: '', kafka: [] as string[] };
   firstAdminLink: string | undefined;
   readonly api = this.apiWith({});
   readonly dataDirectory: string;

@@ -18,7 +18,6 @@ export type { Partition } from './engine/replication/partition';
 export { FileDisk } from './engine/storage/file-disk';
 export { firstAtTime } from './engine/reading/log-search';
 export { committed } from './engine/reading/views';
-export { describeMove } from './engine/topics/reassignments';
 export { openTransactions } from './engine/transactions/open-transactions';
 export type { Broker, BrokerLog };
 

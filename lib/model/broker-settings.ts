@@ -22,7 +22,7 @@ export interface BrokerSettings {
   /** The schema registry is always at /registry on the NSQ HTTP port. With this it has a port of its own too. */
   registryPort?: number;
   /** The console's own way to the registry. */
-  consoleRegistry?: { port: number; credential: TokenCredential };
+  consoleRegistry?: { port: number; secret: string };
   /** Those that are missing are created at the start, before any port opens. */
   topics?: NewTopic[];
   /** For topics that Kafka clients create without a count. When absent: 1. */

@@ -16,7 +16,8 @@ export interface TokenCredential {
   expiresAtMs: number | null;
   /** In hex, of the secret as UTF-8. */
   secretSha256: string;
-  scram: Record<'sha256' | 'sha512', ScramVerifier>;
+  /** Absent for a token that is never used over SASL. */
+  scram?: Record<'sha256' | 'sha512', ScramVerifier>;
   grants: Grant[];
   /** Patterns. The broker hands out whole messages, so reading these takes the right to unmask. */
   maskedTopics?: string[];

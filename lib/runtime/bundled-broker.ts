@@ -1,5 +1,5 @@
 import type { AuditLog } from '@/lib/access/audit-log';
-import { newCredential, type Tokens } from '@/lib/access/tokens';
+import type { Tokens } from '@/lib/access/tokens';
 import { startBundledCluster } from '@/lib/clusters/bundled/start';
 import { bundledTraits } from '@/lib/clusters/bundled/traits';
 import type { Cluster } from '@/lib/clusters/cluster';
@@ -26,6 +26,7 @@ export async function attachBundledBroker(
   settings: BrokerSettings,
   presentation: ClusterPresentation,
   { registry, audit, tokens, masks, log }: Shared,
+  startBroker = startBundledCluster,
 ): Promise<Cluster> {
   function onWireAction(wireAction: WireAction): void {
     const { action, topic, channel, group, refusal } = wireAction;
@@ -37,34 +38,28 @@ export async function attachBundledBroker(
   }
 
   const { login, credentials } = sampleLogin(settings);
-  const { credential, secret } = newCredential({
-    name: 'console',
-    grants: [{ role: 'admin' }],
-    expiresAtMs: null,
-  });
-  const consoleRegistry = presentation.schemaRegistry ? undefined : { port: 0, credential };
-  const cluster = await startBundledCluster(
-    { ...settings, consoleRegistry },
-    {
-      workerUrl: workerUrl('broker'),
-      onWireAction,
-      tokens: {
-        live: () => [
-          ...tokens.live().map((token) => ({ ...token, maskedTopics: masks.topicsOf(BUNDLED_ID) })),
-          ...credentials,
-        ],
-        onChange: (listener) => {
-          tokens.onChange(listener);
-          masks.on('change', listener);
-        },
+  const cluster = await startBroker(settings, {
+    workerUrl: workerUrl('broker'),
+    onWireAction,
+    tokens: {
+      live: () => [
+        ...tokens.live().map((token) => ({ ...token, maskedTopics: masks.topicsOf(BUNDLED_ID) })),
+        ...credentials,
+      ],
+      onChange: (listener) => {
+        tokens.onChange(listener);
+        masks.on('change', listener);
       },
-      log,
     },
-  );
-  const ownRegistry = { url: `http://127.0.0.1:${cluster.consoleRegistryPort}`, token: secret };
+    log,
+  });
   const { collector } = await registry.attach(
     { id: BUNDLED_ID, kind: 'bundled', traits: bundledTraits, cluster, fixed: true },
-    { name: 'Local broker', ...presentation, schemaRegistry: presentation.schemaRegistry ?? ownRegistry },
+    {
+      name: 'Local broker',
+      ...presentation,
+      schemaRegistry: presentation.schemaRegistry ?? cluster.ownRegistry,
+    },
   );
   cluster.sampleTraffic = new SampleTrafficRunner(cluster, collector, login, log.error);
   await collector.settle();

@@ -5,6 +5,6 @@ export { version } from '@/package.json';
 
 export const packageRoot = fileURLToPath(new URL('..', import.meta.url));
 
-export function workerUrl(name: 'broker' | 'message' | 'sample-traffic'): URL {
+export function workerUrl(name: 'broker' | 'library' | 'message' | 'sample-traffic'): URL {
   return new URL(`./${name}-worker.js`, import.meta.url);
 }

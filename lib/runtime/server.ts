@@ -28,8 +28,11 @@ import { closeServer, consoleUrl, listen, route } from './http-server';
 import { version, workerUrl } from './installation';
 import type { Log } from '@/lib/support/log';
 import { guardPages } from './page-guard';
-import { startPages } from './pages';
+import { type PageHandler, startPages } from './pages';
 import { addressFile, openStateDirectory } from './state-directory';
+import type { Server } from 'node:http';
+import { once } from 'es-toolkit';
+import type { startBundledCluster } from '@/lib/clusters/bundled/start';
 
 export interface Running {
   url: string;
@@ -40,14 +43,20 @@ export interface Running {
   stop(): Promise<void>;
 }
 
+/** What an imported Sluice has started already. Its pages wait until one is asked for. */
+interface Embedded {
+  server: Server;
+  startBroker: typeof startBundledCluster;
+}
+
 /** Starts each part after those that it needs, and stops them in the opposite order. */
 export async function start(
   config: Configuration,
-  { dev, log }: { dev: boolean; log: Log },
+  { dev, log, embedded }: { dev: boolean; log: Log; embedded?: Embedded },
 ): Promise<Running> {
   const { host, basePath, publicUrl, trustProxy, readOnly } = config;
   const onError = log.error;
-  const server = await listen(config);
+  const server = embedded?.server ?? (await listen(config));
   const { port } = server.address() as AddressInfo;
   const stateDirectory = await openStateDirectory(config.dataDir);
   const audit = await AuditLog.open(join(stateDirectory, 'audit'));
@@ -82,12 +91,19 @@ export async function start(
     onError,
   });
   const { clusters } = registry;
-  const [bundled, pages] = await Promise.all([
+  const loadPages = once(() =>
+    startPages({ dev, basePath, scratchDirectory: join(stateDirectory, 'pages'), server, host, port }),
+  );
+  const pages: PageHandler = async (request, response) => (await loadPages())(request, response);
+  const [bundled] = await Promise.all([
     config.brokerSettings &&
-      attachBundledBroker(config.brokerSettings, config.local, { registry, audit, tokens, masks, log }),
-    config.headless
-      ? undefined
-      : startPages({ dev, basePath, scratchDirectory: join(stateDirectory, 'pages'), server, host, port }),
+      attachBundledBroker(
+        config.brokerSettings,
+        config.local,
+        { registry, audit, tokens, masks, log },
+        embedded?.startBroker,
+      ),
+    config.headless || embedded ? undefined : loadPages(),
   ]);
   for (const entry of config.clusters) await registry.attach(await connect(entry, { fixed: true }), entry);
   const added = await AddedClusters.open(join(stateDirectory, 'clusters.json'), registry, log.warn);
@@ -133,7 +149,7 @@ export async function start(
   route(server, {
     basePath,
     api,
-    pages: pages && guardPages(pages, { gate, basePath, dev }),
+    pages: config.headless ? undefined : guardPages(pages, { gate, basePath, dev }),
     trustProxy,
     onError,
   });

@@ -27,7 +27,7 @@ export function nsqProgram(name: NsqProgram): string {
 }
 
 /** Small programs of ours that use franz-go and go-nsq. */
-export function goClient(name: 'franz' | 'gonsq'): string {
+export function goClient(name: 'franz' | 'gonsq' | 'transact'): string {
   return join(installed('clients', goBuild('./...')), name);
 }
 

@@ -1,12 +1,10 @@
 /** The facets that stand in for Kafka's shell tools, over the engine. */
-import { type Broker, describeMove, openTransactions } from '@/lib/broker';
+import { type Broker, openTransactions } from '@/lib/broker';
 import { Refusal } from '@/lib/support/refusal';
 import type { LocalFacets } from './thread-protocol';
 
-export function adminFacets(
-  broker: Broker,
-): Pick<LocalFacets, 'transactions' | 'groupRepairs' | 'trimming' | 'reassignments'> {
-  const { topics, groups, transactions, controller } = broker;
+export function adminFacets(broker: Broker): Pick<LocalFacets, 'transactions' | 'groupRepairs' | 'trimming'> {
+  const { topics, groups, transactions } = broker;
   return {
     transactions: {
       list: () => [...openTransactions(transactions)],
@@ -39,24 +37,5 @@ export function adminFacets(
       removeStaticMember: (group, instanceId) => groups.removeStaticMember(group, instanceId),
     },
     trimming: { deleteBefore: (topic, starts) => topics.require(topic).trim(starts) },
-    reassignments: {
-      list: () =>
-        [...topics.partitionsOnDisk()].filter(({ reassigner }) => reassigner.move).map(describeMove),
-      sizes: () =>
-        new Map(
-          [...topics].map(({ name, partitions }) => [
-            name,
-            partitions.map(({ leader }) => leader?.log?.sizeBytes),
-          ]),
-        ),
-      locate: (wanted) => ({
-        replicas: wanted.map(({ topic, partition: id }) => {
-          const partition = topics.get(topic)?.partitions[id];
-          return partition ? broker.placement(partition).replicas : [];
-        }),
-        upNodes: controller.running.map(({ id }) => id),
-      }),
-      assign: (topic, partitions) => topics.require(topic).reassign(partitions),
-    },
   };
 }

@@ -14,6 +14,7 @@ import {
   type BundledFacets,
   type ConsoleThread,
 } from './thread-protocol';
+import { randomBytes } from 'node:crypto';
 
 const RESTART_DELAY_MS = 1000;
 
@@ -26,6 +27,11 @@ export interface BundledOptions {
   log: BrokerLog;
 }
 
+export interface BundledCluster extends Cluster {
+  /** The console's way to the broker's schema registry. */
+  ownRegistry: { url: string; token: string };
+}
+
 interface Thread {
   worker: Worker;
   rpc: ThreadCalls<BrokerThread>;
@@ -35,8 +41,9 @@ interface Thread {
 export async function startBundledCluster(
   settings: BrokerSettings,
   options: BundledOptions,
-): Promise<Cluster & { consoleRegistryPort: number | undefined }> {
-  const supervisor = new Supervisor(settings, options);
+): Promise<BundledCluster> {
+  const consoleRegistry = { port: 0, secret: randomBytes(32).toString('base64url') };
+  const supervisor = new Supervisor({ ...settings, consoleRegistry }, options);
   options.tokens?.onChange(() => supervisor.sendTokens());
   await supervisor.start();
   const facet = (name: keyof BundledFacets): object =>
@@ -54,7 +61,7 @@ export async function startBundledCluster(
     get addresses() {
       return supervisor.addresses;
     },
-    consoleRegistryPort: supervisor.settings.consoleRegistry?.port,
+    ownRegistry: { url: `http://127.0.0.1:${consoleRegistry.port}`, token: consoleRegistry.secret },
     snapshot: () => supervisor.snapshot(),
     close: () => supervisor.close(),
   };
@@ -71,7 +78,7 @@ class Supervisor {
   private lastSequence = 0;
 
   constructor(
-    public settings: BrokerSettings,
+    private settings: BrokerSettings,
     private readonly options: BundledOptions,
   ) {}
 
@@ -100,7 +107,7 @@ class Supervisor {
       const started = await rpc.call('start', { ...this.settings, tokens: this.options.tokens?.live() });
       this.addresses = started.addresses;
       // The console goes on calling that port after a restart.
-      if (this.settings.consoleRegistry) this.settings.consoleRegistry.port = started.consoleRegistryPort!;
+      this.settings.consoleRegistry!.port = started.consoleRegistryPort!;
     } catch (error) {
       await worker.terminate();
       throw error;

@@ -19,7 +19,6 @@ export const bundledFacetNames = [
   'groups',
   'groupPausing',
   'elections',
-  'reassignments',
   'transactions',
   'groupRepairs',
   'trimming',

@@ -40,9 +40,9 @@ export class BatchBuilder {
    * The source is copied in once and its values then moved down, because a copy between
    * buffers costs several times a move within one.
    */
-  addValues(source: Uint8Array, spans: readonly number[], timestampMs: number): void {
+  addValues(source: Buffer, spans: readonly number[], timestampMs: number): void {
     const timestampDelta = this.noteTimestamp(timestampMs);
-    const fixedBytes = 3 + varintSize(timestampDelta);
+    if (spans.length === 2) return this.addValue(source, spans[0]!, spans[1]!, timestampDelta);
     const values = source.subarray(spans[0], spans.at(-1));
     const overhead = (spans.length / 2) * BARE_RECORD_OVERHEAD;
     this.reserve(overhead + values.length);
@@ -53,9 +53,7 @@ export class BatchBuilder {
     for (let index = 0; index < spans.length; index += 2) {
       const start = spans[index]! + shift;
       const size = spans[index + 1]! - spans[index]!;
-      this.startRecord(fixedBytes + varintSize(this.count) + varintSize(size) + size, timestampDelta);
-      this.writeVarint(-1);
-      this.writeVarint(size);
+      this.startBareRecord(size, timestampDelta);
       bytes.copyWithin(this.sizeBytes, start, start + size);
       this.sizeBytes += size;
       this.writeVarint(0);
@@ -70,6 +68,21 @@ export class BatchBuilder {
       baseTimestampMs: this.baseTimestampMs,
       maxTimestampMs: this.maxTimestampMs,
     });
+  }
+
+  private addValue(source: Buffer, start: number, end: number, timestampDelta: number): void {
+    this.reserve(BARE_RECORD_OVERHEAD + end - start);
+    this.startBareRecord(end - start, timestampDelta);
+    this.sizeBytes += source.copy(this.bytes, this.sizeBytes, start, end);
+    this.writeVarint(0);
+  }
+
+  /** Up to its value. */
+  private startBareRecord(size: number, timestampDelta: number): void {
+    const length = 3 + varintSize(timestampDelta) + varintSize(this.count) + varintSize(size) + size;
+    this.startRecord(length, timestampDelta);
+    this.writeVarint(-1);
+    this.writeVarint(size);
   }
 
   private noteTimestamp(timestampMs: number): number {

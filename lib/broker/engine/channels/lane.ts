@@ -145,7 +145,7 @@ export class Lane {
 
   /** For an entry whose turn it is: defers it until its `atMs`, or has it delivered. */
   activate(entry: Entry): void {
-    const isDue = entry.atMs <= this.channel.clock.steadyNow();
+    const isDue = entry.atMs === 0 || entry.atMs <= this.channel.clock.steadyNow();
     this.unfinished.setState(entry, isDue ? 'ready' : 'deferred');
     if (isDue) this.ready.push(entry);
     this.channel.noteWaiting(entry);

@@ -52,11 +52,11 @@ export class Node {
     return this.volume !== null;
   }
 
-  open(): void {
+  open(Kind = Volume): void {
     const journals = this.replayed ?? findJournals(this.disk, this.directory);
     if (!this.replayed) runToEnd(replaying(this.disk, this.directory, journals));
     this.replayed = null;
-    const volume: Volume = new Volume(
+    const volume: Volume = new Kind(
       this.context.clock,
       this.disk,
       this.directory,

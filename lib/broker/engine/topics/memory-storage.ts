@@ -10,6 +10,7 @@ import { passedByAll } from './retention';
 import type { Topic } from './topic';
 import { deletingRecords } from './topic-changes';
 import type { TopicStorage } from './topic-host';
+import { MemoryVolume } from '../storage/memory-volume';
 
 export const MEMORY_BUDGET_BYTES = 128 * 1024 * 1024;
 const CHECK_EVERY_BYTES = MEMORY_BUDGET_BYTES / 32;
@@ -36,7 +37,7 @@ export class MemoryStorage implements TopicStorage {
         throw error;
       },
     );
-    this.memoryNode.open();
+    this.memoryNode.open(MemoryVolume);
     this.scheduleCheck = oncePerTurn(clock, () => this.keepWithinBudget());
   }
 

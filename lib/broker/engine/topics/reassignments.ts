@@ -1,6 +1,4 @@
-import type { Reassignment } from '@/lib/model/kafka-admin';
 import { Refusal } from '@/lib/support/refusal';
-import type { Partition } from '../replication/partition';
 import type { Topic } from './topic';
 import { checkPlacements } from './topic-host';
 
@@ -31,26 +29,4 @@ export function planMoves(
     }
     return [id, to];
   });
-}
-
-export function describeMove({
-  topic,
-  id,
-  reassigner,
-  replicas,
-  keptFrom,
-  endOffset,
-}: Partition): Reassignment {
-  const { nodes, adding, removing } = reassigner;
-  const copied = replicas
-    .filter(({ node }) => adding.includes(node.id))
-    .map(({ flushedEnd }) => Math.max(0, flushedEnd - keptFrom) / (endOffset - keptFrom || 1));
-  return {
-    topic: topic.name,
-    partition: id,
-    replicas: nodes,
-    adding,
-    removing,
-    progress: Math.min(1, ...copied),
-  };
 }

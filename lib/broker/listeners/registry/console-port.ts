@@ -3,6 +3,7 @@ import { Authenticator } from '../auth/authenticator';
 import { type HttpApi, httpServer } from '../http/server';
 import type { Shared } from '../shared';
 import { type Listener, open } from '../tcp-server';
+import { createHash } from 'node:crypto';
 
 const HOST = '127.0.0.1';
 
@@ -12,11 +13,14 @@ const HOST = '127.0.0.1';
  */
 export async function openConsolePort(
   api: HttpApi,
-  { port, credential }: NonNullable<BrokerSettings['consoleRegistry']>,
+  { port, secret }: NonNullable<BrokerSettings['consoleRegistry']>,
   shared: Shared,
 ): Promise<Listener> {
   const authenticator = new Authenticator({ requireToken: true }, () => {});
-  authenticator.setTokens([credential]);
+  const secretSha256 = createHash('sha256').update(secret).digest('hex');
+  authenticator.setTokens([
+    { id: 'console', name: 'console', secretSha256, grants: [{ role: 'admin' }], expiresAtMs: null },
+  ]);
   const server = httpServer(() => api, { host: HOST, advertiseHost: HOST }, { ...shared, authenticator });
   return open(
     server.on('close', () => authenticator.close()),

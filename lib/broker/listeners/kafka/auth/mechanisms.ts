@@ -27,12 +27,12 @@ const CLIENT_FIRST =
 const CLIENT_FINAL = /^(?<unproved>c=(?<binding>[^,]*),r=(?<nonce>[^,]*).*),p=(?<proof>[^,]*)$/;
 
 /** RFC 5802, without channel binding. */
-function scram(tokens: Tokens, hash: keyof TokenCredential['scram']): Step {
+function scram(tokens: Tokens, hash: keyof NonNullable<TokenCredential['scram']>): Step {
   return (clientFirst) => {
     const first = CLIENT_FIRST.exec(clientFirst)?.groups;
     if (!first || (first.actingAs && first.actingAs !== first.name)) return {};
     const token = tokens.tokenNamed(first.name!);
-    const { salt, iterations, storedKey, serverKey } = token?.scram[hash] ?? decoy(`${hash} ${first.name}`);
+    const { salt, iterations, storedKey, serverKey } = token?.scram?.[hash] ?? decoy(`${hash} ${first.name}`);
     const nonce = first.nonce + randomBytes(18).toString('base64url');
     const serverFirst = `r=${nonce},s=${salt},i=${iterations}`;
 

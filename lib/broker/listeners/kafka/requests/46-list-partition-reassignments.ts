@@ -1,4 +1,3 @@
-import { describeMove } from '@/lib/broker/engine/topics/reassignments';
 import { ListPartitionReassignments } from '@/lib/wire/kafka/schemas/reassignments';
 import { handler } from '../handler';
 import { selectPartitions } from '../lookups';
@@ -7,9 +6,11 @@ export const listPartitionReassignments = handler(ListPartitionReassignments, (r
   topics: selectPartitions(context, request.topics)
     .map(({ name, partitions }) => ({
       name,
-      partitions: partitions.flatMap(({ index, partition }) =>
-        partition?.reassigner.move ? { index, ...describeMove(partition) } : [],
-      ),
+      partitions: partitions.flatMap(({ index, partition }) => {
+        if (!partition?.reassigner.move) return [];
+        const { nodes, adding, removing } = partition.reassigner;
+        return { index, replicas: nodes, adding, removing };
+      }),
     }))
     .filter(({ partitions }) => partitions.length > 0),
 }));

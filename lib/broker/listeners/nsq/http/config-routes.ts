@@ -1,19 +1,13 @@
 import { basename } from 'node:path/posix';
-import { z } from 'zod';
 import { limits } from '../limits';
 import type { NsqService } from '../service';
 import { HttpError } from '../../http/http-error';
 import type { Routes } from './router';
 
-const hasValidPort = (address: string): boolean => Number(address.split(':').at(-1)) <= 65535;
-const addressList = z
-  .array(
-    z
-      .string()
-      .regex(/^[\w.:[\]-]+:[1-9]\d*$/)
-      .refine(hasValidPort),
-  )
-  .max(32);
+const MAX_LOOKUPDS = 32;
+
+const isAddress = (text: unknown): text is string =>
+  typeof text === 'string' && /^[\w.:[\]-]+:[1-9]\d*$/.test(text) && Number(text.split(':').at(-1)) <= 65535;
 
 export function configRoutes(service: NsqService): Routes {
   const option = (path: string): unknown =>
@@ -44,8 +38,14 @@ function unknownOption(): never {
 
 function parseAddresses(body: Buffer): string[] {
   try {
-    return addressList.parse(JSON.parse(body.toString()));
+    const list: unknown = JSON.parse(body.toString());
+    if (Array.isArray(list) && list.length <= MAX_LOOKUPDS && list.every(isAddress)) return list;
   } catch {
-    throw new HttpError(400, 'INVALID_VALUE', 'Send a JSON array of up to 32 addresses, each as host:port.');
+    // It is refused below.
   }
+  throw new HttpError(
+    400,
+    'INVALID_VALUE',
+    `Send a JSON array of up to ${MAX_LOOKUPDS} addresses, each as host:port.`,
+  );
 }

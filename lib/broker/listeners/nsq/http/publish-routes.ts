@@ -18,7 +18,10 @@ export function publishRoutes(service: NsqService): Routes {
       if (value.length === 0) throw new HttpError(400, 'MSG_EMPTY');
       const name = validName(call.query, 'topic', 'INVALID_TOPIC');
       const message = { value, key: keyOf(call.query), delayMs: delayOf(call.query) };
-      await (await service.openTopic(name)).publisher.publish([message], { fromNsq: true });
+      const { publisher } = await service.openTopic(name);
+      await (message.key || message.delayMs
+        ? publisher.publish([message], { fromNsq: true })
+        : publisher.publishValues(value, [0, value.length]));
       return 'OK';
     },
     'POST /mpub': async (call) => {

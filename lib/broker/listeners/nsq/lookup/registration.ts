@@ -1,5 +1,4 @@
 import { connect, type Socket } from 'node:net';
-import { z } from 'zod';
 import { isEphemeral, isNsqName } from '@/lib/model/names';
 import { Intake } from '@/lib/wire/intake';
 import { joinAddress, splitAddress } from '@/lib/support/address';
@@ -20,9 +19,6 @@ const TICKS_PER_PING = 15;
 const SILENCE_TIMEOUT_MS = 3 * TICKS_PER_PING * TICK_MS;
 const QUERY_TIMEOUT_MS = 2000;
 const MAX_REPLY_BYTES = 64 * 1024;
-
-const greeting = z.object({ http_port: z.int() });
-const channelList = z.object({ channels: z.array(z.string()) });
 
 /** Keeps one nsqlookupd told of our topics and channels, as an nsqd does, through its restarts. */
 export class Registration {
@@ -49,9 +45,10 @@ export class Registration {
     try {
       const url = `http://${joinAddress(splitAddress(this.address).host, this.httpPort)}/channels?topic=${encodeURIComponent(topic)}`;
       const response = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(QUERY_TIMEOUT_MS) });
-      return channelList
-        .parse(await response.json())
-        .channels.filter((name) => isNsqName(name) && !isEphemeral(name));
+      const { channels } = (await response.json()) as { channels: unknown[] };
+      return channels.filter(
+        (name): name is string => typeof name === 'string' && isNsqName(name) && !isEphemeral(name),
+      );
     } catch (error) {
       this.complain(error as Error);
       return [];
@@ -107,7 +104,8 @@ export class Registration {
       const reply = bytes.toString('utf8', 4, length);
       intake.consume(length, 0);
       if (reply.startsWith('E_')) throw new Error(reply);
-      this.httpPort ??= greeting.parse(JSON.parse(reply)).http_port;
+      this.httpPort ??= (JSON.parse(reply) as { http_port: number }).http_port;
+      if (!Number.isInteger(this.httpPort)) throw new Error('That is not the TCP port of an nsqlookupd.');
       this.complained = false;
     }
   }

@@ -17,6 +17,7 @@ function parse(stream, chunkBytes = [stream.length]) {
       seen.push({ topic, delayMs, bodies });
     },
     finish: (bytes, at) => seen.push(['FIN', bytes.toString('latin1', at, at + 16)]),
+    requeueAtOnce: (bytes, at) => seen.push(['REQ', bytes.toString('latin1', at, at + 16), '0']),
     expect() {},
     expectPublish() {},
     withBody: (verb, body) => seen.push({ verb, body }),

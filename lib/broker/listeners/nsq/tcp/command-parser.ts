@@ -20,6 +20,8 @@ export interface CommandHandler {
   publish(line: PublishLine, bytes: Buffer, spans: number[]): void;
   /** A FIN whose 16-byte id lies in `bytes` at `start`. */
   finish(bytes: Buffer, start: number): void;
+  /** Likewise for a REQ without a delay. */
+  requeueAtOnce(bytes: Buffer, start: number): void;
   /** Throws if the command is out of place, before its body is waited for. */
   expect(verb: 'IDENTIFY' | 'AUTH'): void;
   withBody(verb: 'IDENTIFY' | 'AUTH', body: Buffer): void;
@@ -28,12 +30,15 @@ export interface CommandHandler {
 }
 
 const MAGIC = '  V2';
-const FIN_PREFIX = Buffer.from('FIN ');
-const FIN_LINE_BYTES = 21;
+const VERB_BYTES = 4;
+const ID_END = VERB_BYTES + 16;
+/** What comes before and after the id. */
+const FIN = [Buffer.from('FIN '), Buffer.from('\n')] as const;
+const REQ = [Buffer.from('REQ '), Buffer.from(' 0\n')] as const;
 const NEWLINE = 0x0a;
 const INCOMPLETE = -1;
 
-/** Splits a client's bytes into commands. The two that come by the thousand, FIN and PUB, make no strings. */
+/** Splits a client's bytes into commands. Those that come by the thousand, FIN, REQ and PUB, make no strings. */
 export class CommandParser {
   private intake = new Intake();
   private greeted = false;
@@ -85,9 +90,13 @@ export class CommandParser {
 
   /** Gives where the command ends. */
   private command(bytes: Buffer, at: number): number {
-    if (isPlainFinish(bytes, at)) {
-      this.handler.finish(bytes, at + 4);
-      return at + FIN_LINE_BYTES;
+    if (isAround(FIN, bytes, at)) {
+      this.handler.finish(bytes, at + VERB_BYTES);
+      return at + ID_END + FIN[1].length;
+    }
+    if (isAround(REQ, bytes, at)) {
+      this.handler.requeueAtOnce(bytes, at + VERB_BYTES);
+      return at + ID_END + REQ[1].length;
     }
     const last = this.lastPublish;
     if (last && startsWith(bytes, at, last.text))
@@ -163,11 +172,10 @@ export class CommandParser {
   }
 }
 
-function isPlainFinish(bytes: Buffer, at: number): boolean {
-  const newline = at + FIN_LINE_BYTES - 1;
-  if (newline >= bytes.length || bytes[newline] !== NEWLINE || !startsWith(bytes, at, FIN_PREFIX))
-    return false;
-  for (let index = at + 4; index < newline; index++) if (bytes[index]! <= 0x20) return false;
+/** Whether the line here is an id between these two. */
+function isAround(line: readonly [Buffer, Buffer], bytes: Buffer, at: number): boolean {
+  if (!startsWith(bytes, at, line[0]) || !startsWith(bytes, at + ID_END, line[1])) return false;
+  for (let index = at + VERB_BYTES; index < at + ID_END; index++) if (bytes[index]! <= 0x20) return false;
   return true;
 }
 

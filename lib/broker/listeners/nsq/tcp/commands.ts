@@ -52,6 +52,11 @@ export class Commands implements CommandHandler {
     }
   }
 
+  requeueAtOnce(bytes: Buffer, at: number): void {
+    if (!this.subscribed('REQ').requeue(partitionInId(bytes, at), offsetInId(bytes, at), 0))
+      this.notInFlight('REQ', bytes.subarray(at, at + ID_BYTES));
+  }
+
   expect(verb: 'IDENTIFY' | 'AUTH' | 'SUB'): void {
     if (this.state !== 'init') throw wrongState(verb);
   }

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { limits, NSQ_VERSION } from '../limits';
 import { ProtocolError } from './protocol-error';
 
@@ -41,32 +40,21 @@ export function featuresOf({ tls, compression, sampleRate }: Identity): string[]
 const OFF = -1;
 const LABEL_LENGTH = 256;
 
-// Go decodes a missing or null field as its zero, which then stands for the default.
-const label = z
-  .string()
-  .nullish()
-  .transform((text) => Buffer.from(text ?? '').toString('utf8', 0, LABEL_LENGTH));
-const integer = z
-  .int()
-  .nullish()
-  .transform((number) => number ?? 0);
-const flag = z.boolean().nullish().transform(Boolean);
-
-const identifyBody = z.object({
-  client_id: label,
-  hostname: label,
-  user_agent: label,
-  feature_negotiation: flag,
-  heartbeat_interval: integer,
-  output_buffer_size: integer,
-  output_buffer_timeout: integer,
-  msg_timeout: integer,
-  sample_rate: integer,
-  tls_v1: flag,
-  snappy: flag,
-  deflate: flag,
-  deflate_level: integer,
-});
+const zeros = {
+  client_id: '',
+  hostname: '',
+  user_agent: '',
+  feature_negotiation: false,
+  heartbeat_interval: 0,
+  output_buffer_size: 0,
+  output_buffer_timeout: 0,
+  msg_timeout: 0,
+  sample_rate: 0,
+  tls_v1: false,
+  snappy: false,
+  deflate: false,
+  deflate_level: 0,
+};
 
 export function negotiate(
   body: Buffer,
@@ -131,9 +119,17 @@ export function negotiate(
   return { identity, reply };
 }
 
-function parse(body: Buffer): z.infer<typeof identifyBody> {
+/** Go decodes a missing or null field as its zero, which then stands for the default. */
+function parse(body: Buffer): typeof zeros {
   try {
-    return identifyBody.parse(JSON.parse(body.toString()) ?? {});
+    const given = (JSON.parse(body.toString()) ?? {}) as Record<string, unknown>;
+    if (typeof given !== 'object' || Array.isArray(given)) throw new TypeError();
+    const fields = Object.entries(zeros).map(([name, zero]) => {
+      const value = given[name] ?? zero;
+      if (zero === 0 ? !Number.isSafeInteger(value) : typeof value !== typeof zero) throw new TypeError();
+      return [name, typeof value === 'string' ? Buffer.from(value).toString('utf8', 0, LABEL_LENGTH) : value];
+    });
+    return Object.fromEntries(fields) as typeof zeros;
   } catch {
     throw new ProtocolError('E_BAD_BODY', 'IDENTIFY failed to decode JSON body');
   }
