@@ -192,6 +192,13 @@ test('Kafka’s tools provision, reassign, and read in the consumer protocol', a
     'consumer.group.ConsumerGroupCommand',
     '--group modern --reset-offsets --to-earliest --all-topics --execute',
   );
+  const formatter = 'org.apache.kafka.tools.consumer.OffsetsMessageFormatter';
+  expect(
+    await tool(
+      'consumer.ConsoleConsumer',
+      `--topic __consumer_offsets --from-beginning --timeout-ms 8000 --formatter ${formatter}`,
+    ),
+  ).toMatch(/"group":"modern","topic":"placed".*"offset":0/);
   expect(await tool('TransactionsCommand', 'list')).toMatch(/copier.*CompleteCommit/);
   await expect(
     run(

@@ -71,3 +71,8 @@ export function isOutOfSpace(error: unknown): boolean {
 export function isRefusal(error: unknown): error is Refusal {
   return error instanceof Error && error.name === 'Refusal';
 }
+
+/** For `catch`, where an expected failure needs no answer. */
+export function ignoreRefusal(error: unknown): void {
+  if (!isRefusal(error)) throw error;
+}

@@ -15,6 +15,8 @@ import { Topics } from './topics/topics';
 import { Upkeep } from './upkeep/upkeep';
 import { Transactions } from './transactions/transactions';
 import { SchemaRegistry } from './schemas/schema-registry';
+import { KafkaTopics } from './groups/kafka-topics';
+import { OffsetsTopic } from './groups/offsets-topic';
 
 /** After a crash the copies differ by the last few writes. A start waits this long for them to level. */
 const SETTLE = { limitMs: 1000, stepMs: 5 };
@@ -46,6 +48,8 @@ export class Broker {
   readonly events: Events;
   readonly controller: Controller;
   readonly topics: Topics;
+  readonly kafkaTopics: KafkaTopics;
+  readonly offsetsTopic: OffsetsTopic;
   readonly groups: Groups;
   readonly transactions: Transactions;
   readonly schemas: SchemaRegistry;
@@ -115,7 +119,15 @@ export class Broker {
       groups: () => this.groups,
       defaultPartitions: options.defaultPartitions,
     });
-    this.groups = new Groups({ clock, store, capacity, topics: this.topics });
+    this.offsetsTopic = new OffsetsTopic(this.topics, () => this.groups);
+    this.kafkaTopics = new KafkaTopics(this.topics, () => this.offsetsTopic.topic);
+    this.groups = new Groups({
+      clock,
+      store,
+      capacity,
+      topics: this.kafkaTopics,
+      onCommit: (...change) => this.offsetsTopic.noteCommit(...change),
+    });
     controller.begin(distrusted);
     for (const topic of this.topics)
       if (!topic.durable) for (const partition of topic.partitions) partition.attach();

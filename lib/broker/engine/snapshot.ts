@@ -42,7 +42,11 @@ export class Snapshots {
     for (const [channel, snapshot] of unfinished) snapshot.oldest = await this.oldest(channel);
     const byName = new Map([...described.values()].map((topic) => [topic.name, topic]));
     const logOf: LogOf = ({ topic, partition }) => byName.get(topic)?.partitions[partition];
-    for (const group of groups) await this.addTimes(group, logOf);
+    for (const group of groups) {
+      // The console does not list Kafka's internal topic.
+      group.partitions = group.partitions.filter(({ topic }) => byName.has(topic));
+      await this.addTimes(group, logOf);
+    }
     // The partitions of a topic that was deleted meanwhile would look offline.
     const topics = [...described].flatMap(([{ deleted }, snapshot]) => (deleted ? [] : [snapshot]));
     return {

@@ -31,13 +31,40 @@ export function writeAssignment(assigned: { topic: string; partitions: number[] 
   });
 }
 
+/** A record of `__consumer_offsets`. A commit that was removed has no value. */
+export function writeCommitRecord(
+  { groupId, topic, partition }: { groupId: string; topic: string; partition: number },
+  commit: { offset: number; leaderEpoch: number; metadata: string } | null,
+  timestampMs: number,
+): { key: Buffer; value: Buffer | null } {
+  const key = versioned(1, (writer) => {
+    writer.string(groupId);
+    writer.string(topic);
+    writer.int32(partition);
+  });
+  if (!commit) return { key, value: null };
+  const value = versioned(3, (writer) => {
+    writer.int64(commit.offset);
+    writer.int32(commit.leaderEpoch);
+    writer.string(commit.metadata);
+    writer.int64(timestampMs);
+  });
+  return { key, value };
+}
+
 /** Version 0: a list, and no user data. */
 function write<Item>(items: Item[], writeItem: (writer: Writer, item: Item) => void): Buffer {
+  return versioned(0, (writer) => {
+    writer.int32(items.length);
+    for (const item of items) writeItem(writer, item);
+    writer.int32(0);
+  });
+}
+
+function versioned(version: number, writeBody: (writer: Writer) => void): Buffer {
   const writer = new Writer();
-  writer.int16(0);
-  writer.int32(items.length);
-  for (const item of items) writeItem(writer, item);
-  writer.int32(0);
+  writer.int16(version);
+  writeBody(writer);
   // Without the length that the writer puts first.
   return Buffer.concat(writer.finish()).subarray(4);
 }

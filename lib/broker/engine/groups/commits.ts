@@ -9,6 +9,12 @@ export interface Commit {
 }
 
 export type PartitionCommits = ReadonlyMap<number, Commit>;
+export type CommitWatcher = (
+  groupId: string,
+  topicId: string,
+  partition: number,
+  commit: Commit | null,
+) => void;
 type Index = Map<string, Map<string, Map<number, Commit>>>;
 type Key = [groupId: string, topicId: string, partition: number];
 
@@ -25,6 +31,7 @@ export class Commits {
     store: Store,
     private readonly topics: GroupTopics,
     private readonly capacity: Capacity,
+    private readonly onSet: CommitWatcher | undefined,
   ) {
     const table = (this.table = store.table<Commit>(TABLE));
     for (const [key, commit] of table.entries()) {
@@ -72,6 +79,7 @@ export class Commits {
   set(groupId: string, topicId: string, partition: number, commit: Commit | null): void {
     const place: Key = [groupId, topicId, partition];
     this.index(place, commit);
+    this.onSet?.(groupId, topicId, partition, commit);
     if (!commit) this.table.delete(JSON.stringify(place));
     else if (this.topics.byId(topicId)?.durable) this.table.set(JSON.stringify(place), commit);
   }

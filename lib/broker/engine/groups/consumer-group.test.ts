@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { beforeEach, expect, it } from 'vitest';
-import { TestBroker } from '../testing/test-broker';
+import { readAll, TestBroker } from '../testing/test-broker';
 import { assignors } from './assignors';
 import { CONSUMER_SESSION_MS } from './consumer-group';
 import { keysOf } from './consumer-member';
@@ -139,4 +139,24 @@ it('moves no more than a newcomer’s share, and splits topics alike by range', 
   expect([...assignors.get('range')(topics(members)).values()].map(({ rank }) => rank).join('')).toBe(
     'aabbcdaabbcd',
   );
+});
+
+it('shows the commits in __consumer_offsets, within a bound, and in no list but Kafka’s', async () => {
+  const { groups, topics, offsetsTopic, kafkaTopics } = test.broker;
+  const commit = (offset) =>
+    groups.applyTransactional([['g', topics.get('t').id, 0, { offset, leaderEpoch: -1, metadata: '' }]]);
+  const stored = () =>
+    readAll(offsetsTopic.topic.partition(0)).map(({ value }) => value && Number(value.readBigInt64BE(2)));
+  commit(7);
+  offsetsTopic.open();
+  offsetsTopic.noteReader();
+  await test.clock.advance(10);
+  expect(stored()).toEqual([7]);
+  for (let offset = 0; offset < 21_000; offset++) {
+    commit(offset);
+    if (offset % 500 === 0) await test.clock.advance(10);
+  }
+  await test.until(topics.delete('t'));
+  expect([stored().length < 2000, stored().slice(-2)]).toEqual([true, [20_999, null]]);
+  expect([[...topics], [...kafkaTopics]].map(({ length }) => length)).toEqual([0, 1]);
 });

@@ -73,7 +73,7 @@ export class ConsumerMember implements GroupMember, Assignee {
     const { topicNames, pattern } = this.terms;
     const named = topicNames.flatMap((name) => this.catalog.get(name) ?? []);
     const matched = pattern ? [...this.catalog].filter(({ name }) => pattern.matches(name)) : [];
-    this.topics = [...new Set([...named, ...matched])].filter(({ ephemeral }) => !ephemeral);
+    this.topics = [...new Set([...named, ...matched])];
   }
 }
 

@@ -3,7 +3,6 @@ export interface GroupTopic {
   readonly id: string;
   readonly name: string;
   readonly durable: boolean;
-  readonly ephemeral: boolean;
   readonly partitions: readonly { startOffset: number; highWatermark: number }[];
   noteConsumer(): void;
 }

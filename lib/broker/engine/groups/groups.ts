@@ -4,7 +4,7 @@ import type { Amounts, Capacity } from '../capacity';
 import { ChangeLog } from '../catalog/change-log';
 import type { Store, Table } from '../catalog/store';
 import { every, sleep, type Cancel, type Clock } from '../clock';
-import { Commits, type Commit, type PartitionCommits } from './commits';
+import { Commits, type Commit, type CommitWatcher, type PartitionCommits } from './commits';
 import { CONSUMER_PROTOCOL_TYPE } from '@/lib/wire/kafka/consumer-protocol';
 import { GroupError } from './group-error';
 import { snapshotGroup } from './group-snapshot';
@@ -52,13 +52,19 @@ export class Groups {
   private readonly topics: GroupTopics;
   private readonly stopSweeping: Cancel;
 
-  constructor(options: { clock: Clock; store: Store; capacity: Capacity; topics: GroupTopics }) {
+  constructor(options: {
+    clock: Clock;
+    store: Store;
+    capacity: Capacity;
+    topics: GroupTopics;
+    onCommit?: CommitWatcher;
+  }) {
     const { clock, store, capacity, topics } = options;
     this.capacity = capacity;
     this.clock = clock;
     this.topics = topics;
     this.store = store;
-    this.commits = new Commits(store, topics, capacity);
+    this.commits = new Commits(store, topics, capacity, options.onCommit);
     this.changes = new ChangeLog('groupChanges', options, {
       apply: (change) => this.apply(change),
       needs: (change) =>

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { isRefusal } from '@/lib/support/refusal';
+import { ignoreRefusal, isRefusal } from '@/lib/support/refusal';
 import type { Partition } from '../replication/partition';
 import type { Fault } from '../testing/faulty-disk';
 import type { TestBroker } from '../testing/test-broker';
@@ -33,8 +33,8 @@ export class Faults {
     const { id, directory } = this.pick(broker.controller.nodes);
     const fault = this.pick(FAULTS);
     const actions: Record<string, () => unknown> = {
-      [`stop ${id}`]: () => void broker.controller.stop(id).catch(expectRefusal),
-      [`start ${id}`]: () => void broker.controller.start(id).catch(expectRefusal),
+      [`stop ${id}`]: () => void broker.controller.stop(id).catch(ignoreRefusal),
+      [`start ${id}`]: () => void broker.controller.start(id).catch(ignoreRefusal),
       [`slow down ${id}`]: () => broker.controller.slowDown(id, this.pick([0, 20, 5000])),
       [`${fault} on ${id}`]: () => disk.faults.set(directory, fault),
       [`${fault} on all`]: () =>
@@ -71,7 +71,7 @@ export class Faults {
     const { broker, disk } = this.test;
     const { directory } = broker.controller.node(this.rottenNode);
     // The catalogue is current on running nodes only, so its last copy is spared.
-    if (disk.faults.size === 0) await this.test.until(broker.store.commit().catch(expectRefusal));
+    if (disk.faults.size === 0) await this.test.until(broker.store.commit().catch(ignoreRefusal));
     const hasOtherCopies = disk.faults.size === 0 && broker.controller.running.length === 3;
     if (hasOtherCopies && this.random() < 0.2 && this.isFullyReplicated()) return disk.remove(directory);
     const paths = disk
@@ -86,7 +86,7 @@ export class Faults {
     disk.faults.clear();
     for (const { id } of broker.controller.nodes) {
       broker.controller.slowDown(id, 0);
-      void broker.controller.start(id).catch(expectRefusal);
+      void broker.controller.start(id).catch(ignoreRefusal);
     }
   }
 
@@ -123,8 +123,4 @@ export class Faults {
 /** In every other run, long jobs pause wherever they can, so that faults strike in the middle of them. */
 export function slicingOf(seed: number): { sliceMs?: number } {
   return seed % 2 === 0 ? { sliceMs: 0 } : {};
-}
-
-export function expectRefusal(error: unknown): void {
-  if (!isRefusal(error)) throw error;
 }

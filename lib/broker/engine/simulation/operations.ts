@@ -6,8 +6,9 @@ import { Snapshots } from '../snapshot';
 import { seededRandom } from '../testing/seeded-random';
 import { type Delivery, readAll, TestBroker, TestConsumer } from '../testing/test-broker';
 import type { Topic } from '../topics/topic';
-import { expectRefusal, Faults, slicingOf } from './faults';
+import { Faults, slicingOf } from './faults';
 import { valueOf } from './ledger';
+import { ignoreRefusal } from '@/lib/support/refusal';
 
 const STEPS = 100;
 const KEYS = ['a.eu', 'b.eu', 'c.eu', 'd.eu', 'e.us', 'f.us'];
@@ -93,7 +94,7 @@ class Operations {
     const { begun, underWay } = this.emptying;
     this.topic.publisher.publish([{ key: Buffer.from(key), value, delayMs }]).then(() => {
       sent.isOwed = underWay === 0 && begun === this.emptying.begun;
-    }, expectRefusal);
+    }, ignoreRefusal);
   }
 
   private consume(finishedShare: number): number {
@@ -144,7 +145,7 @@ class Operations {
     };
     const name = faults.pick(Object.keys(actions));
     faults.history.push(name);
-    actions[name]!().catch(expectRefusal);
+    actions[name]!().catch(ignoreRefusal);
   }
 
   private async empty(): Promise<void> {

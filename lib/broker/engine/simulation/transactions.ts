@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { isRefusal } from '@/lib/support/refusal';
+import { ignoreRefusal, isRefusal } from '@/lib/support/refusal';
 import type { Broker } from '../broker';
 import { sleep } from '../clock';
 import { seededRandom } from '../testing/seeded-random';
 import { committedValues, TestBroker, TestConsumer } from '../testing/test-broker';
 import { TransactionError } from '../transactions/transaction-record';
 import type { TransactionalProducer } from '../transactions/transactions';
-import { expectRefusal, Faults, slicingOf } from './faults';
+import { Faults, slicingOf } from './faults';
 import { writeInTransaction } from '../testing/test-producer';
 
 const STEPS = 60;
@@ -158,7 +158,7 @@ class Simulation {
     try {
       committedValues(this.faults.pick(this.faults.partitions)).forEach((value) => this.see(value));
     } catch (error) {
-      expectRefusal(error);
+      ignoreRefusal(error);
     }
     return deliveries.length;
   }

@@ -23,7 +23,7 @@ import { explainFullDisk } from './full-disk';
 import { MemoryStorage } from './memory-storage';
 import { Topic } from './topic';
 import { addPartitions, applyToTopic, destroyTopic } from './topic-changes';
-import { applyChanges } from './topic-config';
+import { applyChanges, type TopicConfig } from './topic-config';
 import { checkPartitionCount, checkPlacements, type TopicHost } from './topic-host';
 import {
   noProgress,
@@ -155,6 +155,22 @@ export class Topics implements TopicHost, Iterable<Topic> {
     );
   }
 
+  /** A memory topic of one partition that only its owner can find. */
+  openUnlisted(name: string, config: TopicConfig): Topic {
+    const shape = { partitions: 1, replicas: 1, config: { ...config, durability: 'memory' } };
+    const topic = this.open({
+      id: newTopicId(),
+      name,
+      origin: 'kafka',
+      ...shape,
+      progress: noProgress(false),
+    });
+    topic.partitions.push(topic.openPartition(0, {}));
+    topic.partition(0).attach();
+    this.revision++;
+    return topic;
+  }
+
   /** Creates those that are missing, as a Kafka client would, once all of them are known to be valid. */
   async seed(wanted: readonly NewTopic[]): Promise<void> {
     const missing = wanted.filter(({ name }) => !this.byName.has(name));
@@ -245,7 +261,7 @@ export class Topics implements TopicHost, Iterable<Topic> {
   }
 
   save(record: TopicRecord): void {
-    if (!isEphemeral(record.name)) this.records.set(record.name, record);
+    if (!isEphemeral(record.name) && this.ids.has(record.id)) this.records.set(record.name, record);
   }
 
   saveChannel(topic: string, channel: string, record: ChannelRecord | null): void {

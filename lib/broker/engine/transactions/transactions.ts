@@ -1,4 +1,4 @@
-import { isRefusal, Refusal } from '@/lib/support/refusal';
+import { ignoreRefusal, Refusal } from '@/lib/support/refusal';
 import { isTransactional, producerEpoch, producerId } from '@/lib/wire/records/batch';
 import { markerBatch, type ProducerRef } from '@/lib/wire/records/marker';
 import type { Capacity } from '../capacity';
@@ -206,9 +206,7 @@ export class Transactions implements TransactionHost {
       const record = transaction?.record;
       const isUnderWay = record && (record.state === 'Ongoing' || isEnding(record));
       if (isUnderWay && transaction.partitions.includes(partition)) continue;
-      partition.append(markerBatch(span, false, this.clock.now()), 'all').catch((error: unknown) => {
-        if (!isRefusal(error)) throw error;
-      });
+      partition.append(markerBatch(span, false, this.clock.now()), 'all').catch(ignoreRefusal);
     }
   }
 }

@@ -8,20 +8,14 @@ import { committed, type LogView, uncommitted } from '@/lib/broker/engine/readin
 
 type Scope = Pick<Context, 'broker' | 'guard'>;
 
-/** Ephemeral topics are for NSQ clients alone. */
-function isVisible(topic: Topic | undefined): topic is Topic {
-  return topic !== undefined && !topic.ephemeral;
-}
-
 export function allowedTopics({ broker, guard }: Scope): Topic[] {
-  return [...broker.topics].filter((topic) => isVisible(topic) && guard.allowsTopic(topic.name));
+  return [...broker.kafkaTopics].filter((topic) => guard.allowsTopic(topic.name));
 }
 
 /** The guard comes first, so that its refusal does not tell whether the topic exists. */
 export function findTopic({ broker, guard }: Scope, name: string): Topic | undefined {
   guard.requireTopic(name);
-  const topic = broker.topics.get(name);
-  return isVisible(topic) ? topic : undefined;
+  return broker.kafkaTopics.get(name);
 }
 
 export function topicNamed(scope: Scope, name: string): Topic {
@@ -31,8 +25,8 @@ export function topicNamed(scope: Scope, name: string): Topic {
 }
 
 export function topicWithId({ broker, guard }: Scope, id: string): Topic {
-  const topic = broker.topics.byId(id);
-  if (!isVisible(topic)) throw new KafkaError('UNKNOWN_TOPIC_ID', 'There is no topic with that id.');
+  const topic = broker.kafkaTopics.byId(id);
+  if (!topic) throw new KafkaError('UNKNOWN_TOPIC_ID', 'There is no topic with that id.');
   guard.requireTopic(topic.name);
   return topic;
 }
@@ -50,6 +44,7 @@ export function ledPartition(
   { index, currentLeaderEpoch = -1 }: { index: number; currentLeaderEpoch?: number },
 ): Partition {
   const partition = topic.partition(index);
+  if (broker.kafkaTopics.isInternal(topic)) broker.offsetsTopic.noteReader();
   const { current } = partition.epochs;
   if (currentLeaderEpoch >= 0 && currentLeaderEpoch !== current) {
     throw new KafkaError(currentLeaderEpoch < current ? 'FENCED_LEADER_EPOCH' : 'UNKNOWN_LEADER_EPOCH');

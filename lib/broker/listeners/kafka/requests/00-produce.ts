@@ -124,6 +124,8 @@ async function write(
   if (context.version < 3) throw new KafkaError('UNSUPPORTED_VERSION');
   if (acks !== ALL && acks !== NO_ANSWER && acks !== LEADER) throw new KafkaError('INVALID_REQUIRED_ACKS');
   const topic = topicNamed(context, name);
+  if (context.broker.kafkaTopics.isInternal(topic))
+    throw new KafkaError('INVALID_TOPIC_EXCEPTION', 'Only the broker writes to that topic.');
   const partition = ledPartition(context, topic, data);
   const batch = data.records;
   if (!batch) throw new KafkaError('INVALID_RECORD', 'The request has no records.');

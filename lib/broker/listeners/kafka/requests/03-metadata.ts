@@ -6,6 +6,7 @@ import { attemptAsync, errorCodes } from '../errors';
 import { handler, type Context } from '../handler';
 import { allowedTopics, checkTopicName, distinctBy, topicNamed, topicWithId } from '../lookups';
 import { Metadata } from '@/lib/wire/kafka/schemas/cluster';
+import { OFFSETS_TOPIC } from '@/lib/broker/engine/groups/offsets-topic';
 
 type Wanted = NonNullable<RequestOf<typeof Metadata>['topics']>[number];
 type Described = NonNullable<ResponseOf<typeof Metadata>['topics']>[number];
@@ -43,17 +44,20 @@ async function find(context: Context, { name, id }: Wanted, mayCreate: boolean):
   if (!name && /[^0]/.test(id)) return topicWithId(context, id);
   const valid = checkTopicName(name ?? '');
   const { broker, guard } = context;
+  if (valid === OFFSETS_TOPIC) broker.offsetsTopic.open();
   // A client that looks to see whether its deletion worked must not undo it.
-  const isMissing = !broker.topics.get(valid) && !broker.topics.wasJustDeleted(valid);
+  const isMissing = !broker.kafkaTopics.get(valid) && !broker.topics.wasJustDeleted(valid);
   if (mayCreate && isMissing && guard.allowsTopic(valid, 'operator'))
     await broker.topics.ensure(valid, 'kafka');
   return topicNamed(context, valid);
 }
 
-function describe(broker: Broker, { name, id, partitions }: Topic): Described {
+function describe(broker: Broker, topic: Topic): Described {
+  const { name, id, partitions } = topic;
   return {
     name,
     id,
+    isInternal: broker.kafkaTopics.isInternal(topic),
     partitions: partitions.map((partition) => {
       const { leader, replicas, isr } = broker.placement(partition);
       return {
