@@ -18,7 +18,7 @@ async function run(script) {
     process.execPath,
     ['--input-type=module', '-e', source],
     {
-      env: { ...process.env, TMPDIR },
+      env: { ...process.env, TMPDIR, FORCE_COLOR: undefined },
     },
   );
   expect([stderr, readdirSync(TMPDIR)]).toEqual(['', []]);
@@ -77,7 +77,7 @@ test('the configuration seeds topics once, and sets what Kafka clients get by de
     config: { topics },
     args: ['--headless', '--default-partitions', '4', '--no-auto-create-topics'],
   });
-  await sluice.api.call('topic.grow', { cluster: 'local', topic: 'prices', body: { partitions: 3 } });
+  await sluice.api.call('topic.grow', { cluster: 'local', topic: 'prices', body: { total: 3 } });
   await sluice.restart();
   const wanted = ['plain', 'prices', 'absent'].map((name) => ({ name }));
   const answer = await ask(sluice.addresses.kafka[0], Metadata, {

@@ -60,8 +60,8 @@ test('Confluent’s Python client uses the registry with all three formats', asy
   expect(await python('schemas')).toEqual({
     avro: { id: 1, line: { id: 2 } },
     json: { total: 1.5 },
-    money: 3,
-    type: 't',
+    status: 3,
+    operation: 'o',
     fits: false,
     refusal: 409,
     level: 'NONE',

@@ -258,11 +258,14 @@ test.for(
     'commit: an unknown partition': commit({}, { index: 9 }),
     'commit: long metadata': commit({}, { metadata: 'x'.repeat(5000) }),
     'commit: an unknown member': commit({ generation: 3, memberId: 'nobody' }),
-    'commit: a generation of an unknown group': commit({
-      groupId: 'missing',
-      generation: 3,
-      memberId: 'nobody',
-    }),
+    'commit: a generation of an unknown group': [
+      ...commit({
+        groupId: 'missing',
+        generation: 3,
+        memberId: 'nobody',
+      }),
+      8,
+    ],
     'commits: of an unknown group': [
       groups.OffsetFetch,
       { groups: [{ groupId: 'missing', topics: [{ name: 'three', partitions: [0] }] }] },

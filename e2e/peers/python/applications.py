@@ -86,8 +86,8 @@ async def with_aiokafka():
 
 
 def schemas():
-    from google.protobuf.type_pb2 import Type
-    from google.type.money_pb2 import Money
+    from google.longrunning.operations_pb2 import Operation
+    from google.rpc.status_pb2 import Status
 
     client, seen = registry(), {}
     client.register_schema("line", Schema(order().replace("Order", "Line"), "AVRO"))
@@ -100,12 +100,13 @@ def schemas():
     seen["json"] = JSONDeserializer(None, schema_registry_client=registry())(data, value_of("prices"))
 
     # The first is registered as text, as a build step would. The second registers itself, with what it imports.
-    text = 'syntax = "proto3"; package google.type; message Money { string currency_code = 1; int64 units = 2; int32 nanos = 3; }'
-    client.register_schema("money-value", Schema(text, "PROTOBUF"))
-    data = ProtobufSerializer(Money, registry(), {"auto.register.schemas": False})(Money(units=3), value_of("money"))
-    seen["money"] = ProtobufDeserializer(Money, {}, registry())(data, value_of("money")).units
-    data = ProtobufSerializer(Type, registry(), {"skip.known.types": False})(Type(name="t"), value_of("types"))
-    seen["type"] = ProtobufDeserializer(Type, {}, registry())(data, value_of("types")).name
+    text = '''syntax = "proto3"; package google.rpc; import "google/protobuf/any.proto";
+        message Status { int32 code = 1; string message = 2; repeated google.protobuf.Any details = 3; }'''
+    client.register_schema("status-value", Schema(text, "PROTOBUF"))
+    data = ProtobufSerializer(Status, registry(), {"auto.register.schemas": False})(Status(code=3), value_of("status"))
+    seen["status"] = ProtobufDeserializer(Status, {}, registry())(data, value_of("status")).code
+    data = ProtobufSerializer(Operation, registry())(Operation(name="o"), value_of("operations"))
+    seen["operation"] = ProtobufDeserializer(Operation, {}, registry())(data, value_of("operations")).name
 
     stricter = Schema(order({"name": "more", "type": "int"}), "AVRO")
     seen["fits"] = client.test_compatibility("nested-value", stricter)

@@ -2,6 +2,7 @@ export type GroupErrorCode =
   | 'invalid_group_id'
   | 'invalid_session_timeout'
   | 'inconsistent_protocol'
+  | 'unknown_group'
   | 'unknown_member'
   | 'fenced_instance'
   | 'illegal_generation'

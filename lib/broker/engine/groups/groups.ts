@@ -121,7 +121,7 @@ export class Groups {
     this.capacity.check(this.needsOf(groupId, changes));
     if (committer.generation < 0 && committer.memberId === '') return;
     const group = this.groups.get(groupId);
-    if (!group) throw new GroupError('illegal_generation');
+    if (!group) throw new GroupError('unknown_group');
     group.checkMember(committer);
   }
 
@@ -144,7 +144,7 @@ export class Groups {
   async commit(groupId: string, committer: GenerationRef, changes: CommitChange[]): Promise<void> {
     checkGroupId(groupId);
     const group = this.groups.get(groupId);
-    if (!group && committer.generation >= 0) throw new GroupError('illegal_generation');
+    if (!group && committer.generation >= 0) throw new GroupError('unknown_group');
     group?.checkCommit(committer);
     // Kafka reads a negative offset as "no commit".
     const commits = changes.map((change) =>

@@ -130,6 +130,7 @@ const byGroupError: Record<GroupErrorCode, ErrorName> = {
   invalid_group_id: 'INVALID_GROUP_ID',
   invalid_session_timeout: 'INVALID_SESSION_TIMEOUT',
   inconsistent_protocol: 'INCONSISTENT_GROUP_PROTOCOL',
+  unknown_group: 'ILLEGAL_GENERATION',
   unknown_member: 'UNKNOWN_MEMBER_ID',
   fenced_instance: 'FENCED_INSTANCE_ID',
   illegal_generation: 'ILLEGAL_GENERATION',

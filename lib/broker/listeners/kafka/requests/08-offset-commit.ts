@@ -8,6 +8,7 @@ export const offsetCommit = handler(OffsetCommit, (request, context) =>
     request,
     context,
     (changes) => context.broker.groups.commit(request.groupId, request, changes),
-    groupWording,
+    // Kafka says GROUP_ID_NOT_FOUND here, which ends a consumer. Ours may only have outlived a restart.
+    context.version >= 9 ? { ...groupWording, unknown_group: 'UNKNOWN_MEMBER_ID' } : groupWording,
   ),
 );
