@@ -47,10 +47,15 @@ test('a page of another site can do nothing, and its attempt is audited', async 
 test('read-only mode refuses every action in the OpenAPI document', async ({ launch }) => {
   const { url } = await launch({ args: ['--headless', '--read-only'] });
   const { paths } = await (await fetch(`${url}/api/v1/openapi.json`)).json();
+  // They are posted only because they take a body.
+  const questions = ['exchange.route', 'connector.validate'];
   const actions = Object.entries(paths).flatMap(([path, methods]) =>
-    Object.keys(methods)
-      .filter((method) => method !== 'get' && !/\/(login|session)/.test(path))
-      .map((method) => [method.toUpperCase(), path]),
+    Object.entries(methods)
+      .filter(
+        ([method, { operationId }]) =>
+          method !== 'get' && !questions.includes(operationId) && !/\/(login|session)/.test(path),
+      )
+      .map(([method]) => [method.toUpperCase(), path]),
   );
   expect(actions.length).toBeGreaterThan(30);
   for (const [method, path] of actions) {

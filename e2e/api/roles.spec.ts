@@ -64,6 +64,8 @@ test('every route in the OpenAPI document admits exactly the roles that it names
   expect(named(({ role, method }) => method !== 'GET' && ['viewer', 'reader'].includes(role))).toEqual([
     'savedSearch.save',
     'savedSearch.delete',
+    'queue.peek',
+    'exchange.route',
     'session.end',
     'session.changePassword',
   ]);

@@ -20,6 +20,6 @@ test.each([...kindSections, ...companionSections])(
     const settings = leavesOf(z.toJSONSchema(clusterEntry.shape[id], { io: 'input' }));
     expect(fields.map(({ path }) => path)).toEqual(expect.arrayContaining(settings));
     for (const { path, secret } of fields)
-      expect([path, Boolean(secret)]).toEqual([path, /(password|secret|token|key)$/i.test(path)]);
+      expect([path, Boolean(secret)]).toEqual([path, /(password|secret|token|(?<!access)key)$/i.test(path)]);
   },
 );

@@ -62,9 +62,9 @@ test.each([
   [{ yaml: 'prot: 1' }, 'sluice.yaml: prot: There is no such setting.'],
   [
     { yaml: 'alerts: { webhooks: { team: { url: "ftp://x" } } }' },
-    'alerts.webhooks.team.url: Use an http or https URL.',
+    'alerts.webhooks.team.url: Use an http or https URL',
   ],
-  [{ yaml: 'clusters: [{ id: x }]' }, 'clusters.0: Give either kafka or nsq.'],
+  [{ yaml: 'clusters: [{ id: x }]' }, 'clusters.0: Give either kafka, nsq, rabbitmq or rocketmq.'],
   [{ yaml: 'host: ${ABSENT}' }, 'The variable ABSENT is not set.'],
   [{ flags: { publicUrl: 'https://example.com/a', basePath: '/b' } }, '--public-url: '],
   [{ flags: { consoleTlsCert: 'cert.pem' } }, '--console-tls-key together'],

@@ -75,6 +75,7 @@ export async function startKafka({
     const config = {
       'process.roles': id <= controllers ? 'broker,controller' : 'broker',
       'node.id': id,
+      ...(racks.length > 0 && { 'broker.rack': racks[id - 1] }),
       'controller.quorum.voters': nodes
         .slice(0, controllers)
         .map((node) => `${node.id}@127.0.0.1:${node.controller}`),

@@ -1,4 +1,4 @@
-import { verdicts } from '@/lib/model/api/choices';
+import { type consumerSorts, verdicts } from '@/lib/model/api/choices';
 import type { QueryOf } from '@/lib/model/api/client';
 import type { ConsumerRow } from '@/lib/model/api/consumers';
 import type { GroupRow } from '@/lib/model/api/groups';
@@ -6,23 +6,23 @@ import type { ConsumerTracker } from '@/lib/monitor/collecting/consumer-tracker'
 import { fullName } from '@/lib/monitor/collecting/subject';
 import type { TopicTracker } from '@/lib/monitor/collecting/topic-tracker';
 import { rank } from '@/lib/monitor/diagnosis/findings';
-import { paged, searchFor, sorted } from '../listing';
+import { paged, searchFor, sorted, type SortKeys } from '../listing';
 import { findTopic } from '../lookup';
 import type { Call, Operations } from '../operation';
 
 /** Only the rows of one page are built, since a row's sparkline is costly. */
 type Listed<Row = ConsumerRow> = Pick<ConsumerTracker, 'subject' | 'status' | 'health'> & { row(): Row };
 
-export const consumerSortKeys = {
-  name: ({ subject }: Listed) => subject.name,
+export const consumerSortKeys: SortKeys<Exclude<(typeof consumerSorts)[number], `-${string}`>, Listed> = {
+  name: ({ subject }) => subject.name,
   // Within a verdict, the unhealthy come first, and then the largest backlog.
-  verdict: ({ status, health }: Listed) =>
+  verdict: ({ status, health }) =>
     verdicts.indexOf(status.verdict) * 100 - rank(health) * 20 - Math.log10(1 + (status.backlog ?? 0)),
-  backlog: ({ status }: Listed) => status.backlog,
-  age: ({ status }: Listed) => status.age?.ms ?? null,
-  outRate: ({ status }: Listed) => status.outRate,
-  clientCount: ({ status }: Listed) => status.clientCount,
-  dead: ({ status }: Listed) => status.dead,
+  backlog: ({ status }) => status.backlog,
+  age: ({ status }) => status.age?.ms ?? null,
+  outRate: ({ status }) => status.outRate,
+  clientCount: ({ status }) => status.clientCount,
+  dead: ({ status }) => status.dead,
 };
 
 export function sortConsumers<Consumer extends Listed>(

@@ -5,7 +5,7 @@ import { Metadata } from '@/lib/wire/kafka/schemas/cluster';
 import { joinAddress } from '@/lib/support/address';
 import { Breaker } from '../breaker';
 import { nobodyAnswers } from '../connection-problem';
-import { type KafkaSettings } from './settings';
+import type { KafkaSettings } from './settings';
 import { tlsOptions } from '../settings';
 import { BrokerRefusal, checked, errorName } from './broker-errors';
 import { saslOptions } from './credentials';
