@@ -3,6 +3,7 @@
 import { Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { PreviewedDialog } from '@/components/actions/previewed-dialog';
+import { previewed } from '@/components/bulk/bulk-action';
 import { DialogButton } from '@/components/live/actions';
 import { useCluster } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
@@ -17,7 +18,7 @@ import type { Pair } from '@/components/ui/pairs-field';
 import { Tag } from '@/components/ui/status';
 import { useForm } from '@/components/ui/use-form';
 import { DEFAULT_NAMESPACE, qualify } from '@/lib/model/queue-names';
-import { type Binding, destinationTypes } from '@/lib/model/routing';
+import { type Binding, bindingName, destinationTypes } from '@/lib/model/routing';
 import { vhostColumn, VhostList } from './vhost-list';
 
 /** All, or those that lead to one queue. */
@@ -29,7 +30,13 @@ export function Bindings({ to }: { to?: { queue: string; vhost: string } }): Rea
       nouns={['binding', 'bindings']}
       fixed={to}
       rowsOf={({ bindings }) => bindings}
-      idOf={(binding) => JSON.stringify(binding)}
+      idOf={bindingName}
+      bulk={{
+        verb: 'Remove',
+        needs: 'binding.delete',
+        irreversible: true,
+        plan: (body) => previewed('binding.delete', { cluster, body }),
+      }}
       action={(vhost) => (
         <DialogButton
           name="binding.create"

@@ -3,6 +3,7 @@
 import { Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { PreviewedDialog } from '@/components/actions/previewed-dialog';
+import { previewed } from '@/components/bulk/bulk-action';
 import { DialogButton } from '@/components/live/actions';
 import { useCluster } from '@/components/live/cluster';
 import { Count, Literal, Unknown } from '@/components/ui/figures';
@@ -16,6 +17,7 @@ import { vhostColumn, VhostList } from './vhost-list';
 const TONES: Partial<Record<string, 'ok' | 'critical'>> = { running: 'ok', blocked: 'critical' };
 
 export function ConnectionsPage(): ReactNode {
+  const cluster = useCluster().id;
   return (
     <Page title="Connections">
       <VhostList
@@ -23,6 +25,12 @@ export function ConnectionsPage(): ReactNode {
         nouns={['connection', 'connections']}
         rowsOf={({ connections }) => connections}
         idOf={({ name }) => name}
+        bulk={{
+          verb: 'Disconnect',
+          needs: 'connection.close',
+          plan: ({ name, vhost }) =>
+            previewed('connection.close', { cluster, connection: name, query: { vhost } }),
+        }}
         columns={[
           {
             header: 'Client',

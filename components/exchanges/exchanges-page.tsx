@@ -4,6 +4,7 @@ import { Plus, Route, Trash2 } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { PreviewedDialog } from '@/components/actions/previewed-dialog';
+import { previewed } from '@/components/bulk/bulk-action';
 import { DialogButton } from '@/components/live/actions';
 import { useCluster } from '@/components/live/cluster';
 import { ArgumentList, ArgumentsField, argumentsOf } from '@/components/queues/arguments';
@@ -50,6 +51,13 @@ function Exchanges(): ReactNode {
       nouns={['exchange', 'exchanges']}
       rowsOf={({ exchanges }) => exchanges}
       idOf={qualify}
+      bulk={{
+        verb: 'Delete',
+        needs: 'exchange.delete',
+        irreversible: true,
+        plan: ({ name, vhost }) =>
+          previewed('exchange.delete', { cluster, exchange: name, query: { vhost } }),
+      }}
       action={(vhost) => (
         <DialogButton
           name="exchange.create"

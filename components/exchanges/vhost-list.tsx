@@ -2,6 +2,8 @@
 
 import { useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import type { BulkAction } from '@/components/bulk/bulk-action';
+import { useSelection } from '@/components/bulk/use-selection';
 import { useCluster } from '@/components/live/cluster';
 import { listQuery } from '@/components/live/list-params';
 import { Loaded } from '@/components/live/loaded';
@@ -25,7 +27,9 @@ interface VhostListProps<Name extends ListName, Row> {
   name: Name;
   nouns: [one: string, many: string];
   rowsOf: (answer: ResponseOf<Name>) => Row[];
+  /** Unique, and fit for people. */
   idOf: (row: Row) => string;
+  bulk?: BulkAction<Row>;
   columns: Columns<Row>;
   /** In place of the filters. */
   fixed?: QueryOf<Name>;
@@ -45,12 +49,21 @@ export function VhostList<Name extends ListName, Row>({
   rowsOf,
   fixed,
   action,
+  bulk,
+  columns,
   ...table
 }: VhostListProps<Name, Row>): ReactNode {
   const [params, setParams] = useQueryStates(vhostListParams);
   const query = { ...listQuery(params), vhost: params.vhost || undefined, ...fixed };
   const answer = usePolled<ListName>(name, { cluster: useCluster().id, query }, EVERY_MS);
   const narrow = (changes: Partial<typeof params>) => void setParams({ page: 1, ...changes });
+  const rows = answer.data && rowsOf(answer.data as ResponseOf<Name>);
+  const { selectable, bar } = useSelection({
+    noun: one,
+    rows,
+    nameOf: table.idOf,
+    actions: bulk ? [bulk] : [],
+  });
   return (
     <>
       <Toolbar>
@@ -74,7 +87,8 @@ export function VhostList<Name extends ListName, Row>({
               label={capitalise(many)}
               height="max-h-[calc(100dvh-19rem)]"
               view={answer.view}
-              rows={rowsOf(list as ResponseOf<Name>)}
+              rows={rows ?? []}
+              columns={bulk ? selectable(columns) : columns}
               empty={
                 params.search ? (
                   <NoMatch what={many} search={params.search} onClear={() => void setParams(null)} />
@@ -95,6 +109,7 @@ export function VhostList<Name extends ListName, Row>({
           )}
         </Loaded>
       </div>
+      {bar}
     </>
   );
 }

@@ -4,6 +4,7 @@ import { Layers, Plus } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { PreviewedDialog } from '@/components/actions/previewed-dialog';
+import { useSelection } from '@/components/bulk/use-selection';
 import { Trend } from '@/components/charts/sparkline';
 import { DeadLetterFilter } from '@/components/consumers/dead-letters';
 import { AgeFigure } from '@/components/consumers/lag';
@@ -31,6 +32,7 @@ import type { QueueRow } from '@/lib/model/api/queues';
 import { DEFAULT_NAMESPACE, qualify } from '@/lib/model/queue-names';
 import { queueTypes } from '@/lib/model/routing';
 import { ArgumentsField, argumentsOf } from './arguments';
+import { queueBulkActions } from './bulk-actions';
 import { queuesParams, queuesQuery } from './params';
 import { VhostField, VhostFilter } from './vhost-select';
 
@@ -41,6 +43,12 @@ export function QueuesPage(): ReactNode {
   const [params, setParams] = useQueryStates(queuesParams);
   const answer = useLive('queue.list', { cluster, query: queuesQuery(params) });
   const narrow = (changes: Partial<typeof params>) => void setParams({ page: 1, ...changes });
+  const { selectable, bar } = useSelection({
+    noun: 'queue',
+    rows: answer.data?.queues,
+    nameOf: ({ name }) => name,
+    actions: queueBulkActions(cluster),
+  });
   const actions = (
     <>
       <DeadLetterFilter value={params.dead} onChange={(dead) => narrow({ dead })} />
@@ -79,7 +87,7 @@ export function QueuesPage(): ReactNode {
               view={answer.view}
               rows={queues}
               idOf={({ name }) => name}
-              columns={columns(cluster)}
+              columns={selectable(columns(cluster))}
               sorting={{
                 by: params.sort,
                 onChange: (sort) => narrow({ sort: queuesParams.sort.parse(sort) ?? undefined }),
@@ -92,6 +100,7 @@ export function QueuesPage(): ReactNode {
           )}
         </Loaded>
       </div>
+      {bar}
     </Page>
   );
 }

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Brokers } from '@/lib/clusters/kafka/brokers';
+import { kafkaCluster } from '@/lib/clusters/kafka/kafka-cluster';
 import { SlowFigures } from '@/lib/clusters/kafka/slow-figures';
 import { startBroker } from './support/broker.js';
 import { eventually } from './support/nsq-socket.js';
@@ -20,4 +21,18 @@ test('the settings of a topic are asked for again when a broker had not heard of
     await create(name);
     await untilKnown(name);
   }
+});
+
+test('the size of a tiered topic is unknown, and not that of its local part', async () => {
+  const sluice = await startBroker({ nodes: 1 });
+  const cluster = kafkaCluster({ brokers: sluice.kafka });
+  onTestFinished(() => cluster.close().then(() => sluice.stop()));
+  await cluster.topics.create({ name: 'cold', config: { 'remote.storage.enable': 'true' } });
+  await eventually(async () => {
+    const { topics } = await cluster.snapshot();
+    expect(topics.find(({ name }) => name === 'cold')).toMatchObject({
+      sizeBytes: null,
+      tiered: { localBytes: 0 },
+    });
+  });
 });

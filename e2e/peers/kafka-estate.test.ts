@@ -1,10 +1,14 @@
 /** What a platform team would use Kafka's shell tools for: done in a browser, and confirmed by those tools. */
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from '@playwright/test';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { selfSignedCertificate } from '../clients/support/certificate';
 import {
   button,
   choose,
@@ -27,11 +31,14 @@ import { startKafka } from './support/kafka-cluster';
 import { sparePorts } from './support/ports';
 import { background, kafkaTool, run } from './support/processes';
 
+/** Streams groups need these in Kafka 4.1. */
+const EARLY_ACCESS = { 'unstable.api.versions.enable': true, 'unstable.feature.versions.enable': true };
+
 let kafka, connect, registry, client, sluice, api, browser, page;
 
 beforeAll(async () => {
   [kafka, registry] = await Promise.all([
-    startKafka({ secured: true, racks: ['a', 'b', 'b'] }),
+    startKafka({ secured: true, racks: ['a', 'b', 'b'], settings: EARLY_ACCESS }),
     startRegistry(),
   ]);
   connect = await startConnect(kafka.brokers);
@@ -167,6 +174,67 @@ it('takes several Connect clusters in the form, and calls the connectors of a si
   await second.call('cluster.remove');
 });
 
+it('reaches Connect through a proxy that demands TLS and a login', async () => {
+  const { certificate, key } = selfSignedCertificate();
+  const proxy = createServer({ cert: certificate, key }, (incoming, response) => {
+    if (incoming.headers.authorization !== `Basic ${btoa('console:hunter2')}`)
+      return void response.writeHead(401).end();
+    incoming.pipe(
+      request(connect.url + incoming.url, { method: incoming.method }, (answer) =>
+        answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+      ),
+    );
+  }).listen(0, '127.0.0.1');
+  await once(proxy, 'listening');
+  onTestFinished(() => void proxy.close());
+  const failureOf = async (more) => {
+    const guarded = {
+      url: `https://127.0.0.1:${proxy.address().port}`,
+      username: 'console',
+      password: 'hunter2',
+      tls: { ca: certificate, serverName: 'localhost' },
+      ...more,
+    };
+    const { parts } = await sluice.api.preview('cluster.add', {
+      body: { id: 'tried', kafka: { brokers: kafka.brokers }, connect: [guarded] },
+    });
+    return parts.at(-1).steps.find(({ outcome }) => outcome === 'failed')?.step ?? 'passed';
+  };
+  expect([
+    await failureOf({}),
+    await failureOf({ password: 'wrong' }),
+    await failureOf({ tls: undefined }),
+  ]).toEqual(['passed', 'login', 'tls']);
+});
+
+it('keeps references, and checks Protobuf and JSON schemas', async () => {
+  const money = JSON.stringify({ type: 'record', name: 'Money', fields: [{ name: 'cents', type: 'long' }] });
+  await api.call('subject.register', { subject: 'money', body: { schema: money } });
+  const references = [{ name: 'Money', subject: 'money', version: 1 }];
+  const price = JSON.stringify({ type: 'record', name: 'Price', fields: [{ name: 'net', type: 'Money' }] });
+  await api.call('subject.register', { subject: 'price', body: { schema: price, references } });
+  expect((await api.call('subject.get', { subject: 'price' })).references).toEqual(references);
+  expect((await api.preview('subject.delete', { subject: 'money' })).referencedBy).toEqual([
+    { subject: 'price', version: 1 },
+  ]);
+
+  const proto = (fields) => `syntax = "proto3"; message M { ${fields} }`;
+  const json = (type) => JSON.stringify({ type: 'object', properties: { id: { type } } });
+  for (const [type, first, fitting, breaking] of [
+    ['PROTOBUF', proto('int32 id = 1;'), proto('int32 id = 1; string note = 2;'), proto('string id = 1;')],
+    ['JSON', json('integer'), json('number'), json('string')],
+  ]) {
+    await api.call('subject.register', { subject: type, body: { type, schema: first } });
+    await api.call('subject.setCompatibility', { subject: type, body: { level: 'BACKWARD' } });
+    const check = (schema) => api.preview('subject.register', { subject: type, body: { type, schema } });
+    expect([type, await check(fitting), await check(breaking)]).toMatchObject([
+      type,
+      { compatible: true },
+      { compatible: false, reasons: [expect.any(String)] },
+    ]);
+  }
+});
+
 it('explains an incompatible schema, and tells which topics still need one', async () => {
   const subject = 'people-value';
   const schemaOf = (...more) =>
@@ -292,6 +360,33 @@ it('lists a share group with its lag, and names it before its topic is deleted',
   await expectPage(page.getByText('share group', { exact: true })).toBeVisible();
 });
 
+it('lists a streams group with its lag', async () => {
+  await tool(`${TOOLS}.FeatureCommand`, 'upgrade --feature streams.version=1');
+  await Promise.all([create('words', { partitions: 1 }), create('counts', { partitions: 1 })]);
+  const application = background(
+    'java',
+    kafkaTool('e2e/peers/java/CountWords.java', [
+      kafka.brokers[0],
+      join(connect.directory, 'state'),
+      'streams',
+    ]),
+  );
+  const words = async () => (await api.call('topic.get', { topic: 'words' })).groups;
+  await send('words', ['a', 'b']);
+  await soon(
+    async () =>
+      expect(await api.call('group.get', { group: 'count-words' })).toMatchObject({
+        type: 'streams',
+        clientCount: 1,
+        partitions: expect.arrayContaining([expect.objectContaining({ topic: 'words', committed: '2' })]),
+      }),
+    120_000,
+  );
+  await application.kill();
+  await send('words', ['c', 'd', 'e']);
+  await soon(async () => expect(await words()).toMatchObject([{ id: 'count-words', lag: 3 }]));
+});
+
 it('changes a broker, a quota, a SCRAM user and ACLs', async () => {
   await open('nodes/2?setting=log.cleaner.backoff');
   await expectPage(rows(page, 'Log directories')).toContainText('node-2');
@@ -379,6 +474,10 @@ it('deletes old messages, finds unused topics, and deletes several at once', asy
   await previewed('This deletes 2 messages');
   await confirm(page, 'Delete messages', 'old-1');
   expect(await tool(`${TOOLS}.GetOffsetShell`, '--topic old-1 --time earliest')).toBe('old-1:0:2\n');
+  const beforeNow = { topic: 'old-1', body: { time: new Date().toISOString() } };
+  await send('old-1', ['d']);
+  await api.call('topic.deleteRecords', beforeNow);
+  expect(await tool(`${TOOLS}.GetOffsetShell`, '--topic old-1 --time earliest')).toBe('old-1:0:3\n');
 
   await open('unused-topics');
   for (const name of ['old-2', 'old-3']) await field(page, `Select ${name}`).check();

@@ -147,6 +147,19 @@ it('names a consumer that sits on its prefetch, and closes its connection', asyn
   await expect(count('mails')).rejects.toThrow(/closed/i);
 });
 
+it('deletes several queues at once', async () => {
+  for (const queue of ['spare-1', 'spare-2']) await api.call('queue.create', { queue, body: {} });
+  const page = await openPage(sluice);
+  await visit(page, '/clusters/shop/topics');
+  for (const queue of ['spare-1', 'spare-2']) await field(page, `Select ${queue}`).check();
+  await look(page, 'selection');
+  await button(page, 'Delete').click();
+  await dialog(page).getByLabel('to confirm').fill('2 queues');
+  await button(dialog(page), 'Delete').click();
+  await expectPage(dialog(page)).toContainText('Done for 2 of 2 queues.');
+  expect(JSON.stringify(await rabbit.api('GET', 'queues?columns=name'))).not.toContain('spare');
+});
+
 it('goes on through another node, says which is safe to stop, and names a minority', async () => {
   const safeToStop = async () => (await api.call('node.list')).nodes.map((node) => node.safeToStop);
   // The first is the only home of the classic queues.

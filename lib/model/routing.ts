@@ -37,6 +37,19 @@ export interface Binding {
 export const endsOfBinding = ({ vhost, source, destination }: Binding): string[] =>
   [source, destination].map((name) => qualify({ name, vhost }));
 
+/** Unique among bindings, and fit for people. */
+export function bindingName({
+  vhost,
+  source,
+  destinationType,
+  destination,
+  routingKey,
+  arguments: settings,
+}: Binding): string {
+  const entries = Object.entries(settings).sort();
+  return `${qualify({ name: source, vhost })} → ${destinationType} ${destination} for "${routingKey}"${entries.length > 0 ? ` ${JSON.stringify(entries)}` : ''}`;
+}
+
 export interface Route {
   queues: string[];
   /** The bindings that it follows, and the steps to an alternate exchange, in order. */

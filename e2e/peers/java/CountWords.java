@@ -21,6 +21,7 @@ public class CountWords {
         "consumer.heartbeat.interval.ms", "1000",
         "default.key.serde", Serdes.StringSerde.class,
         "default.value.serde", Serdes.StringSerde.class));
+    if (args.length > 2) config.put("group.protocol", args[2]);
     StreamsBuilder builder = new StreamsBuilder();
     builder.<String, String>stream("words")
         .groupBy((key, word) -> word)

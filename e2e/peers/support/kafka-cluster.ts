@@ -46,6 +46,7 @@ export async function startKafka({
   controllers = 1,
   jvm = QUICK_JVM,
   racks = [] as string[],
+  settings = {},
   /** For clients that know only one address. */
   fixed = undefined as { host: string; firstPort: number } | undefined,
 } = {}) {
@@ -74,6 +75,7 @@ export async function startKafka({
       id <= controllers ? [...advertised, `CONTROLLER://127.0.0.1:${controller}`] : advertised;
     const config = {
       'process.roles': id <= controllers ? 'broker,controller' : 'broker',
+      ...settings,
       'node.id': id,
       ...(racks.length > 0 && { 'broker.rack': racks[id - 1] }),
       'controller.quorum.voters': nodes

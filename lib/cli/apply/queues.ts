@@ -1,9 +1,8 @@
-import { isEqual } from 'es-toolkit';
 import type { z } from 'zod';
 import { binding, type ExchangeRow, exchangeEndpoints } from '@/lib/model/api/exchanges';
 import { inVhost, queueEndpoints, type QueueRow, shortName } from '@/lib/model/api/queues';
 import { qualify } from '@/lib/model/queue-names';
-import type { Binding } from '@/lib/model/routing';
+import { type Binding, bindingName } from '@/lib/model/routing';
 import { progress } from '../terminal';
 import { callOf, type Change, differences, type Resource } from './resource';
 
@@ -80,8 +79,7 @@ export const bindings: Resource<Binding> = {
   noun: 'binding',
   needs: 'exchanges',
   schema: binding,
-  idOf: ({ vhost, source, destinationType, destination, routingKey, arguments: settings }) =>
-    `${qualify({ name: source, vhost })} → ${destinationType} ${destination} for "${routingKey}"${isEqual(settings, {}) ? '' : ` ${JSON.stringify(Object.entries(settings).sort())}`}`,
+  idOf: bindingName,
 
   async read({ list }) {
     const passing = (await list<QueueRow>('queue.list', 'queues')).filter(
