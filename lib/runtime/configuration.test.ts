@@ -99,7 +99,8 @@ test('the variables that Kubernetes sets for a service named sluice are no setti
 
 test('the manual’s examples load as they are written', () => {
   const examples = readdirSync('docs')
-    .filter((name) => name.endsWith('.md'))
+    // The command line's examples are files for `apply`.
+    .filter((name) => name.endsWith('.md') && name !== 'cli.md')
     .flatMap((name) => readFileSync(join('docs', name), 'utf8').match(/(?<=```yaml\n)[^]*?(?=```)/g) ?? []);
   expect(examples).not.toEqual([]);
   for (const yaml of examples) {

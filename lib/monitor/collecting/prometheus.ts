@@ -2,7 +2,7 @@ import { partitionStates, verdicts } from '@/lib/model/api/choices';
 import type { Observations } from './partial-observations';
 
 /** Name, less its prefix, to help text. Names that end in `_total` are counters. */
-const families = {
+export const families = {
   cluster_up: 'Whether the cluster answers.',
   findings: 'Findings, by severity.',
   partitions: 'Partitions, by their state of replication.',
