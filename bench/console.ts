@@ -98,7 +98,7 @@ export async function pages(): Promise<void> {
       const startMs = performance.now();
       // A page opens its stream once its scripts have taken over.
       await Promise.all([
-        page.waitForRequest(/\/api\/v1\/live/),
+        page.waitForEvent('websocket'),
         page.goto(`${sluice.url}/clusters/local${path}`),
       ]);
       times.push(performance.now() - startMs);

@@ -15,23 +15,9 @@ import { Empty } from '@/components/ui/states';
 import { Status } from '@/components/ui/status';
 import { LiveTable } from '@/components/ui/table/live-table';
 import { RelativeTime } from '@/components/ui/time';
-import type { AlertOverview, Silence } from '@/lib/model/api/alerts';
-import type { Finding } from '@/lib/model/api/monitoring';
+import type { AlertOverview } from '@/lib/model/api/alerts';
 import { counted } from '@/lib/support/words';
-import { SilenceDialog } from './silences';
-
-/** All that pages together with an alert. Findings on a whole cluster have nothing in common, so they go by rule. */
-function incidentOf({
-  cluster,
-  cause,
-  subject,
-  rule,
-  target,
-}: Finding & { cluster: string }): Pick<Silence, 'cluster' | 'rule' | 'subject'> {
-  return !cause && target.kind === 'cluster'
-    ? { cluster, subject, rule }
-    : { cluster, subject: cause ?? subject };
-}
+import { SilenceDialog, silenceFor } from './silences';
 
 export function Firing({ firing }: Pick<AlertOverview, 'firing'>): ReactNode {
   const [dialog, open] = useDialog();
@@ -89,7 +75,7 @@ export function Firing({ firing }: Pick<AlertOverview, 'firing'>): ReactNode {
                 icon={BellOff}
                 variant={silenced ? 'ghost' : 'plain'}
                 refusal={silenced ? 'It is silenced already. End that under Silences.' : refusal}
-                onClick={() => open((props) => <SilenceDialog scope={incidentOf(alert)} {...props} />)}
+                onClick={() => open((props) => <SilenceDialog scope={silenceFor(alert)} {...props} />)}
               >
                 {silenced ? 'Silenced' : 'Silence'}
               </Button>

@@ -17,7 +17,7 @@ import { RelativeTime } from '@/components/ui/time';
 import { toast } from '@/components/ui/toast';
 import { useForm } from '@/components/ui/use-form';
 import type { AlertOverview, Silence } from '@/lib/model/api/alerts';
-import type { FindingRule } from '@/lib/model/api/monitoring';
+import type { Finding, FindingRule } from '@/lib/model/api/monitoring';
 import { ClusterField } from './cluster-field';
 
 const MINUTES = [15, 60, 240, 1440, 10_080];
@@ -72,6 +72,19 @@ export function Silences({ silences }: Pick<AlertOverview, 'silences'>): ReactNo
       />
     </Panel>
   );
+}
+
+/** All that pages together with an alert. Findings on a whole cluster have nothing in common, so they go by rule. */
+export function silenceFor({
+  cluster,
+  cause,
+  subject,
+  rule,
+  target,
+}: Finding & { cluster: string }): Pick<Silence, 'cluster' | 'rule' | 'subject'> {
+  return !cause && target.kind === 'cluster'
+    ? { cluster, subject, rule }
+    : { cluster, subject: cause ?? subject };
 }
 
 export function SilenceDialog({

@@ -60,10 +60,11 @@ export function Webhooks({ webhooks }: Pick<AlertOverview, 'webhooks'>): ReactNo
           {
             header: 'Last delivery',
             phone: 'auto',
+            wraps: true,
             cell: ({ lastError, lastDeliveredAt }) =>
               lastError ? (
-                <Status tone="critical" title={lastError}>
-                  {lastError}
+                <Status tone="critical">
+                  <span className="whitespace-normal wrap-anywhere">{lastError}</span>
                 </Status>
               ) : lastDeliveredAt ? (
                 <RelativeTime at={lastDeliveredAt} />

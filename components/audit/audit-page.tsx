@@ -175,7 +175,15 @@ function Trail(): ReactNode {
                   header: 'Action',
                   phone: 'auto',
                   width: 176,
-                  cell: (entry) => <span className="mono">{entry.action}</span>,
+                  wraps: true,
+                  cell: (entry) => (
+                    <>
+                      <span className="mono">{entry.action}</span>
+                      <span className="block text-label text-muted sm:hidden">
+                        {[describeTarget(entry), `by ${entry.user}`].join(' ')}
+                      </span>
+                    </>
+                  ),
                 },
                 { header: 'Cluster', width: 140, cell: ({ cluster }) => cluster && nameOf(cluster) },
                 { header: 'Target', cell: describeTarget },

@@ -161,13 +161,14 @@ function columns({ cluster, topic }: ChannelTarget, which: HeldState): Columns<H
     },
     {
       header: 'Attempts',
-      phone: 76,
+      phone: which === 'dead' ? undefined : 76,
       width: 88,
       numeric: true,
       cell: (row) => <Exact value={row.attempts} />,
     },
     {
       header: 'Last cause',
+      phone: which === 'dead' ? 88 : undefined,
       width: 108,
       cell: (row) => (row.lastCause ? CAUSES[row.lastCause] : <Unknown why="It has not failed" />),
     },

@@ -2,11 +2,13 @@ import type { ReactNode } from 'react';
 
 const WIDTH = 80;
 const HEIGHT = 20;
+/** The scale reaches at least this far, so that noise around zero looks as calm as it is. */
+const LEAST_PEAK = 50;
 const BASE = HEIGHT - 2;
 
 /** A trend from a zero baseline, with gaps for unknown values. It always sits beside its number. */
 function Sparkline({ values }: { values: readonly (number | null)[] }): ReactNode {
-  const peak = Math.max(...values.map((value) => value ?? 0)) || 1;
+  const peak = Math.max(LEAST_PEAK, ...values.map((value) => value ?? 0));
   const points = values
     .map((value, index) => {
       if (value === null) return null;

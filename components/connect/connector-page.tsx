@@ -1,10 +1,9 @@
 'use client';
 
-import { Pause, Pencil, Play, RotateCw, SkipForward, Square, Trash2 } from 'lucide-react';
+import { Pause, Pencil, Play, RotateCw, Square, Trash2 } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { PreviewedDialog } from '@/components/actions/previewed-dialog';
-import { StuckMessageLink } from '@/components/consumers/lag';
 import { SubjectFindings } from '@/components/health/subject-findings';
 import { ActionButton, DialogButton, useAction } from '@/components/live/actions';
 import { api } from '@/components/live/api';
@@ -16,7 +15,7 @@ import { useOnward } from '@/components/live/use-onward';
 import { useDialog } from '@/components/ui/dialog';
 import { Exact, Literal } from '@/components/ui/figures';
 import { Menu } from '@/components/ui/menu';
-import { Page, Panel, Properties, Toolbar } from '@/components/ui/page';
+import { Page, Panel, Properties } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
 import { Tag } from '@/components/ui/status';
 import { Table } from '@/components/ui/table/table';
@@ -50,12 +49,6 @@ export function ConnectorPage({ id }: { id: string }): ReactNode {
           actions={<Actions connector={connector} target={target} />}
         >
           <SubjectFindings subject={{ kind: 'connector', name: id }} health={connector.health} />
-          {connector.failedOn && (
-            <Toolbar>
-              <StuckMessageLink at={connector.failedOn} />
-              <SkipButton target={target} />
-            </Toolbar>
-          )}
           <Summary connector={connector} />
           <Tasks connector={connector} />
           {hasFailed(connector) && !refusalOf('connector.failures') && (
@@ -121,28 +114,6 @@ function Tasks({ connector }: { connector: ConnectorRow }): ReactNode {
         ]}
       />
     </Panel>
-  );
-}
-
-function SkipButton({ target }: { target: ConnectorTarget }): ReactNode {
-  return (
-    <DialogButton
-      small
-      name="connector.skip"
-      icon={SkipForward}
-      dialog={(props) => (
-        <PreviewedDialog
-          name="connector.skip"
-          call={target}
-          title="Skip one message"
-          submit="Skip message"
-          done="Skipped the message."
-          {...props}
-        />
-      )}
-    >
-      Skip the message
-    </DialogButton>
   );
 }
 

@@ -12,6 +12,7 @@ import { toneText } from '@/components/ui/status';
 import type { Age, ConsumerRow } from '@/lib/model/api/consumers';
 import type { MessageLocation } from '@/lib/model/api/monitoring';
 import { useCurrentTone, VERDICT_WORDS, verdictTone } from '@/components/health/health';
+import { SkipButton } from '@/components/groups/skip-dialog';
 
 const AGE_QUALIFIERS = { exact: false, estimated: 'estimate', atLeast: 'atLeast' } as const;
 
@@ -73,7 +74,13 @@ export function VerdictNotice({ consumer }: { consumer: ConsumerRow }): ReactNod
   const tone = useCurrentTone(verdictTone(consumer));
   // Its findings follow, and have more to say.
   if (consumer.verdict === 'caught_up' && toneText(consumer.health)) return null;
-  const action = consumer.stuckOn && <StuckMessageLink at={consumer.stuckOn} />;
+  const { stuckOn, kind, name } = consumer;
+  const action = stuckOn && (
+    <>
+      <StuckMessageLink at={stuckOn} />
+      {kind === 'group' && <SkipButton group={name} at={stuckOn} />}
+    </>
+  );
   return (
     <Notice tone={tone} action={action}>
       <strong className="font-semibold">{VERDICT_WORDS[consumer.verdict]}.</strong> {consumer.explanation}

@@ -27,6 +27,7 @@ import { Members } from './members';
 import { groupParams, groupQuery } from './params';
 import { ResetDialog } from './reset-dialog';
 import { CopyOffsetsDialog, ForgetTopicDialog } from './repair-dialogs';
+import { ArmedNotice } from './resetting';
 
 const PAUSE_LIMITS =
   'Its members have given up their partitions. Consumers that assign their own partitions are not stopped.';
@@ -48,6 +49,7 @@ export function GroupPage({ id }: { id: string }): ReactNode {
               group.paused && !traits.has.liveResets ? { ...group, explanation: PAUSE_LIMITS } : group
             }
           />
+          <ArmedNotice group={group} />
           <SubjectFindings
             subject={{ kind: 'group', name: id }}
             health={group.health}

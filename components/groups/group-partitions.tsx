@@ -19,7 +19,7 @@ import { Bar, Status } from '@/components/ui/status';
 import { LiveTable } from '@/components/ui/table/live-table';
 import type { GroupDetail, GroupPartition } from '@/lib/model/api/groups';
 import { groupParams } from './params';
-import { ResetDialog } from './reset-dialog';
+import { SkipDialog } from './skip-dialog';
 
 export function GroupPartitions({ group, view }: { group: GroupDetail; view: string }): ReactNode {
   const cluster = useCluster().id;
@@ -28,7 +28,7 @@ export function GroupPartitions({ group, view }: { group: GroupDetail; view: str
   const refusal = useRefusals()('group.reset');
   const owners = new Map(group.members.map((member) => [member.id, `${member.clientId} on ${member.host}`]));
 
-  const nextMessage = ({ topic, partition, next, committed, startOffset, blocked }: GroupPartition) =>
+  const nextMessage = ({ topic, partition, next, blocked }: GroupPartition) =>
     next !== null &&
     !blocked && (
       <span className="flex gap-1">
@@ -43,25 +43,17 @@ export function GroupPartitions({ group, view }: { group: GroupDetail; view: str
         </Link>
         <Button
           small
-          variant="ghost"
           icon={StepForward}
-          label={`Skip one message of partition ${partition}`}
+          aria-label={`Skip one message of partition ${partition}`}
           refusal={refusal}
           onClick={() =>
             open((props) => (
-              <ResetDialog
-                group={group}
-                initial={{
-                  to: 'shift',
-                  by: String(Number(next) + 1 - Math.max(Number(committed), Number(startOffset))),
-                  topic,
-                  partitions: `${partition}`,
-                }}
-                {...props}
-              />
+              <SkipDialog group={group.id} at={{ topic, partition, offset: next }} {...props} />
             ))
           }
-        />
+        >
+          Skip
+        </Button>
       </span>
     );
 
@@ -134,7 +126,7 @@ export function GroupPartitions({ group, view }: { group: GroupDetail; view: str
             sort: 'age',
             cell: (row) => <AgeFigure age={row.age} />,
           },
-          { header: 'Next message', phone: 68, unlabelled: true, width: 80, cell: nextMessage },
+          { header: 'Next message', phone: 104, unlabelled: true, width: 116, cell: nextMessage },
         ]}
       />
       {dialog}

@@ -2,7 +2,7 @@ import { parseNumberList } from '@/components/ui/number-list';
 import type { OffsetReset } from '@/lib/model/api/groups';
 
 export interface ResetForm {
-  to: Exclude<OffsetReset['to'], 'offsets'>;
+  to: Exclude<OffsetReset['to'], 'offsets' | 'skip'>;
   topic: string;
   partitions: string;
   time: string;

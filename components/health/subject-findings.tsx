@@ -7,6 +7,7 @@ import { capitalise } from '@/components/ui/format';
 import { Notice } from '@/components/ui/states';
 import type { Finding, FindingRule, Health, Subject } from '@/lib/model/api/monitoring';
 import { FindingOwners } from './owner-note';
+import { FindingActions } from './finding-actions';
 
 const SHOWN = 3;
 /** A consumer's page opens with its verdict, which these would repeat. */
@@ -39,11 +40,16 @@ function Notices(scope: Scope): ReactNode {
   const findings = useLive('finding.list', { cluster: useCluster().id }).data?.findings ?? [];
   const own = findings.filter((finding) => concerns(finding, scope));
   if (own.length === 0) return scope.otherwise;
-  return own.slice(0, SHOWN).map(({ id, severity, target, subject: name, message, advice, topics }) => (
-    <Notice key={id} tone={severity}>
-      {target.kind !== scope.subject.kind && <strong className="font-semibold">{capitalise(name)}. </strong>}
-      {message} <span className="text-muted">{advice}</span>
-      {scope.subject.kind !== 'topic' && <FindingOwners topics={topics} />}
-    </Notice>
-  ));
+  return own.slice(0, SHOWN).map((finding) => {
+    const { id, severity, target, subject: name, message, advice, topics } = finding;
+    return (
+      <Notice key={id} tone={severity} action={<FindingActions finding={finding} />}>
+        {target.kind !== scope.subject.kind && (
+          <strong className="font-semibold">{capitalise(name)}. </strong>
+        )}
+        {message} <span className="text-muted">{advice}</span>
+        {scope.subject.kind !== 'topic' && <FindingOwners topics={topics} />}
+      </Notice>
+    );
+  });
 }

@@ -3,6 +3,7 @@ import type { NamesWith } from '@/lib/model/api/endpoints';
 import { ApiError, apiPath, createClient, type EventOf, type Target } from '@/lib/model/api/client';
 import type { ErrorBody } from '@/lib/model/api/values';
 import { links } from './links';
+import { overSocket } from './socket';
 
 /** The one place that knows the base path. Next's links and router add it by themselves. */
 export function withBasePath(path: string): string {
@@ -40,6 +41,9 @@ export function downloadUrl<Name extends NamesWith<{ download: true }>>(
   return withBasePath(apiPath(name, target));
 }
 
+/** These would each hold one of the six connections that all of a browser's windows share. */
+const ENDLESS: string[] = ['live.watch', 'message.tail'];
+
 /** Resolves when the stream ends, and rejects when it is refused, fails or is aborted. */
 export async function listen<Name extends NamesWith<{ events: unknown }>>(
   name: Name,
@@ -47,7 +51,10 @@ export async function listen<Name extends NamesWith<{ events: unknown }>>(
   signal: AbortSignal,
   onEvent: (event: EventOf<Name>) => void,
 ): Promise<void> {
-  const { body } = await send(apiPath(name, target), { signal });
+  const path = apiPath(name, target);
+  const body =
+    (ENDLESS.includes(name) && (await overSocket(withBasePath(path), signal))) ||
+    (await send(path, { signal })).body;
   const sink = new WritableStream<{ event?: string; data: string }>({
     write({ event, data }) {
       if (event === 'failed') throw new ApiError(500, JSON.parse(data) as ErrorBody);

@@ -136,13 +136,17 @@ function Rows({ topic, tail }: { topic: string; tail: TailState }): ReactNode {
           message.offset === null ? setStreamed(message) : void setParams({ message: positionOf(message) })
         }
         empty={
-          <Empty
-            icon={Radio}
-            title={isFiltered(params) ? 'Waiting for a message that matches' : 'Waiting for messages'}
-            action={!isFiltered(params) && <PublishCommands topic={topic} />}
-          >
-            They appear here as they are published. Watching takes nothing from consumers.
-          </Empty>
+          tail.error ? (
+            <Empty icon={Radio} title="The tail is not listening" />
+          ) : (
+            <Empty
+              icon={Radio}
+              title={isFiltered(params) ? 'Waiting for a message that matches' : 'Waiting for messages'}
+              action={!isFiltered(params) && <PublishCommands topic={topic} />}
+            >
+              They appear here as they are published. Watching takes nothing from consumers.
+            </Empty>
+          )
         }
       />
       {streamed ? (

@@ -23,7 +23,10 @@ export function NodeSwitch({ node, small }: { node: NodeRow; small?: boolean }):
   const target = { cluster: useCluster().id, node: node.id };
   const [dialog, open] = useDialog();
   const { run, pending } = useAction();
-  const refusal = useRefusals()(node.up ? 'node.stop' : 'node.start');
+  const isLast = useCluster().totals?.nodesUp === 1 && node.up;
+  const refusal =
+    useRefusals()(node.up ? 'node.stop' : 'node.start') ??
+    (isLast && 'The last running node cannot be stopped. Start another first.');
   async function start(): Promise<void> {
     await api.call('node.start', target);
     toast(`Started node ${node.id}. It rejoins once it has caught up.`);

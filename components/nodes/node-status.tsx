@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useCurrentTone } from '@/components/health/health';
+import { useStale } from '@/components/live/cluster';
 import { formatDuration } from '@/components/ui/format';
 import { Status } from '@/components/ui/status';
 import type { NodeRow } from '@/lib/model/api/nodes';
@@ -16,11 +17,18 @@ export function downTone({ health }: NodeRow): 'critical' | 'warning' {
 
 export function NodeStatus({ node }: { node: NodeRow }): ReactNode {
   const health = useCurrentTone(node.health);
+  const stale = useStale();
   const title = node.problem ?? undefined;
   if (!node.up)
     return (
       <Status tone={downTone(node)} title={title}>
         Down
+      </Status>
+    );
+  if (stale)
+    return (
+      <Status tone="unknown" title="It was up when the cluster last answered">
+        No answer
       </Status>
     );
   if (node.slowdownMs) return <Status tone="warning">Slowed {formatDuration(node.slowdownMs)}</Status>;

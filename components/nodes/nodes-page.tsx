@@ -35,8 +35,12 @@ export function NodesPage(): ReactNode {
   const answer = useLive('node.list', { cluster: cluster.id });
 
   async function rebalance(): Promise<void> {
-    const { moved } = await api.call('election.preferred', { cluster: cluster.id });
-    toast(moved > 0 ? `Moved ${counted(moved, 'leader')}.` : 'No leader needed to move, or could.');
+    const { moved, held } = await api.call('election.preferred', { cluster: cluster.id });
+    const outcome = [
+      moved > 0 && `Moved ${counted(moved, 'leader')}.`,
+      held > 0 && `${counted(held, 'leader')} could not move: the preferred node is down or out of sync.`,
+    ];
+    toast(outcome.filter(Boolean).join(' ') || 'Every partition has its preferred leader already.');
   }
   const actions = (
     <>

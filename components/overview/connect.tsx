@@ -47,7 +47,7 @@ export function ConnectButton(): ReactNode {
   const [dialog, open] = useDialog();
   const show = () =>
     open((props) => (
-      <Dialog wide title="Connect a client" {...props}>
+      <Dialog wide title="Client addresses" {...props}>
         <Addresses />
         <PublishCommands />
         {can('sampleTraffic') && (
@@ -60,7 +60,7 @@ export function ConnectButton(): ReactNode {
   return (
     <>
       <Button icon={Plug} onClick={show}>
-        Connect
+        Client addresses
       </Button>
       {dialog}
     </>

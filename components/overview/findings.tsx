@@ -6,7 +6,7 @@ import { useFeed } from '@/components/live/feed';
 import { links } from '@/components/live/links';
 import { FINDING_TITLES } from '@/components/health/finding-titles';
 import { FindingOwners } from '@/components/health/owner-note';
-import { StuckMessageLink } from '@/components/consumers/lag';
+import { FindingActions } from '@/components/health/finding-actions';
 import { Button } from '@/components/ui/button';
 import { capitalise } from '@/components/ui/format';
 import { StatusIcon } from '@/components/ui/status';
@@ -59,7 +59,7 @@ export function Findings({ overview, view }: { overview: Overview; view: string 
   );
 }
 
-function FindingRow({ cluster, finding }: { cluster: string; finding: Finding }): ReactNode {
+export function FindingRow({ cluster, finding }: { cluster: string; finding: Finding }): ReactNode {
   const { target } = finding;
   return (
     <>
@@ -85,7 +85,7 @@ function FindingRow({ cluster, finding }: { cluster: string; finding: Finding })
             <FindingOwners topics={finding.topics} />
           </p>
         </div>
-        {finding.stuckOn && <StuckMessageLink at={finding.stuckOn} />}
+        <FindingActions finding={finding} />
         <span className="text-label text-muted md:w-32 md:text-right">
           began <RelativeTime at={finding.since} />
         </span>

@@ -84,7 +84,7 @@ export function Fact({ label, note, tone, children }: FactProps): ReactNode {
       >
         {children}
       </dd>
-      <dd className="mt-0.5 min-h-4 text-label text-muted sm:truncate">{note}</dd>
+      <dd className="mt-0.5 min-h-4 text-label text-muted">{note}</dd>
     </div>
   );
 }

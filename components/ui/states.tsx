@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { Button } from './button';
 import { CopyButton } from './copy';
 import { StatusIcon, toneWash, type Tone } from './status';
+import { withFieldInWords } from './field-words';
 
 interface EmptyProps {
   icon?: LucideIcon;
@@ -64,7 +65,7 @@ export function Failure({ error, onRetry }: { error: Error; onRetry?: () => void
   return (
     <div role="alert">
       <Notice tone="critical" action={actions}>
-        {error.message}
+        {withFieldInWords(error)}
       </Notice>
     </div>
   );

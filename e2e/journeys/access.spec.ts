@@ -25,7 +25,7 @@ async function enter(page, name, act = 'Sign in') {
   await page.locator('next-route-announcer').waitFor({ state: 'attached' });
   await field(page, 'Name').fill(name);
   await field(page, 'Password').fill(PASSWORD);
-  const streaming = page.waitForRequest(/\/api\/v1\/live/);
+  const streaming = page.waitForEvent('websocket');
   await button(page, act).click();
   await streaming;
 }

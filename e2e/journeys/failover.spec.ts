@@ -84,7 +84,11 @@ test('an offline partition gets a leader by force, once the loss has been shown'
 
 test('the page says when its figures are stale, and recovers by itself', async ({ page, nsq }) => {
   await nsq.publish('orders', 'one');
-  await visit(page, '/clusters/local/topics/orders');
+  // As behind a proxy that passes no WebSocket on, so that the stream comes over HTTP.
+  await page.routeWebSocket(/\/api\/v1\/live/, (socket) => socket.close());
+  const streaming = page.waitForRequest(/\/api\/v1\/live/);
+  await page.goto('/clusters/local/topics/orders');
+  await streaming;
   await expect(fact(page, 'Messages')).toHaveText('1');
   await page.route(/\/api\/v1\/live/, (route) => route.abort());
   // Without the charts, the page asks for another stream.

@@ -5,6 +5,7 @@ import {
   dialog,
   fact,
   field,
+  goTo,
   heading,
   link,
   rows,
@@ -126,15 +127,18 @@ test('a page for lag leads to the poison message, which is copied aside and skip
     await link(page.getByRole('list', { name: 'Consumers' }), 'billing').click();
   });
 
-  await test.step('skip it, once the members have stopped', async () => {
-    await button(page, 'Skip one message of partition 0').click();
-    await expect(dialog(page)).toContainText(/Stop 1 active member.*journey on.*skips 1 message/);
-    await expect(button(dialog(page), 'Reset offsets')).toBeDisabled();
-    await expect(dialog(page)).toContainText('The group still has members.');
+  await test.step('skip it from its finding, while the member runs', async () => {
+    await goTo(page, 'Overview');
+    await button(page, 'Skip the message').click();
+    await expect(dialog(page)).toContainText(/skips 1 message.*pauses the group/);
+    await submit(page, 'Skip message');
+    const billing = await sluice.api.call('group.get', { cluster, group: 'billing' });
+    expect(billing).toMatchObject({ paused: false, clientCount: 1 });
+    // This client stops reading a partition for good once its handler has failed.
     await member.leave();
-    await submit(page, 'Reset offsets');
     const restarted = await kafka.join('billing', 'orders');
     await expect.poll(() => restarted.received).toEqual(['next']);
+    await visit(page, '/clusters/local/groups/billing');
     await expect(fact(page, 'Lag')).toHaveText('0');
   });
 });

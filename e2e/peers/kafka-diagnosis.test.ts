@@ -86,7 +86,7 @@ it('counts a partition with no commit, in the lag and in a reset, and lets an op
   await button(page, 'Skip one message of partition 1').click();
   await expectPage(dialog(page)).toContainText('It skips 1 message.');
   await screenshot(page, 'skip');
-  await submit(page, 'Reset offsets');
+  await submit(page, 'Skip message');
   expect((await group(id)).partitions).toMatchObject([{ committed: '20' }, { committed: '1', lag: 19 }]);
 });
 

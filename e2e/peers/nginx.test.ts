@@ -66,7 +66,7 @@ test('behind nginx, under a path, assets, calls, streams and both logins work', 
   await page.goto(sluice.firstAdminLink, { waitUntil: 'networkidle' });
   await field(page, 'Name').fill('root');
   await field(page, 'Password').fill('a long password');
-  const streaming = page.waitForRequest(/\/api\/v1\/live/);
+  const streaming = page.waitForEvent('websocket');
   await button(page, 'Create admin').click();
   await streaming;
   await eventually(page).toHaveURL(`${publicUrl}/clusters/local`);

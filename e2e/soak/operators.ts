@@ -82,7 +82,7 @@ export async function browse({ url }, browser, topic) {
   try {
     page.setDefaultTimeout(120_000);
     await Promise.all([
-      page.waitForRequest(/\/api\/v1\/live/),
+      page.waitForEvent('websocket'),
       page.goto(`${url}/clusters/${cluster}${pick(paths)}`),
     ]);
     await sleep(randomInt(2000, 15_000));

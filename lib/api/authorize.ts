@@ -91,6 +91,7 @@ const reaches: { [Name in Reaching]: (call: Call<Name>) => Scope[] } = {
   'group.delete': groupScopes,
   'group.pause': groupScopes,
   'group.resume': groupScopes,
+  'group.disarm': groupScopes,
   'group.forgetTopic': groupScopes,
   'group.removeMember': groupScopes,
   'group.reset': (call) => {

@@ -13,6 +13,7 @@ import { Collector } from '@/lib/monitor/collecting/collector';
 import { HistoryStore } from '@/lib/monitor/history/history-store';
 import type { Owners } from '@/lib/monitor/owners';
 import { Refusal } from '@/lib/support/refusal';
+import { ArmedResets } from './armed-resets';
 import { type ClusterEntry, type ClusterPresentation, kindOf } from './cluster-entry';
 import type { ManagedCluster } from './managed-cluster';
 
@@ -88,7 +89,13 @@ export class ClusterRegistry extends EventEmitter<{ change: [cluster?: string] }
     });
     const detacher = new AbortController();
     setMaxListeners(0, detacher.signal);
-    const managed = { ...connected, ...presented, collector, detached: detacher.signal };
+    const managed = {
+      ...connected,
+      ...presented,
+      collector,
+      armedResets: new ArmedResets(detacher.signal),
+      detached: detacher.signal,
+    };
     this.detachers.set(id, detacher);
     this.managed.set(id, managed);
     this.emit('change');

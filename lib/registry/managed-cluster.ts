@@ -2,6 +2,7 @@ import type { Cluster, Facets } from '@/lib/clusters/cluster';
 import type { Traits } from '@/lib/model/api/traits';
 import type { FormatSettings } from '@/lib/model/formats';
 import type { Observations } from '@/lib/monitor/collecting/partial-observations';
+import type { ArmedResets } from './armed-resets';
 
 /** A cluster with what the console keeps about it. */
 export interface ManagedCluster<Source = Observations> {
@@ -19,6 +20,7 @@ export interface ManagedCluster<Source = Observations> {
   /** The services beside it, which can change while its connection stays. */
   companions: Partial<Pick<Facets, 'connect' | 'schemas'>>;
   collector: Source;
+  armedResets: ArmedResets;
   formats: FormatSettings;
   /** Aborts, with a refusal that says why, when the cluster is removed or its connection is replaced. */
   detached: AbortSignal;

@@ -11,11 +11,14 @@ import { isIP, isIPv6, type Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { type Api, isApiPath } from '@/lib/api/app';
 import { describeError } from '@/lib/api/errors';
+import type { ErrorBody } from '@/lib/model/api/values';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
 import type { Configuration } from './configuration';
 import { withMcp } from './mcp-route';
 import type { PageHandler } from './pages';
+import { opensPage, refusalPage } from './refusal-page';
+import { serveStreamSockets, UpgradesToWebSocketOnly } from './stream-sockets';
 
 const MAX_CONNECTIONS = 2000;
 /** These are accepted only to be told that there is no room. */
@@ -29,6 +32,7 @@ const KEEP_ALIVE_MS = 95_000;
 const MAX_HEADER_BYTES = 256 * 1024;
 const STOP_GRACE_MS = 300;
 
+const HTML = { 'content-type': 'text/html; charset=utf-8' };
 const SAFETY_HEADERS = new Map([
   ['x-content-type-options', 'nosniff'],
   ['content-security-policy', "default-src 'none'; frame-ancestors 'none'"],
@@ -51,6 +55,7 @@ export function consoleUrl({
 /** Takes the port before anything else starts. It answers 503 until `route` is called. */
 export async function listen({ host, port, consoleTls }: Configuration): Promise<Server> {
   const options = {
+    IncomingMessage: UpgradesToWebSocketOnly,
     maxHeaderSize: MAX_HEADER_BYTES,
     headersTimeout: HEADERS_TIMEOUT_MS,
     requestTimeout: REQUEST_TIMEOUT_MS,
@@ -103,7 +108,14 @@ export function route(server: Server, { basePath, api, pages, trustProxy, onErro
   });
   const served = withMcp(api, basePath);
   const serveApi = getRequestListener(
-    (request, { incoming }) => served.fetch(request, callerAddress(incoming, trustProxy)),
+    async (request, { incoming }) => {
+      const response = await served.fetch(request, callerAddress(incoming, trustProxy));
+      if (response.status < 400 || !opensPage(request.headers.get('accept'))) return response;
+      // A download opens in a tab of its own, and so does its refusal.
+      const { error } = (await response.json()) as ErrorBody;
+      const page = refusalPage(error.message, { reloads: false });
+      return new Response(page, { status: response.status, headers: HTML });
+    },
     {
       // Next needs the real Request and Response.
       overrideGlobalObjects: false,
@@ -114,9 +126,18 @@ export function route(server: Server, { basePath, api, pages, trustProxy, onErro
       throw new Refusal('not_found', 'This Sluice was started with --headless, and serves only its API.');
     await pages(request, response);
   };
+  const isForApi = (url: string): boolean =>
+    url.startsWith(basePath) && isApiPath(url.slice(basePath.length));
+  serveStreamSockets(server, {
+    takes: isForApi,
+    open(request, signal) {
+      const headers = new Headers(request.headers as Record<string, string>);
+      const asked = new Request(`http://localhost${request.url}`, { headers, signal });
+      return api.fetch(asked, callerAddress(request, trustProxy));
+    },
+  });
   const listener: RequestListener = (request, response) => {
-    const url = request.url ?? '';
-    const forApi = url.startsWith(basePath) && isApiPath(url.slice(basePath.length));
+    const forApi = isForApi(request.url ?? '');
     response.setHeaders(SAFETY_HEADERS);
     if (connections > MAX_CONNECTIONS) {
       response.setHeader('connection', 'close');
@@ -137,6 +158,7 @@ export function route(server: Server, { basePath, api, pages, trustProxy, onErro
 
 /** Lets calls that are under way finish, and then cuts the streams, which never would. */
 export async function closeServer(server: Server): Promise<void> {
+  server.emit('stopping');
   const closed = once(server.close(), 'close', { signal: AbortSignal.timeout(STOP_GRACE_MS) });
   await closed.catch(() => server.closeAllConnections());
 }
@@ -148,5 +170,7 @@ function refuse(
 ): void {
   const { status, body } = describeError(error, onError);
   if (response.headersSent) response.destroy();
+  else if (opensPage(response.req.headers.accept))
+    response.writeHead(status, HTML).end(refusalPage(body.error.message, { reloads: status === 503 }));
   else response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 }

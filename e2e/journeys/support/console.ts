@@ -5,7 +5,7 @@ import { expect } from '@playwright/test';
 export async function visit(page, path) {
   // The page before may open a stream too, which must not be taken for this one's.
   await page.goto('about:blank');
-  const streaming = page.waitForRequest(/\/api\/v1\/live/);
+  const streaming = page.waitForEvent('websocket', (socket) => socket.url().includes('/api/v1/live'));
   await page.goto(path);
   await streaming;
 }

@@ -20,7 +20,8 @@ export const groupOperations = {
       lag: ({ row }) => row.lag,
       age: ({ row }) => row.age?.ms ?? null,
     });
-    return { ...group, partitions: paged(ordered, { cursor, limit }).page.map(({ row }) => row) };
+    const partitions = paged(ordered, { cursor, limit }).page.map(({ row }) => row);
+    return { ...group, partitions, armed: managed.armedResets.of(group.id) ?? undefined };
   },
 
   'group.pause': (call) => setPaused(call, true),

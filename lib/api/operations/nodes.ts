@@ -81,8 +81,14 @@ export const nodeOperations = {
     return facet(managed, 'nodeControl').slowDown(nodeNumber(managed, params), body.delayMs);
   },
 
-  'election.preferred': async ({ managed, change }) =>
-    (change.after = { moved: await facet(managed, 'elections').electPreferred() }),
+  'election.preferred': async ({ managed, change }) => {
+    const held = [...managed.collector.view.topics.values()]
+      .flatMap(({ snapshot }) => snapshot.partitions)
+      .filter(({ replicas: [preferred], isr }) => preferred !== undefined && !isr.includes(preferred)).length;
+    const moved = await facet(managed, 'elections').electPreferred();
+    change.after = { moved };
+    return { moved, held };
+  },
 
   'election.force': async ({ managed, params }) => {
     const elect = (dryRun: boolean): Promise<{ node: number; lost: number }> =>

@@ -3,9 +3,11 @@ import type { OffsetReset, ResetPlan } from '@/lib/model/api/groups';
 import { invalidField, Refusal } from '@/lib/support/refusal';
 import type { GroupSnapshot } from '@/lib/model/snapshot';
 import { offsetText } from '@/lib/monitor/collecting/group-lag';
+import type { GroupTracker } from '@/lib/monitor/collecting/group-tracker';
 import { facet, findGroup, findTopic } from '../lookup';
 import type { Operations } from '../operation';
 import type { ManagedCluster } from '@/lib/registry/managed-cluster';
+import { duringPause, onceEmpty } from './live-resets';
 
 interface Place {
   topic: string;
@@ -28,6 +30,7 @@ const commitsOf = ({ partitions }: GroupSnapshot): Map<string, number | null> =>
 
 function placesOf(managed: ManagedCluster, group: GroupSnapshot, reset: OffsetReset): Place[] {
   if (reset.to === 'offsets') return reset.offsets;
+  if (reset.to === 'skip') return [reset];
   const { topic, partitions } = reset;
   if (topic === undefined) {
     if (partitions) throw invalidField('topic', 'Name the topic that the partitions belong to.');
@@ -54,6 +57,8 @@ function wanted(
       return log.offsetAt(place.topic, place.partition, Date.parse(reset.time));
     case 'offset':
       return Number(reset.offset);
+    case 'skip':
+      return Number(reset.offset) + 1;
     case 'shift':
       // Without a commit there is nothing to go back from, and the message to skip is the first.
       return before === null && reset.by <= 0 ? null : Math.max(before ?? 0, range.startOffset) + reset.by;
@@ -87,7 +92,7 @@ async function planMoves(managed: ManagedCluster, group: GroupSnapshot, reset: O
   return moves.sort((a, b) => a.topic.localeCompare(b.topic) || a.partition - b.partition);
 }
 
-function describePlan(moves: Move[]): Omit<ResetPlan, 'activeMembers'> {
+function describePlan(moves: Move[]): Omit<ResetPlan, 'activeMembers' | 'pauses'> {
   const distances = moves.map(({ before, after, startOffset, endOffset }) =>
     after === null ? 0 : after - Math.min(endOffset, Math.max(before ?? 0, startOffset)),
   );
@@ -123,37 +128,59 @@ export function requireCommits({ id, problem, type }: GroupSnapshot): void {
     );
 }
 
+function requireNext(group: GroupTracker, { offset, ...place }: Place): void {
+  if (!group.detail().partitions.some((each) => keyOf(each) === keyOf(place) && each.next === offset))
+    throw new Refusal('conflict', 'The group no longer waits on that message, so there is nothing to skip.');
+}
+
+function requireUnmoved(group: GroupSnapshot, moves: Move[]): void {
+  const commits = commitsOf(group);
+  if (moves.some((move) => move.before !== (commits.get(keyOf(move)) ?? null)))
+    throw new Refusal(
+      'conflict',
+      'The group has committed since the preview, so nothing was done. Take a new one.',
+    );
+}
+
 export const resetOperations = {
-  'group.reset': async ({ managed, params, body, change, binding }) => {
+  'group.reset': async (call) => {
+    const { managed, params, query, body, change, binding } = call;
     const groups = facet(managed, 'groups');
     const group = findGroup(managed, params);
     const { snapshot } = group;
     requireCommits(snapshot);
+    if (body.to === 'skip') requireNext(group, body);
     const moves = await binding.pin(() => planMoves(managed, snapshot, body));
-    const commits = commitsOf(snapshot);
-    // Where members read on through a reset, their commits never stand still, and only a shift depends on them.
     const { liveResets } = managed.traits.has;
-    if (
-      (!liveResets || body.to === 'shift') &&
-      moves.some((move) => move.before !== (commits.get(keyOf(move)) ?? null))
-    )
-      throw new Refusal(
-        'conflict',
-        'The group has committed since the preview, so nothing was done. Take a new one.',
-      );
-    const plan = { ...describePlan(moves), activeMembers: liveResets ? [] : snapshot.members };
+    const members = liveResets ? [] : snapshot.members;
+    const pauses = members.length > 0 && managed.cluster.groupPausing !== undefined;
+    const arms = members.length > 0 && !pauses && query.arm === true;
+    // While members read on, their commits never stand still, and only a move from where they are depends on them.
+    const isRelative = body.to === 'shift' || body.to === 'skip';
+    if (isRelative || !(liveResets || pauses || arms)) requireUnmoved(snapshot, moves);
+    const plan = { ...describePlan(moves), activeMembers: pauses ? [] : members, pauses };
+    // Markers and gaps before the message are no messages.
+    if (body.to === 'skip') Object.assign(plan, { skipped: 1, skippedIsUpperBound: false });
     change.before = offsetsOf(moves, 'before');
     change.after = offsetsOf(moves, 'after');
+
+    async function move(now: GroupSnapshot): Promise<void> {
+      if (isRelative) requireUnmoved(now, moves);
+      await groups.setOffsets(
+        params.group,
+        moves.map(({ topic, partition, after }) => ({ topic, partition, offset: after })),
+      );
+      group.forgetTrend();
+    }
     return {
       preview: plan,
       apply: async () => {
-        await groups.setOffsets(
-          params.group,
-          moves.map(({ topic, partition, after }) => ({ topic, partition, offset: after })),
-        );
-        group.forgetTrend();
+        if (arms) return { ...plan, armed: onceEmpty(call, move) };
+        await (pauses ? duringPause(managed, snapshot, move) : move(snapshot));
         return plan;
       },
     };
   },
+
+  'group.disarm': ({ managed, params }) => managed.armedResets.disarm(findGroup(managed, params).snapshot.id),
 } satisfies Partial<Operations>;

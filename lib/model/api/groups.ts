@@ -2,7 +2,17 @@ import { z } from 'zod';
 import { groupPartitionSorts } from './choices';
 import { age, consumerListQuery, consumerRow } from './consumers';
 import type { Endpoint } from './endpoint';
-import { count, figure, listPage, lossPreview, offset, optionalText, partitionPage, time } from './values';
+import {
+  count,
+  figure,
+  listPage,
+  lossPreview,
+  offset,
+  optionalText,
+  partitionPage,
+  queryFlag,
+  time,
+} from './values';
 
 export const groupRow = consumerRow.extend({ id: z.string(), state: z.string(), lag: figure });
 export type GroupRow = z.infer<typeof groupRow>;
@@ -35,6 +45,14 @@ export const groupMember = z.object({
   assignmentReadable: z.boolean(),
 });
 
+const armedReset = z.object({
+  state: z.enum(['waiting', 'applied', 'lapsed']).describe('It waits until the group is empty.'),
+  user: z.string().describe('Who armed it.'),
+  until: time.describe('When it lapses.'),
+  problem: optionalText.describe('Why it lapsed.'),
+});
+export type ArmedReset = z.infer<typeof armedReset>;
+
 export const groupDetail = groupRow.extend({
   type: z.enum(['consumer', 'share', 'streams']),
   pausing: z.boolean().describe('A pause is saved, but some members still read.'),
@@ -42,6 +60,7 @@ export const groupDetail = groupRow.extend({
   members: z.array(groupMember.extend({ partitionCount: count })),
   partitionCount: count,
   partitions: z.array(groupPartition),
+  armed: armedReset.optional().describe('A reset that waits, or did until lately.'),
 });
 export type GroupDetail = z.infer<typeof groupDetail>;
 
@@ -62,6 +81,9 @@ export const offsetReset = z.discriminatedUnion('to', [
   scope.extend({ to: z.literal('time'), time }),
   scope.extend({ to: z.literal('offset'), offset }),
   scope.extend({ to: z.literal('shift'), by: z.int() }),
+  z
+    .strictObject({ to: z.literal('skip'), topic: z.string(), partition: z.int().min(0), offset })
+    .describe('Past this one message, which must be the next that the group would read there.'),
   exactOffsets,
 ]);
 export type OffsetReset = z.infer<typeof offsetReset>;
@@ -83,7 +105,9 @@ export const resetPlan = z.object({
     .boolean()
     .describe('Partitions without a commit are counted from their first message.'),
   replayed: count,
-  activeMembers: z.array(groupMember).describe('The reset is refused until these have stopped.'),
+  activeMembers: z.array(groupMember).describe('These must stop first. Pass `arm` to wait for that.'),
+  pauses: z.boolean().describe('The group is paused for the move, and then resumed.'),
+  armed: armedReset.optional().describe('Nothing has moved yet: the reset waits.'),
   undo: exactOffsets.describe('Send this as another reset to take this one back.'),
 });
 export type ResetPlan = z.infer<typeof resetPlan>;
@@ -154,15 +178,31 @@ export const groupEndpoints = {
   'group.reset': {
     method: 'POST',
     path: `${group}/reset`,
-    summary: 'Move the commits of a group that has no members',
+    summary: 'Move the commits of a group',
     role: 'operator',
     scope: 'named',
     facet: 'groups',
     changes: 'cluster',
     payloads: 'none',
     audit: 'group.reset',
+    query: z.strictObject({
+      arm: queryFlag
+        .optional()
+        .describe('If members must stop first, apply it as soon as they have, within five minutes.'),
+    }),
     body: offsetReset,
     response: resetPlan,
     preview: resetPlan,
+  },
+  'group.disarm': {
+    method: 'POST',
+    path: `${group}/disarm`,
+    summary: 'Call off a reset that waits for the group to be empty',
+    role: 'operator',
+    scope: 'named',
+    facet: 'groups',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'group.disarm',
   },
 } as const satisfies Record<string, Endpoint>;

@@ -237,7 +237,10 @@ export const nodeEndpoints = {
     changes: 'cluster',
     payloads: 'none',
     audit: 'election.preferred',
-    response: z.object({ moved: count }),
+    response: z.object({
+      moved: count,
+      held: count.describe('Partitions whose preferred replica is down or out of sync, and so cannot lead.'),
+    }),
   },
   'election.force': {
     method: 'POST',

@@ -68,7 +68,7 @@ function failure({ subject: target, snapshot, failedOn }: ConnectorTracker): Sym
     stuckOn: failedOn,
     message: `${who} ${type} connector ${name} failed${where}: ${(cause ?? 'Connect gives no cause').replace(/(?<![.…])$/, '.')}`,
     advice: failedOn
-      ? 'Skip that message on the connector’s page, or correct its converter and restart it. It keeps its offsets.'
+      ? 'Skip that message, or correct its converter and restart it. It keeps its offsets.'
       : 'Remove the cause, then restart the failed tasks. It goes on where it stopped.',
   };
 }
