@@ -97,10 +97,7 @@ export async function pages(): Promise<void> {
       const page = await browser.newPage();
       const startMs = performance.now();
       // A page opens its stream once its scripts have taken over.
-      await Promise.all([
-        page.waitForEvent('websocket'),
-        page.goto(`${sluice.url}/clusters/local${path}`),
-      ]);
+      await Promise.all([page.waitForEvent('websocket'), page.goto(`${sluice.url}/clusters/local${path}`)]);
       times.push(performance.now() - startMs);
       await page.close();
     }

@@ -4,6 +4,7 @@ import { pagePath, subjectPath } from '@/lib/model/page-paths';
 type Query = Record<string, string>;
 
 export type Section =
+  | 'flow'
   | 'topics'
   | 'exchanges'
   | 'connections'

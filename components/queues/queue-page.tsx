@@ -21,6 +21,7 @@ import { Menu } from '@/components/ui/menu';
 import { Fact, Facts, Page, Properties } from '@/components/ui/page';
 import { Notice } from '@/components/ui/states';
 import { Status, Tag } from '@/components/ui/status';
+import { Neighbourhood } from '@/components/flow/neighbourhood';
 import { Tabs } from '@/components/ui/tabs';
 import type { QueueDetail } from '@/lib/model/api/queues';
 import { DEFAULT_EXCHANGE } from '@/lib/model/routing';
@@ -92,6 +93,7 @@ export function QueuePage({ name, publish, browse, tail }: QueuePageProps): Reac
               onChange={(chosen) => void setTab(chosen)}
               tabs={[
                 { id: 'summary', label: 'Summary', content: summary },
+                { id: 'flow', label: 'Flow', content: <Neighbourhood id={`queue ${name}`} /> },
                 {
                   id: 'messages',
                   label: 'Messages',

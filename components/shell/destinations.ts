@@ -17,6 +17,7 @@ import {
   Split,
   UserCheck,
   Users,
+  Workflow,
   type LucideIcon,
 } from 'lucide-react';
 import { links } from '@/components/live/links';
@@ -35,6 +36,7 @@ export interface Destination {
 export function clusterDestinations({ id, totals, capabilities, traits }: ClusterSummary): Destination[] {
   return [
     { label: 'Overview', href: links.cluster(id), icon: Gauge, key: 'o' },
+    { label: 'Flow', href: links.section(id, 'flow'), icon: Workflow, key: 'f' },
     {
       label: `${capitalise(traits.nouns.topic)}s`,
       href: links.section(id, 'topics'),

@@ -11,6 +11,7 @@ import { HealthStatus, mixedPause } from '@/components/health/health';
 import { CHARTS, HistoryCharts } from '@/components/charts/history-charts';
 import { LatencyFacts } from '@/components/channels/latency-facts';
 import { SubjectFindings } from '@/components/health/subject-findings';
+import { Neighbourhood } from '@/components/flow/neighbourhood';
 import { TopicAccess } from '@/components/acls/topic-access';
 import { TopicSchemas } from '@/components/schemas/topic-schemas';
 import { ProducersTab } from '@/components/transactions/producers-tab';
@@ -74,6 +75,11 @@ export function TopicPage({ name, publish, browse, tail }: TopicPageProps): Reac
               { id: 'summary', label: 'Summary', content: <Summary topic={topic} /> },
               can('log') && { id: 'messages', label: 'Messages', content: browse },
               (can('log') || can('stream')) && { id: 'tail', label: 'Live tail', content: tail },
+              !topic.internal && {
+                id: 'flow',
+                label: 'Flow',
+                content: <Neighbourhood id={`topic ${name}`} />,
+              },
               traits.has.partitions === true && {
                 id: 'partitions',
                 label: `${capitalise(traits.nouns.partition)}s`,

@@ -53,7 +53,7 @@ function groupScopes({ managed, params }: Pick<Call<'group.get'>, 'managed' | 'p
 }
 
 const endsOf = ({ source, request }: Job): Scope[] => [source, request.destination];
-const showsJob = (grants: Grant[], job: Job): boolean =>
+export const showsJob = (grants: Grant[], job: Job): boolean =>
   endsOf(job).every((end) => allows(grants, 'reader', end));
 
 function jobScopes({ services, managed, params, identity }: Omit<Call<'job.get'>, 'query'>): Scope[] {

@@ -101,6 +101,8 @@ export interface TopicSnapshot {
   /** Counter of messages published. */
   published: number | null;
   publishedBytes: number | null;
+  /** Who has published lately, in messages a second, where the cluster knows its producers. */
+  producers?: { clientId: string; rate: number }[];
   /** Counter of messages that a memory topic dropped unread. */
   dropped: number | null;
   /** Messages that the topic holds back from channels, because it is paused or has none. */

@@ -16,6 +16,7 @@ import { consumerOperations } from './consumers';
 import { exchangeOperations } from './exchanges';
 import { explorerOperations } from './explorer';
 import { fileOperations } from './files';
+import { flowOperations } from './flow';
 import { groupFailureOperations } from './group-failures';
 import { groupRepairOperations } from './group-repairs';
 import { groupOperations } from './groups';
@@ -75,6 +76,7 @@ export const operations: Operations = {
   ...transactionOperations,
   ...placementOperations,
   ...monitoringOperations,
+  ...flowOperations,
   ...alertOperations,
   ...loginOperations,
   ...accountOperations,

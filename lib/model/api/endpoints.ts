@@ -10,6 +10,7 @@ import { connectEndpoints } from './connect';
 import { consumerEndpoints } from './consumers';
 import { exchangeEndpoints } from './exchanges';
 import { explorerEndpoints } from './explorer';
+import { flowEndpoints } from './flow';
 import { groupFailureEndpoints } from './group-failures';
 import { groupEndpoints } from './groups';
 import { jobEndpoints } from './jobs';
@@ -52,6 +53,7 @@ export const endpoints = {
   ...quotaEndpoints,
   ...transactionEndpoints,
   ...monitoringEndpoints,
+  ...flowEndpoints,
   ...alertEndpoints,
   ...jobEndpoints,
   ...accountEndpoints,
