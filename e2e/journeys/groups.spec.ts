@@ -118,7 +118,7 @@ test('a page for lag leads to the poison message, which is copied aside and skip
   await test.step('open the message, and copy it aside', async () => {
     await link(page, 'Open the message').click();
     await expect(page.getByRole('group', { name: 'Value', exact: true })).toHaveText('poison');
-    await expect(page.getByText(/^Group billing\. No progress/)).toBeVisible();
+    await expect(page.getByText(/^Group billing\. It has made no progress/)).toBeVisible();
     await button(page, 'Edit and resend').click();
     await field(dialog(page), 'Topic').fill('orders.dead');
     await submit(page, 'Publish');
