@@ -20,7 +20,7 @@ test('a node goes down: what it costs, what is hit, and when the next is safe to
   await submit(page, 'Stop node');
   await expect(marks('Node down')).toHaveCount(4);
   await expect(marks('Leader')).toHaveCount(3);
-  await expect(rows(page, 'Nodes').getByText('Down', { exact: true })).toHaveClass(/text-warning/);
+  await expect(rows(page, 'Nodes').getByText('Down', { exact: true })).toHaveClass(/text-critical/);
   await nsq.publish('copied', 'a', 'b', 'c');
   await expect.poll(() => reader.received).toHaveLength(3);
 
