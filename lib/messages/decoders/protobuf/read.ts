@@ -3,7 +3,7 @@
  * which fields were set, and so could not give JSON that encodes to the same bytes.
  */
 import protobuf from 'protobufjs';
-import { floatToJson, narrow, type OrderedJson, type OrderedObject } from '@/lib/wire/schemas/json';
+import { floatToJson, narrow, type OrderedJson } from '@/lib/wire/schemas/json';
 import { entrySlots, isPackable, nameOf, scalarOf, type Slot, typeAt, WIRE, wireTypeOf } from './fields';
 
 const MAX_DEPTH = 100;
@@ -121,7 +121,7 @@ export class ProtobufReader {
   }
 
   private toObject(entries: [string, unknown][]): unknown {
-    return this.exact ? (new Map(entries) as OrderedObject) : Object.fromEntries(entries);
+    return this.exact ? new Map(entries) : Object.fromEntries(entries);
   }
 }
 
