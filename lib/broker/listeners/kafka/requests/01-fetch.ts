@@ -2,7 +2,7 @@ import { sleep } from '@/lib/broker/engine/clock';
 import type { Partition } from '@/lib/broker/engine/replication/partition';
 import type { Topic } from '@/lib/broker/engine/topics/topic';
 import type { RequestOf, ResponseOf } from '@/lib/wire/kafka/codec/api';
-import { nextOffset } from '@/lib/wire/records/batch';
+import { nextOffset, recordCount } from '@/lib/wire/records/batch';
 import { attempt, errorCodes, KafkaError } from '../errors';
 import { handler, type Context } from '../handler';
 import { isolationOf, ledPartition, topicNamed, topicWithId } from '../lookups';
@@ -15,6 +15,7 @@ type Wanted = Request['topics'][number]['partitions'][number];
 const MAX_RESPONSE_BYTES = 16 * 1024 * 1024;
 /** Past this, a response goes out with what it has. Clients put the partitions that got nothing first next time. */
 const MAX_READING_MS = 20;
+const MAX_READS_OF_FILLERS = 64;
 const ROOM_CHECK_MS = 50;
 const CLOSING_SESSION = -1;
 
@@ -109,7 +110,7 @@ class Reading {
     if (offset >= endOffset) return [];
     const batches =
       isFirst || (limit > 0 && !this.isOverdue())
-        ? partition.read(offset, Math.max(limit, 1), endOffset)
+        ? readPastFillers(partition, offset, Math.max(limit, 1), endOffset)
         : [];
     const size = batches.reduce((total, batch) => total + batch.length, 0);
     // What was read counts even if it does not fit, which bounds the work for one request.
@@ -122,6 +123,25 @@ class Reading {
     // Waiting for minBytes is of no use when our own limit is what cut the response short.
     this.hasMore ||= limit < maxBytes && nextOffset(batches.at(-1)!) < endOffset;
     return batches;
+  }
+}
+
+/**
+ * Kafka leaves a gap where compaction has removed whole batches, and kafka-go never gets past a batch
+ * without records. So a filler is sent only where nothing follows, to bring a consumer to the end.
+ */
+function readPastFillers(
+  partition: Partition,
+  offset: number,
+  maxBytes: number,
+  endOffset: number,
+): Buffer[] {
+  for (let reads = 1; ; reads++) {
+    const batches = partition.read(offset, maxBytes, endOffset);
+    const withRecords = batches.filter((batch) => recordCount(batch) > 0);
+    if (withRecords.length > 0) return withRecords;
+    offset = nextOffset(batches.at(-1)!);
+    if (offset >= endOffset || reads === MAX_READS_OF_FILLERS) return batches.slice(-1);
   }
 }
 
