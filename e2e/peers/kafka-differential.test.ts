@@ -120,6 +120,17 @@ const reassign = (replicas, index = 0) => [
   reassignments.AlterPartitionReassignments,
   { timeoutMs, topics: [{ name: 'plain', partitions: [{ index, replicas }] }] },
 ];
+const password = {
+  name: 'app',
+  mechanism: 1,
+  iterations: 4096,
+  salt: Buffer.alloc(8),
+  saltedPassword: Buffer.alloc(32),
+};
+const setPasswords = (...users) => [
+  policies.AlterUserScramCredentials,
+  { upsertions: users.map((user) => ({ ...password, ...user })) },
+];
 
 test('both have the topics and the group that the requests name', async () => {
   const compacted = { name: 'compacted', configs: [{ name: 'cleanup.policy', value: 'compact' }] };
@@ -302,6 +313,15 @@ test.for(
     'acls: list': [policies.DescribeAcls, { resourceType: 1, pattern: 1, operation: 1, permission: 1 }],
     'quotas: list': [policies.DescribeClientQuotas, {}],
     'scram: an unknown user': [policies.DescribeUserScramCredentials, { users: [{ name: 'nobody' }] }],
+    'scram: too few iterations': setPasswords({ iterations: 100 }),
+    'scram: too many iterations': setPasswords({ iterations: 20_000 }),
+    'scram: no name': setPasswords({ name: '' }),
+    'scram: an unknown mechanism': setPasswords({ mechanism: 9 }),
+    'scram: one user twice': setPasswords({}, {}),
+    'scram: delete an unknown user': [
+      policies.AlterUserScramCredentials,
+      { deletions: [{ name: 'nobody', mechanism: 1 }] },
+    ],
     'describe: what may be done': [
       groups.DescribeGroups,
       { groupIds: ['known'], includeAuthorizedOperations: true },

@@ -11,6 +11,8 @@ export interface WireAction {
   topic?: string;
   channel?: string;
   group?: string;
+  /** A SCRAM user. */
+  user?: string;
   /** Why it was refused, if it was. */
   refusal?: string;
   /** Set when the action may have happened in spite of the refusal. */

@@ -17,6 +17,7 @@ import { Transactions } from './transactions/transactions';
 import { SchemaRegistry } from './schemas/schema-registry';
 import { KafkaTopics } from './groups/kafka-topics';
 import { OffsetsTopic } from './groups/offsets-topic';
+import { ScramUsers } from './scram-users';
 
 /** After a crash the copies differ by the last few writes. A start waits this long for them to level. */
 const SETTLE = { limitMs: 1000, stepMs: 5 };
@@ -53,6 +54,7 @@ export class Broker {
   readonly groups: Groups;
   readonly transactions: Transactions;
   readonly schemas: SchemaRegistry;
+  readonly scramUsers: ScramUsers;
   private readonly upkeep: Upkeep;
 
   static async open(options: BrokerOptions): Promise<Broker> {
@@ -140,6 +142,7 @@ export class Broker {
       groups: this.groups,
     });
     this.schemas = new SchemaRegistry({ store, capacity, slices });
+    this.scramUsers = new ScramUsers(store);
     this.upkeep = new Upkeep(clock, this.topics, this.groups);
   }
 

@@ -102,7 +102,7 @@ export class KafkaPorts {
       nodeId,
       endpoints,
       autoCreatesTopics: this.settings.autoCreateTopics ?? true,
-      login: new Login(authenticator, auth),
+      login: new Login(authenticator, auth, broker.scramUsers),
       responses: budgets.responses,
       inTurn: takeTurns(),
       clientHost: socket.remoteAddress ?? '',

@@ -1,24 +1,34 @@
 import { createHash, createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { ScramVerifier, TokenCredential } from '@/lib/model/token-credential';
-import type { Authenticator } from '../../auth/authenticator';
+import type { Verifiers } from '@/lib/broker/engine/scram-users';
+import type { ScramHash } from '@/lib/wire/scram';
 
-type Tokens = Pick<Authenticator, 'tokenNamed' | 'tokenWithSecret'>;
+/** A token, or a SCRAM user. */
+interface Account {
+  token?: TokenCredential;
+  verifiers?: Verifiers;
+}
 
-/** Takes a client's message. It ends with the token that the client holds, if any, or goes on to `next`. */
-export type Step = (message: string) => { reply?: string; next?: Step; token?: TokenCredential };
+export interface Accounts {
+  named(name: string): Account;
+  tokenWithSecret(secret: string): TokenCredential | undefined;
+}
 
-export const mechanisms = new Map<string, (tokens: Tokens) => Step>([
+/** Takes a client's message. It ends with the account that the client has proved, if any, or goes on to `next`. */
+export type Step = (message: string) => { reply?: string; next?: Step; account?: Account };
+
+export const mechanisms = new Map<string, (accounts: Accounts) => Step>([
   ['PLAIN', plain],
-  ['SCRAM-SHA-256', (tokens) => scram(tokens, 'sha256')],
-  ['SCRAM-SHA-512', (tokens) => scram(tokens, 'sha512')],
+  ['SCRAM-SHA-256', (accounts) => scram(accounts, 'sha256')],
+  ['SCRAM-SHA-512', (accounts) => scram(accounts, 'sha512')],
 ]);
 
 /** RFC 4616. */
-function plain(tokens: Tokens): Step {
+function plain(accounts: Accounts): Step {
   return (message) => {
     const [actingAs, name, secret = ''] = message.split('\0');
-    const token = tokens.tokenWithSecret(secret);
-    return token?.name === name && (actingAs === '' || actingAs === name) ? { token } : {};
+    const token = accounts.tokenWithSecret(secret);
+    return token?.name === name && (actingAs === '' || actingAs === name) ? { account: { token } } : {};
   };
 }
 
@@ -27,12 +37,13 @@ const CLIENT_FIRST =
 const CLIENT_FINAL = /^(?<unproved>c=(?<binding>[^,]*),r=(?<nonce>[^,]*).*),p=(?<proof>[^,]*)$/;
 
 /** RFC 5802, without channel binding. */
-function scram(tokens: Tokens, hash: keyof NonNullable<TokenCredential['scram']>): Step {
+function scram(accounts: Accounts, hash: ScramHash): Step {
   return (clientFirst) => {
     const first = CLIENT_FIRST.exec(clientFirst)?.groups;
     if (!first || (first.actingAs && first.actingAs !== first.name)) return {};
-    const token = tokens.tokenNamed(first.name!);
-    const { salt, iterations, storedKey, serverKey } = token?.scram?.[hash] ?? decoy(`${hash} ${first.name}`);
+    const account = accounts.named(first.name!.replaceAll('=2C', ',').replaceAll('=3D', '='));
+    const verifier = account.verifiers?.[hash];
+    const { salt, iterations, storedKey, serverKey } = verifier ?? decoy(`${hash} ${first.name}`);
     const nonce = first.nonce + randomBytes(18).toString('base64url');
     const serverFirst = `r=${nonce},s=${salt},i=${iterations}`;
 
@@ -40,7 +51,7 @@ function scram(tokens: Tokens, hash: keyof NonNullable<TokenCredential['scram']>
       const final = CLIENT_FINAL.exec(clientFinal)?.groups;
       // Before 2.6.1, librdkafka repeats its own nonce in front of ours.
       if (
-        !token ||
+        !verifier ||
         !final?.nonce!.endsWith(nonce) ||
         final.binding !== Buffer.from(first.header!).toString('base64')
       )
@@ -55,7 +66,7 @@ function scram(tokens: Tokens, hash: keyof NonNullable<TokenCredential['scram']>
         createHash(hash).update(clientKey).digest(),
         Buffer.from(storedKey, 'base64'),
       );
-      return isProved ? { token, reply: `v=${sign(serverKey).toString('base64')}` } : {};
+      return isProved ? { account, reply: `v=${sign(serverKey).toString('base64')}` } : {};
     };
     return { reply: serverFirst, next };
   };

@@ -48,7 +48,7 @@ export const needs: Record<keyof typeof requests, Need> = {
   createAcls: change('acl.create'),
   deleteAcls: change('acl.delete'),
   alterClientQuotas: change('broker.configure'),
-  alterUserScramCredentials: change('broker.configure'),
+  alterUserScramCredentials: change('scramUser.set'),
   createTopics: change('topic.create'),
   deleteTopics: change('topic.delete'),
   deleteRecords: change('topic.deleteRecords'),
