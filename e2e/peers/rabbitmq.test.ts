@@ -250,6 +250,37 @@ describe('repairing', () => {
     expect([await count('payments'), await count('open')]).toEqual([1, 0]);
   });
 
+  it('keeps masks on dead letters, and lets no operator bind a way around them', async () => {
+    const { channel, fill, withDeadLetters } = await amqpClient(rabbit);
+    await withDeadLetters('cards', 'graveyard');
+    await fill('cards', 1, () => ['{"card":"4111111111111111"}']);
+    channel.reject(await channel.get('cards'), false);
+    for (const exchange of ['till', 'branch', 'unrelated']) await channel.assertExchange(exchange, 'fanout');
+    for (const queue of ['mine', 'cards.too']) await channel.assertQueue(queue);
+    await channel.bindQueue('cards', 'till', '');
+    await channel.bindExchange('branch', 'till', '');
+    await seen('graveyard', { dead: 1 });
+    const guarded = await startSluice({
+      args: ['--headless', '--rabbitmq', rabbit.urlWithLogin],
+      config: { masking: [{ topics: ['cards*'], fields: ['card'] }] },
+    });
+    onTestFinished(() => guarded.stop());
+    const as = async (role) =>
+      clusterApi({ api: guarded.apiWith(await guarded.bearer(role, [{ role }])) }, 'rabbitmq');
+    const staff = await as('operator');
+    expect((await staff.call('queue.peek', { queue: 'graveyard', body: {} })).messages).toMatchObject([
+      { value: '{"card":"[masked]"}' },
+    ]);
+
+    const bind = (who, source, destination) =>
+      who.call('binding.create', { body: { vhost: '/', source, destination, routingKey: '' } });
+    for (const source of ['till', 'branch'])
+      await expect(bind(staff, source, 'mine')).rejects.toThrow('lacks the masks');
+    await bind(staff, 'till', 'cards.too');
+    await bind(staff, 'unrelated', 'mine');
+    await bind(await as('admin'), 'till', 'mine');
+  });
+
   it('keeps a role to its vhost', async () => {
     const guarded = await startSluice({ args: ['--headless', '--rabbitmq', rabbit.urlWithLogin] });
     onTestFinished(() => guarded.stop());

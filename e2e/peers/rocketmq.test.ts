@@ -236,10 +236,10 @@ it('is added in the browser, with TLS and signed requests', async () => {
   ]);
 });
 
-it('lets nobody probe a masked topic through the index', async () => {
+it('masks a masked topic’s dead letters, and lets nobody probe it through the index', async () => {
   const guarded = await startSluice({
     args: ['--headless', '--rocketmq', rocket.nameServer],
-    config: { masking: [{ topics: ['keyed'], fields: ['card'] }] },
+    config: { masking: [{ topics: ['keyed', 'mails'], fields: ['card'] }] },
   });
   onTestFinished(() => guarded.stop());
   const staff = clusterApi(
@@ -249,4 +249,6 @@ it('lets nobody probe a masked topic through the index', async () => {
   await expect(
     staff.call('message.find', { topic: 'keyed', query: { key: 'order-3' } }),
   ).rejects.toMatchObject({ status: 403 });
+  const { messages } = await staff.call('message.browse', { topic: '%DLQ%sender' });
+  expect(messages.map(({ value }) => value === 'bad')).toEqual([false, false]);
 });

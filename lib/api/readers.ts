@@ -41,13 +41,14 @@ export function connectCopy(
   { source, request, user, unmasked }: Pick<JobRecord, 'source' | 'request' | 'user' | 'unmasked'>,
 ): CopyEnds {
   const destination = findCluster(services, request.destination.cluster);
-  if (destination.readOnly) throw new Refusal('forbidden', `The cluster ${destination.name} is read-only.`);
+  const managed = findCluster(services, source.cluster);
+  const locked = (request.move ? [managed, destination] : [destination]).find(({ readOnly }) => readOnly);
+  if (locked) throw new Refusal('forbidden', `The cluster ${locked.name} is read-only.`);
   // A job outlives its caller's session. It keeps the right to read its source, which was checked at its start.
   const identity: Asker = {
     user,
     grants: [{ role: unmasked ? 'admin' : 'reader', clusters: [source.cluster], topics: [source.topic] }],
   };
-  const managed = findCluster(services, source.cluster);
   return {
     reader: readerFor({ identity, managed, params: source, services }, request.selection, 'bulk'),
     source: managed.cluster,

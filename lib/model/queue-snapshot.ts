@@ -21,6 +21,8 @@ export interface QueueSnapshot {
   headTimestampMs: number | null;
   limit: { messages: number | null; bytes: number | null; overflow: string } | null;
   deadLetterExchange: string | null;
+  /** The queues whose dead letters come here. */
+  deadLettersFrom: string[];
   /** After this many returns, a message is dropped or dead-lettered. */
   deliveryLimit: number | null;
   consumers: QueueConsumerSnapshot[];

@@ -101,7 +101,9 @@ test('the manual’s examples load as they are written', () => {
   const examples = readdirSync('docs')
     // The command line's examples are files for `apply`.
     .filter((name) => name.endsWith('.md') && name !== 'cli.md')
-    .flatMap((name) => readFileSync(join('docs', name), 'utf8').match(/(?<=```yaml\n)[^]*?(?=```)/g) ?? []);
+    .flatMap((name) => readFileSync(join('docs', name), 'utf8').match(/(?<=```yaml\n)[^]*?(?=```)/g) ?? [])
+    // Prometheus's own.
+    .filter((yaml) => !yaml.includes('scrape_configs:'));
   expect(examples).not.toEqual([]);
   for (const yaml of examples) {
     const variables = yaml.match(/(?<=\$\{)\w+/g) ?? [];

@@ -14,6 +14,7 @@ import type { ClientAddresses } from '@/lib/clusters/cluster';
 import { MoveJobs } from '@/lib/clusters/moves/move-jobs';
 import { Jobs } from '@/lib/messages/jobs/jobs';
 import { MaskRules } from '@/lib/messages/masking/rules';
+import { withFailureSources } from '@/lib/monitor/collecting/failure-sources';
 import { SavedSearches } from '@/lib/messages/saved-searches';
 import { createWorkerPool } from '@/lib/messages/worker-pool';
 import { apiPath } from '@/lib/model/api/client';
@@ -75,7 +76,6 @@ export async function start(
     signInLifetimeMs: config.signInHours * 3_600_000,
     url: publicUrl ?? url,
   });
-  const masks = await MaskRules.open(join(stateDirectory, 'masking.json'), config.masking);
   const alerts = await Alerts.open(
     join(stateDirectory, 'alerts.json'),
     { ...config.alerts, consoleUrl: publicUrl ?? url },
@@ -91,6 +91,14 @@ export async function start(
     onError,
   });
   const { clusters } = registry;
+  const masks = await MaskRules.open(
+    join(stateDirectory, 'masking.json'),
+    config.masking,
+    ({ cluster, topic }) => {
+      const view = clusters.get(cluster)?.collector.view;
+      return view ? withFailureSources(view, topic) : [topic];
+    },
+  );
   const loadPages = once(() =>
     startPages({ dev, basePath, scratchDirectory: join(stateDirectory, 'pages'), server, host, port }),
   );

@@ -11,6 +11,7 @@ import { checkName } from '../errors';
 import { paged, searchFor } from '../listing';
 import { facet } from '../lookup';
 import type { Call, Operations } from '../operation';
+import { refuseBindingPastMasks } from './binding-masks';
 
 type ExchangeCall = Pick<Call<'exchange.route'>, 'managed' | 'identity' | 'params' | 'query'>;
 
@@ -156,7 +157,9 @@ export const exchangeOperations = {
     return { bindings: page, ...rest };
   },
 
-  'binding.create': ({ managed, body, change }) => {
+  'binding.create': async (call) => {
+    const { managed, body, change } = call;
+    await refuseBindingPastMasks(call);
     Object.assign(change, { target: targetOf(body), before: null, after: body });
     return {
       preview: {

@@ -10,11 +10,15 @@ const NAMED_AS_DELAY = /retry|delay|wait/i;
 export const deadLetterExchangeOf = (queue: QueueAnswer): string | undefined =>
   settingOf(queue, 'dead-letter-exchange');
 
-/** By qualified name. Any other queue is for work. */
-export function purposesOf(
-  queues: QueueAnswer[],
-  bindings: Binding[],
-): Map<string, QueueSnapshot['purpose']> {
+/** Both by qualified name. */
+export interface DeadLetterRoutes {
+  /** Any other queue is for work. */
+  purposes: Map<string, QueueSnapshot['purpose']>;
+  /** The queues whose dead letters each one gets. */
+  senders: Map<string, string[]>;
+}
+
+export function deadLetterRoutesOf(queues: QueueAnswer[], bindings: Binding[]): DeadLetterRoutes {
   const bound = new Map<string, Binding[]>();
   for (const binding of bindings.filter(({ destinationType }) => destinationType === 'queue')) {
     const source = qualify({ name: binding.source, vhost: binding.vhost });
@@ -33,17 +37,20 @@ export function purposesOf(
       .map(({ destination }) => qualify({ name: destination, vhost }));
   }
 
-  const senders = queues.filter((queue) => deadLetterExchangeOf(queue) !== undefined);
-  const targets = new Map(senders.map((queue) => [queue, targetsOf(queue)]));
-  const fed = new Set([...targets.values()].flat());
+  const sending = queues.filter((queue) => deadLetterExchangeOf(queue) !== undefined);
+  const targets = new Map(sending.map((queue) => [queue, targetsOf(queue)]));
+  const senders = new Map<string, string[]>();
+  for (const [queue, names] of targets)
+    for (const name of names) (senders.get(name) ?? senders.set(name, []).get(name)!).push(qualify(queue));
   const delays = (queue: QueueAnswer): boolean =>
     !queue.message_stats?.deliver &&
-    (NAMED_AS_DELAY.test(queue.name) || (limitOf(queue, 'message-ttl') !== null && fed.has(qualify(queue))));
+    (NAMED_AS_DELAY.test(queue.name) ||
+      (limitOf(queue, 'message-ttl') !== null && senders.has(qualify(queue))));
 
   const purposes = new Map<string, QueueSnapshot['purpose']>();
-  for (const queue of senders.filter((sender) => !delays(sender)))
+  for (const queue of sending.filter((sender) => !delays(sender)))
     for (const target of targets.get(queue)!) purposes.set(target, 'deadLetters');
   // One that has a dead-letter exchange of its own is a stage, not an end.
-  for (const queue of senders) purposes.set(qualify(queue), delays(queue) ? 'delay' : 'work');
-  return purposes;
+  for (const queue of sending) purposes.set(qualify(queue), delays(queue) ? 'delay' : 'work');
+  return { purposes, senders };
 }

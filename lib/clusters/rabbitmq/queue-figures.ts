@@ -1,16 +1,15 @@
 import { qualify } from '@/lib/model/queue-names';
-import type { QueueConsumerSnapshot, QueueSnapshot } from '@/lib/model/queue-snapshot';
+import type { QueueConsumerSnapshot } from '@/lib/model/queue-snapshot';
 import type { TopicSnapshot } from '@/lib/model/snapshot';
 import { few } from '@/lib/support/words';
 import type { ChannelAnswer, ConsumerAnswer, QueueAnswer } from './answers';
 import { timestampMsOf } from './messages';
-import { deadLetterExchangeOf } from './purposes';
+import { deadLetterExchangeOf, type DeadLetterRoutes } from './purposes';
 import { deliveryLimitOf, limitOf, settingOf } from './queue-settings';
 
-export interface Surroundings {
+export interface Surroundings extends DeadLetterRoutes {
   version: string;
   running: Set<string>;
-  purposes: Map<string, QueueSnapshot['purpose']>;
   consumers: Record<string, QueueConsumerSnapshot[] | undefined>;
 }
 
@@ -42,7 +41,7 @@ export function toConsumer(
 
 export function toTopic(
   queue: QueueAnswer,
-  { version, running, purposes, consumers }: Surroundings,
+  { version, running, purposes, senders, consumers }: Surroundings,
 ): TopicSnapshot {
   const name = qualify(queue);
   const home = queue.leader ?? queue.node;
@@ -95,6 +94,7 @@ export function toTopic(
           ? null
           : { ...limit, overflow: settingOf(queue, 'overflow') ?? 'drop-head' },
       deadLetterExchange: deadLetterExchangeOf(queue) ?? null,
+      deadLettersFrom: senders.get(name) ?? [],
       deliveryLimit: deliveryLimitOf(queue, version),
       consumers: consumers[name] ?? [],
     },

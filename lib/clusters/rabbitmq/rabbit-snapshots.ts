@@ -9,7 +9,7 @@ import type { Channels } from './channels';
 import { listConnections } from './connections';
 import type { Exchanges } from './exchanges';
 import { at, type Management } from './management';
-import { deadLetterExchangeOf, purposesOf } from './purposes';
+import { deadLetterExchangeOf, deadLetterRoutesOf } from './purposes';
 import { type Surroundings, toConsumer, toTopic } from './queue-figures';
 import { isTap } from './tails';
 
@@ -115,7 +115,7 @@ export class RabbitSnapshots {
       running: new Set(
         nodes.length > 0 ? nodes.filter(({ running }) => running).map(({ name }) => name) : everyMember,
       ),
-      purposes: purposesOf(queues, bindings),
+      ...deadLetterRoutesOf(queues, bindings),
       consumers: byQueue,
       queues: new Map(queues.map((queue) => [qualify(queue), queue])),
       rest: {

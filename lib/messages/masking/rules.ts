@@ -12,6 +12,9 @@ const MAX_RULES = 200;
 const stored = z.object({ hashKey: z.string(), rules: z.array(maskRule.extend({ name: z.string() })) });
 type Stored = z.infer<typeof stored>;
 
+/** The topics that a topic's messages may have been published to, itself among them. */
+type OriginsOf = (address: TopicAddress) => string[];
+
 /** The masking rules of the configuration and of the page, and the key of their hashes. */
 export class MaskRules extends EventEmitter<{ change: [] }> {
   private readonly inTurn = takeTurns();
@@ -20,17 +23,18 @@ export class MaskRules extends EventEmitter<{ change: [] }> {
     private readonly file: StateFile<Stored>,
     private readonly configured: MaskRule[],
     private saved: Stored,
+    private readonly originsOf: OriginsOf,
   ) {
     super();
   }
 
-  static async open(path: string, configured: MaskRule[]): Promise<MaskRules> {
+  static async open(path: string, configured: MaskRule[], originsOf: OriginsOf): Promise<MaskRules> {
     const remedy = 'Repair it, or restore it from a backup. Removing it unmasks what its rules cover.';
     const file = new StateFile(path, { shape: stored, remedy, maxMib: 16 });
     const loaded = await file.load();
     const saved = loaded ?? { hashKey: randomBytes(32).toString('base64'), rules: [] };
     if (!loaded && configured.some(({ show }) => show === 'hash')) await file.save(saved);
-    return new MaskRules(file, configured, saved);
+    return new MaskRules(file, configured, saved, originsOf);
   }
 
   list(): ListedMaskRule[] {
@@ -42,7 +46,9 @@ export class MaskRules extends EventEmitter<{ change: [] }> {
 
   /** Undefined where nothing is masked. `drafts` count as if they were saved. */
   of(address: TopicAddress, ...drafts: Pick<MaskRule, 'fields' | 'show'>[]): Masking | undefined {
-    const rules = [...this.list().filter((rule) => coversTopic(rule, address)), ...drafts];
+    const all = this.list();
+    const origins = all.length > 0 ? this.originsOf(address).map((topic) => ({ ...address, topic })) : [];
+    const rules = [...all.filter((rule) => origins.some((origin) => coversTopic(rule, origin))), ...drafts];
     const fields = rules.flatMap(({ fields, show }) => fields.map((field) => ({ field, show })));
     return fields.length > 0 ? { fields, hashKey: this.saved.hashKey } : undefined;
   }
