@@ -1,6 +1,7 @@
 import { cpSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
+import { kafkaTraits } from '@/lib/clusters/kafka/traits';
 import { copyRequest } from '@/lib/model/api/jobs';
 import { Refusal } from '@/lib/support/refusal';
 import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
@@ -26,7 +27,11 @@ function setUp(onBatch = () => {}) {
   const destination = { topics: { publish }, groups: { setOffsets: vi.fn() } };
   const open = (directory) =>
     Jobs.open(directory, {
-      connect: ({ request }) => ({ reader: log.reader(request.selection), destination }),
+      connect: ({ request }) => ({
+        reader: log.reader(request.selection),
+        destination,
+        destinationTraits: kafkaTraits,
+      }),
       onError: expect.fail,
     });
   return { arrived, destination, log, open };
