@@ -1,6 +1,7 @@
 import { cpus, totalmem } from 'node:os';
 import { features, sizes } from './alone';
 import { onRealKafka, onStandIns } from './attached-scale';
+import { besideConsoles } from './beside-consoles';
 import { besideKafka } from './beside-kafka';
 import { besideNsqd, besideNsqdWidely } from './beside-nsqd';
 import { besideRabbit } from './beside-rabbitmq';
@@ -14,6 +15,7 @@ const suites: Record<string, () => Promise<void>> = {
   nsqd: besideNsqd,
   kafka: besideKafka,
   'nsqd-wide': besideNsqdWidely,
+  consoles: besideConsoles,
   filters,
   features,
   bystander,

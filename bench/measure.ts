@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { attempt, memoize } from 'es-toolkit';
 
 /** Linux counts process time in hundredths of a second. */
 const TICK_US = 10_000;
@@ -12,12 +13,15 @@ export interface Sample {
   clientLoad?: number;
 }
 
+/** From its state on. */
+const statOf = (pid: number): string[] =>
+  readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]!.split(' ');
+const parentOf = memoize((pid: number) => Number(attempt(() => statOf(pid)[1])[1]));
+
 /** Of the processes and, with `children`, of the children that they have waited for. */
 export function cpuUs(pids: number[], children = false): number {
-  const fields = (pid: number): string[] =>
-    readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]!.split(' ');
   return pids
-    .flatMap((pid) => fields(pid).slice(11, children ? 15 : 13))
+    .flatMap((pid) => statOf(pid).slice(11, children ? 15 : 13))
     .reduce((sum, ticks) => sum + Number(ticks) * TICK_US, 0);
 }
 
@@ -25,6 +29,21 @@ export function residentMb(pids: number[], field: 'VmRSS' | 'VmHWM' = 'VmRSS'): 
   const kilobytes = (pid: number): number =>
     parseInt(readFileSync(`/proc/${pid}/status`, 'utf8').split(`${field}:`)[1]!);
   return pids.reduce((sum, pid) => sum + kilobytes(pid) / 1024, 0);
+}
+
+/** A process and its children. */
+export function family(pid: number): number[] {
+  return readdirSync('/proc')
+    .map(Number)
+    .filter((other) => other === pid || (other > 0 && parentOf(other) === pid));
+}
+
+/** Watches the processes' memory until the function that it gives is called, which tells the most that they held at once. */
+export function peakMb(pids: () => number[]): () => number {
+  let most = 0;
+  // A child may end between the two looks.
+  const timer = setInterval(() => attempt(() => (most = Math.max(most, residentMb(pids()) || 0))), 25);
+  return () => (clearInterval(timer), most);
 }
 
 /** Times work that gives how many messages it handled. */

@@ -26,3 +26,10 @@ export function report(work: string, ...figures: [value: number, unit: string][]
     `| ${work} | ${figures.map(([value, unit]) => `${figure.format(value)} ${unit}`).join(', ')} |`,
   );
 }
+
+/** A cell stays empty where a contender cannot do the work. */
+export function row(work: string, figures: (number | undefined)[]): void {
+  console.log(
+    `| ${[work, ...figures.map((each) => (each === undefined ? '' : figure.format(each)))].join(' | ')} |`,
+  );
+}
