@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { build, context } from 'esbuild';
+import { trimPackages } from './trim-packages.js';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -23,6 +24,12 @@ function options(entryPoints, { outdir = 'dist', alsoExternal = [] } = {}) {
     format: 'esm',
     // What is imported on demand, such as the client for attached Kafka, is not even parsed until then.
     splitting: true,
+    // V8 keeps every source in memory, at two bytes a character if one comment is not ASCII. Names stay, for stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    legalComments: 'none',
+    plugins: [trimPackages],
     sourcemap: true,
     sourcesContent: false,
     metafile: true,
@@ -49,5 +56,5 @@ export async function watchServer(onBuilt) {
     name: 'restart',
     setup: ({ onEnd }) => onEnd(({ errors }) => (errors.length > 0 ? undefined : onBuilt())),
   };
-  await (await context({ ...options(serverEntries), plugins: [restart] })).watch();
+  await (await context({ ...options(serverEntries), plugins: [trimPackages, restart] })).watch();
 }

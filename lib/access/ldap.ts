@@ -1,38 +1,9 @@
 import { Client, type Entry, Filter, InvalidCredentialsError } from 'ldapts';
-import { z } from 'zod';
-import { grantsByGroup } from '@/lib/model/grant-schema';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
-import { isLoopback } from './local';
+import type { LdapSettings } from './provider-settings';
 
 const TIMEOUT_MS = 10_000;
-
-export const ldapSettings = z
-  .strictObject({
-    url: z.url({ protocol: /^ldaps?$/, error: 'Use a URL such as ldaps://ldap.example.com.', abort: true }),
-    startTls: z.boolean().default(false),
-    /** PEM text: the configuration's path is read at the start. */
-    tls: z.strictObject({ ca: z.string() }).optional(),
-    /** The account that looks people up. Without one, the search is anonymous. */
-    bindDn: z.string().optional(),
-    bindPassword: z.string('Use text, in quotes if it looks like a number.').optional(),
-    userBase: z.string('Give the DN under which people are found.'),
-    userFilter: z.string().includes('{name}', 'It must hold {name}.').default('(uid={name})'),
-    nameAttribute: z.string().default('uid'),
-    groupBase: z.string('Give the DN under which groups are found.'),
-    groupFilter: z
-      .string()
-      .regex(/\{(dn|name)\}/, 'It must hold {dn} or {name}.')
-      .default('(|(member={dn})(uniqueMember={dn})(memberUid={name}))'),
-    /** By a group's `cn` or its DN. */
-    groups: grantsByGroup,
-  })
-  .refine(({ url, startTls }) => url.startsWith('ldaps:') || startTls || isLoopback(new URL(url).hostname), {
-    path: ['url'],
-    error: 'Passwords would cross the network in the clear. Use ldaps://, or add startTls: true.',
-  })
-  .refine(({ bindDn, bindPassword }) => !bindDn === !bindPassword, 'Give bindDn and bindPassword together.');
-export type LdapSettings = z.infer<typeof ldapSettings>;
 
 /** Checks a password by finding the person in a directory, and binding as them. */
 export class Ldap {

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { Oidc, oidcSettings } from './oidc';
+import { Oidc } from './oidc';
+import { oidcSettings } from './provider-settings';
 
 const encode = (part) => Buffer.from(JSON.stringify(part)).toString('base64url');
 const [BASIC, POST] = ['client_secret_basic', 'client_secret_post'];

@@ -1,31 +1,10 @@
 import { get } from 'es-toolkit/compat';
 import * as client from 'openid-client';
-import { z } from 'zod';
-import { grantsByGroup } from '@/lib/model/grant-schema';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
-import { isLoopback } from './local';
+import type { OidcAttempt, OidcSettings } from './provider-settings';
 
 const TIMEOUT_SECONDS = 10;
-
-export const oidcSettings = z.strictObject({
-  /** For the button. */
-  name: z.string().default('single sign-on'),
-  issuer: z
-    .url({ protocol: /^https?$/, error: 'Use the URL of the provider.', abort: true })
-    .refine((url) => url.startsWith('https:') || isLoopback(new URL(url).hostname), 'Use an https URL.'),
-  clientId: z.string('Use text, in quotes if it looks like a number.'),
-  clientSecret: z.string().optional(),
-  clientAuthMethod: z.enum(['client_secret_basic', 'client_secret_post']).optional(),
-  scopes: z.array(z.string()).default(['openid', 'email', 'profile']),
-  groupsClaim: z.string().default('groups'),
-  groups: grantsByGroup,
-});
-export type OidcSettings = z.infer<typeof oidcSettings>;
-
-/** Kept by the browser while it is with the provider. */
-export const oidcAttempt = z.object({ state: z.string(), nonce: z.string(), verifier: z.string() });
-export type OidcAttempt = z.infer<typeof oidcAttempt>;
 
 type Claims = Record<string, unknown>;
 type SecretMethod = NonNullable<OidcSettings['clientAuthMethod']>;

@@ -10,6 +10,7 @@ import type { Part } from './decoders/schema-id';
 import { listFields } from './explorer/fields';
 import { type Grouping, tallySlice } from './explorer/tally-slice';
 import { renderRows } from './files/rows';
+import type { Expression } from './filters/expression';
 import type { FilterFailure } from './filters/failure';
 import { Matcher } from './filters/matcher';
 import { MessageFields } from './filters/message-fields';
@@ -30,29 +31,43 @@ export interface ReadOptions {
 
 const formatsBySettings = new Map<string, Formats>();
 
-function formatsFor(settings: FormatSettings): Formats {
+async function formatsFor(settings: FormatSettings): Promise<Formats> {
   const key = JSON.stringify(settings);
-  if (!formatsBySettings.has(key)) formatsBySettings.set(key, new Formats(settings));
+  if (!formatsBySettings.has(key)) formatsBySettings.set(key, await Formats.open(settings));
   return formatsBySettings.get(key)!;
 }
 
 /** A mask has done the decoding already, and leaves no schema to choose. */
-function decodersFor({ formats, topic, filter: { decoder }, masking }: ReadOptions): Decoders {
-  if (!masking) return formatsFor(formats).decoders(topic, decoder);
-  return formatsFor({}).decoders(topic, Object.hasOwn(PLAIN_DECODERS, decoder ?? '') ? decoder : undefined);
+async function decodersFor({ formats, topic, filter: { decoder }, masking }: ReadOptions): Promise<Decoders> {
+  if (!masking) return (await formatsFor(formats)).decoders(topic, decoder);
+  return (await formatsFor({})).decoders(
+    topic,
+    Object.hasOwn(PLAIN_DECODERS, decoder ?? '') ? decoder : undefined,
+  );
 }
 
-function maskFor({ formats, topic, masking }: ReadOptions): Mask | undefined {
-  return masking && new Mask(masking, formatsFor(formats).decoders(topic, undefined));
+async function maskFor({ formats, topic, masking }: ReadOptions): Promise<Mask | undefined> {
+  return masking && new Mask(masking, (await formatsFor(formats)).decoders(topic, undefined));
 }
 
-function matcherFor(options: ReadOptions): Matcher {
-  return new Matcher(options.filter, decodersFor(options), maskFor(options));
+async function patternFor({ filter }: ReadOptions): Promise<TextPattern | undefined> {
+  return filter.text ? TextPattern.compile(filter) : undefined;
+}
+
+/** CEL takes longer to load than the rest of a worker. */
+async function expressionFor({ filter: { filter } }: ReadOptions): Promise<Expression | undefined> {
+  return filter ? (await import('./filters/expression')).compileExpression(filter) : undefined;
+}
+
+async function matcherFor(options: ReadOptions): Promise<Matcher> {
+  const decoders = await decodersFor(options);
+  const [text, expression] = [await patternFor(options), await expressionFor(options)];
+  return new Matcher(options.filter, text, expression, decoders, await maskFor(options));
 }
 
 /** The messages as the reader may see them. No task unpacks them in any other way. */
 async function open(options: ReadOptions, messages: PackedMessages): Promise<Iterable<StoredMessage>> {
-  const mask = maskFor(options);
+  const mask = await maskFor(options);
   if (!mask) return unpack(messages);
   const masked: StoredMessage[] = [];
   for (const message of unpack(messages)) masked.push(await mask.apply(message));
@@ -60,7 +75,7 @@ async function open(options: ReadOptions, messages: PackedMessages): Promise<Ite
 }
 
 async function fieldsOf(options: ReadOptions, messages: PackedMessages): Promise<MessageFields[]> {
-  const decoders = decodersFor(options);
+  const decoders = await decodersFor(options);
   const all: MessageFields[] = [];
   for (const message of await open(options, messages)) {
     await Promise.all([decoders.key?.prepare(message), decoders.value.prepare(message)]);
@@ -71,20 +86,23 @@ async function fieldsOf(options: ReadOptions, messages: PackedMessages): Promise
 
 export const tasks = {
   /** Refuses a filter, decoder or schema file that makes no sense. */
-  check: (options: ReadOptions): void => void matcherFor(options),
+  check: async (options: ReadOptions): Promise<void> => void (await matcherFor(options)),
 
-  filterSlice: (options: ReadOptions, slice: Slice, limits: MatchLimits): ReturnType<typeof filterSlice> =>
-    filterSlice(slice, limits, matcherFor(options)),
+  filterSlice: async (
+    options: ReadOptions,
+    slice: Slice,
+    limits: MatchLimits,
+  ): ReturnType<typeof filterSlice> => filterSlice(slice, limits, await matcherFor(options)),
 
-  tallySlice: (options: ReadOptions, slice: Slice, grouping: Grouping): ReturnType<typeof tallySlice> =>
-    tallySlice(slice, grouping, matcherFor(options)),
+  tallySlice: async (options: ReadOptions, slice: Slice, grouping: Grouping): ReturnType<typeof tallySlice> =>
+    tallySlice(slice, grouping, await matcherFor(options)),
 
   /** The indexes of the messages that match. */
   async filterMessages(
     options: ReadOptions,
     messages: PackedMessages,
   ): Promise<{ indexes: number[]; failure?: FilterFailure }> {
-    const matcher = matcherFor(options);
+    const matcher = await matcherFor(options);
     const indexes: number[] = [];
     for (const [index, message] of [...(await open(options, messages))].entries()) {
       await matcher.prepare(message);
@@ -94,8 +112,8 @@ export const tasks = {
   },
 
   async present(options: ReadOptions, messages: PackedMessages, maxValueBytes?: number): Promise<Message[]> {
-    const pattern = options.filter.text ? new TextPattern(options.filter) : undefined;
-    const shown = await present(await open(options, messages), decodersFor(options), {
+    const pattern = await patternFor(options);
+    const shown = await present(await open(options, messages), await decodersFor(options), {
       maxValueBytes,
       pattern,
     });
@@ -106,23 +124,23 @@ export const tasks = {
     pack([...(await open(options, messages))]),
 
   render: async (options: ReadOptions, messages: PackedMessages, format: ExportFormat): Promise<Uint8Array> =>
-    renderRows(await open(options, messages), decodersFor(options), format),
+    renderRows(await open(options, messages), await decodersFor(options), format),
 
   findNearMiss: async (options: ReadOptions, recent: PackedMessages): Promise<NearMiss | null> =>
-    findNearMiss(options.filter, await fieldsOf(options, recent)),
+    findNearMiss(options.filter, await expressionFor(options), await fieldsOf(options, recent)),
 
   listFields: async (options: ReadOptions, recent: PackedMessages): Promise<FieldSummary[]> =>
     listFields(await fieldsOf(options, recent)),
 
-  encode: (
+  encode: async (
     { formats, topic }: ReadOptions,
     part: Part,
     encoder: string,
     texts: (string | null)[],
-  ): ReturnType<Formats['encode']> => formatsFor(formats).encode(topic, part, encoder, texts),
+  ): ReturnType<Formats['encode']> => (await formatsFor(formats)).encode(topic, part, encoder, texts),
 
-  listFormats: ({ formats, topic }: ReadOptions): Promise<ResponseOf<'format.list'>> =>
-    formatsFor(formats).list(topic),
+  listFormats: async ({ formats, topic }: ReadOptions): Promise<ResponseOf<'format.list'>> =>
+    (await formatsFor(formats)).list(topic),
 };
 
 export type Tasks = typeof tasks;

@@ -3,6 +3,7 @@ import { type EventEmitter, once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { fromOutcome, type Outcome } from '@/lib/support/outcome';
 import { Refusal } from '@/lib/support/refusal';
+import { isFrugal } from './filters/frugal';
 import type { Slice } from './scans/slice';
 import type { ReadOptions, RunTask, Tasks } from './tasks';
 
@@ -19,7 +20,7 @@ const SLICE_TASKS: (keyof Tasks)[] = ['filterSlice', 'tallySlice'];
 const TASK_LIMIT_MS = 20_000;
 const HEAP_LIMIT_MB = 512;
 /** A runner keeps its garbage while it has no work, so it is let go. */
-export const IDLE_LIMIT_MS = 30_000;
+export const IDLE_LIMIT_MS = 15_000;
 
 /** Batches in a buffer of their own, and not in Node's shared pool, move to the worker without a copy. */
 function handOver([name, , request]: Task): ArrayBuffer[] {
@@ -40,8 +41,7 @@ function startThread(url: URL): Runner {
 
 function startProcess(url: URL): Runner {
   const child = fork(url, {
-    // CEL makes an error of each missing field, and its stack would cost more than all the rest.
-    execArgv: [`--max-old-space-size=${HEAP_LIMIT_MB}`, '--stack-trace-limit=0'],
+    execArgv: [`--max-old-space-size=${HEAP_LIMIT_MB}`],
     serialization: 'advanced',
     stdio: 'ignore',
   });
@@ -104,14 +104,14 @@ function createPool(start: () => Runner, size: number): (task: Task) => Promise<
   };
 }
 
-/** An expression can ask for any amount of memory at once, which ends a whole process. So it gets one of its own. */
+/** An expression can ask for any amount of memory at once, which ends a whole process. One that might gets a process of its own. */
 export function createWorkerPool(url: URL, size: number): RunTask {
   const threads = createPool(() => startThread(url), size);
   const processes = createPool(() => startProcess(url), size);
   async function run(...task: Task): Promise<unknown> {
     const [name, { filter }] = task;
     const evaluates = filter.filter && (SLICE_TASKS.includes(name) || name === 'filterMessages');
-    return fromOutcome(await (evaluates ? processes : threads)(task));
+    return fromOutcome(await (evaluates && !isFrugal(filter.filter!) ? processes : threads)(task));
   }
   return run as RunTask;
 }

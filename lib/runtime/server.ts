@@ -3,9 +3,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { AuditLog } from '@/lib/access/audit-log';
 import { Gate } from '@/lib/access/gate';
-import { Ldap } from '@/lib/access/ldap';
 import { isLoopback } from '@/lib/access/local';
-import { Oidc } from '@/lib/access/oidc';
 import { Tokens } from '@/lib/access/tokens';
 import { type Api, createApi } from '@/lib/api/app';
 import { Approvals } from '@/lib/api/approvals';
@@ -70,8 +68,10 @@ export async function start(
   const gate = await Gate.open({
     directory: stateDirectory,
     tokens,
-    oidc: config.oidc && new Oidc(config.oidc, publicUrl! + apiPath('login.oidc', {})),
-    ldap: config.ldap && new Ldap(config.ldap),
+    oidc:
+      config.oidc &&
+      new (await import('@/lib/access/oidc')).Oidc(config.oidc, publicUrl! + apiPath('login.oidc', {})),
+    ldap: config.ldap && new (await import('@/lib/access/ldap')).Ldap(config.ldap),
     exposed: !isLoopback(host) || publicUrl !== undefined || trustProxy,
     signInLifetimeMs: config.signInHours * 3_600_000,
     url: publicUrl ?? url,

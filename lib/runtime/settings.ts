@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { ldapSettings } from '@/lib/access/ldap';
-import { oidcSettings } from '@/lib/access/oidc';
+import { ldapSettings, oidcSettings } from '@/lib/access/provider-settings';
 import { address } from '@/lib/clusters/settings';
 import { alertName, heartbeatSettings, thresholdRule, webhookSettings } from '@/lib/model/api/alerts';
 import { maskRule } from '@/lib/model/api/masking';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Gate, readCookie, SIGN_IN_COOKIE } from '@/lib/access/gate';
-import { type Oidc, oidcAttempt } from '@/lib/access/oidc';
+import type { Oidc } from '@/lib/access/oidc';
+import { oidcAttempt } from '@/lib/access/provider-settings';
 import { pageAfterLogin } from '@/lib/model/api/accounts';
 import { invalidField, Refusal } from '@/lib/support/refusal';
 import type { Call, Operations } from '../operation';

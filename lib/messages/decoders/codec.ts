@@ -31,6 +31,16 @@ export interface Codec extends Coding {
 /** A registry's schema that another refers to, under the name that the other uses. */
 export type { Reference } from '@/lib/wire/schemas/reference';
 
+/** The registry did not say, so the same question may have an answer later. */
+export class RegistryOutage extends Error {
+  constructor(
+    message: string,
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
+
 export function misfit(path: string, type: string, given: unknown): Error {
   return new Error(`${path} does not fit its type, ${type}: it is ${toJsonText(given).slice(0, 60)}`);
 }

@@ -3,11 +3,11 @@ import type { Reading } from '@/lib/model/api/messages';
 import type { StoredMessage } from '@/lib/model/message';
 import { messageOf } from '@/lib/support/words';
 import { asBuffer } from '../bytes';
-import type { Codec } from './codec';
+import { type Codec, RegistryOutage } from './codec';
 import { parseExactJson, toJsonText } from '@/lib/wire/schemas/json';
 import { looksLikeMsgpack, msgpack } from './msgpack';
 import { type Part, readPrefix, readSchemaHeader, type SchemaId, subjectOf } from './schema-id';
-import { RegistryOutage, type SchemaRegistry } from './schema-registry';
+import type { SchemaRegistry } from './schema-registry';
 
 export interface Decoded extends Omit<Reading, 'json'> {
   /** JSON data; or the text, or the bytes, of a value that holds nothing more. */

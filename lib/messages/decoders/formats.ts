@@ -3,31 +3,40 @@ import type { FormatSettings } from '@/lib/model/formats';
 import { matchesPattern } from '@/lib/model/names';
 import { Refusal } from '@/lib/support/refusal';
 import { messageOf } from '@/lib/support/words';
-import type { Codec } from './codec';
+import { type Codec, RegistryOutage } from './codec';
 import { Decoder, type Decoders, PLAIN_DECODERS, type PlainDecoder } from './decoder';
 import { msgpack } from './msgpack';
-import { protoFileCodecs } from './protobuf/coding';
 import { type Part, subjectOf } from './schema-id';
-import { RegistryOutage, SchemaRegistry } from './schema-registry';
+import type { SchemaRegistry } from './schema-registry';
+
+async function readProtobuf({ files, topics }: NonNullable<FormatSettings['protobuf']>): Promise<Codec[]> {
+  const { protoFileCodecs } = await import('./protobuf/coding');
+  let codecs: Codec[];
+  try {
+    codecs = protoFileCodecs(files);
+  } catch (error) {
+    throw new Refusal('invalid_config', `protobuf.files: ${messageOf(error)}`);
+  }
+  const unknown = Object.values(topics).find((name) => !codecs.some(({ schema }) => schema === name));
+  if (unknown)
+    throw new Refusal('invalid_config', `protobuf.topics: The files define no message type ${unknown}.`);
+  return codecs;
+}
 
 /** The ways in which one cluster's keys and values can be read and written. */
 export class Formats {
-  private readonly registry: SchemaRegistry | undefined;
-  private readonly codecs = new Map<string, Codec>([[msgpack.id, msgpack]]);
+  private constructor(
+    private readonly settings: FormatSettings,
+    private readonly registry: SchemaRegistry | undefined,
+    private readonly codecs: Map<string, Codec>,
+  ) {}
 
-  constructor(private readonly settings: FormatSettings) {
-    this.registry = settings.schemaRegistry && new SchemaRegistry(settings.schemaRegistry);
-    if (!settings.protobuf) return;
-    try {
-      for (const codec of protoFileCodecs(settings.protobuf.files)) this.codecs.set(codec.id, codec);
-    } catch (error) {
-      throw new Refusal('invalid_config', `protobuf.files: ${messageOf(error)}`);
-    }
-    const unknown = Object.values(settings.protobuf.topics).find(
-      (name) => !this.codecs.has(`protobuf:${name}`),
-    );
-    if (unknown)
-      throw new Refusal('invalid_config', `protobuf.topics: The files define no message type ${unknown}.`);
+  /** Loads only the code that these settings call for. */
+  static async open(settings: FormatSettings): Promise<Formats> {
+    const { schemaRegistry, protobuf } = settings;
+    const registry = schemaRegistry && new (await import('./schema-registry')).SchemaRegistry(schemaRegistry);
+    const codecs = [msgpack, ...(protobuf ? await readProtobuf(protobuf) : [])];
+    return new Formats(settings, registry, new Map(codecs.map((codec) => [codec.id, codec])));
   }
 
   decoders(topic: string, choice = 'auto'): Decoders {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { send } from '@/lib/clusters/http-service';
 import type { FormatSettings } from '@/lib/model/formats';
 import { messageOf } from '@/lib/support/words';
-import type { Codec, Reference } from './codec';
+import { type Codec, type Reference, RegistryOutage } from './codec';
 import { readPrefix, type SchemaId, writePrefix } from './schema-id';
 
 const TIMEOUT_MS = 3000;
@@ -27,16 +27,6 @@ const builders = {
   PROTOBUF: async () => (await import('./protobuf/coding')).registryProtobufCoding,
   JSON: async () => (await import('./json-schema')).jsonSchemaCoding,
 };
-
-/** The registry did not say, so the same question may have an answer later. */
-export class RegistryOutage extends Error {
-  constructor(
-    message: string,
-    readonly status?: number,
-  ) {
-    super(message);
-  }
-}
 
 class NotRegistered extends Error {
   constructor() {

@@ -1,6 +1,6 @@
 /** A group goes by its value as a CEL literal, so that 1 and "1" differ and each group has a filter that selects it. */
+import { MAX_EXPRESSION_LENGTH } from '@/lib/model/api/choices';
 import type { AggregateGroup } from '@/lib/model/api/explorer';
-import { MAX_EXPRESSION_LENGTH } from '@/lib/model/api/messages';
 import { celNumber, type FieldPath, formatFieldPath } from '@/lib/model/field-path';
 
 /** Longer texts, such as stack traces, are grouped by their start. */

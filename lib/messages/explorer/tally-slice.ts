@@ -1,11 +1,8 @@
 import type { FieldPath } from '@/lib/model/field-path';
 import { sizeOf } from '@/lib/model/message';
-import { asBuffer } from '../bytes';
 import type { Matcher } from '../filters/matcher';
-import type { MessageFields } from '../filters/message-fields';
 import { type Slice, type SliceOutcome, visitMatches } from '../scans/slice';
 import { groupIdOf } from './group-ids';
-import { JsonSkimmer, UNSURE } from './json-skimmer';
 import { emptyFigures, emptyTally, type Figures, packGroups, type Tally } from './tally';
 import { addTime } from './timeline';
 
@@ -26,19 +23,6 @@ function numberIn(data: unknown): number {
   return isNumeric ? Number(data) : NaN;
 }
 
-function fieldReader(path: FieldPath, matcher: Matcher): (fields: MessageFields) => unknown {
-  const [root, ...steps] = path;
-  if (root !== 'value' || steps.length === 0 || !steps.every((step) => typeof step === 'string'))
-    return (fields) => fields.at(path);
-  const skimmer = new JsonSkimmer(steps);
-  return (fields) => {
-    const { message } = fields;
-    const data =
-      message.value && matcher.readsPlainly(message) ? skimmer.read(asBuffer(message.value)) : UNSURE;
-    return data === UNSURE ? fields.at(path) : data;
-  };
-}
-
 /** Counts the matches in one slice of a partition. This runs in a worker. */
 export async function tallySlice(
   slice: Slice,
@@ -48,7 +32,7 @@ export async function tallySlice(
   const tally = emptyTally();
   const groups = new Map<string, Figures>();
   const decodes = [by, of].some((path) => path?.[0] === 'value' || path?.[0] === 'key');
-  const [groupOf, figureOf] = [by, of].map((path) => path && fieldReader(path, matcher));
+  const [groupOf, figureOf] = [by, of].map((path) => path && matcher.readerOf(path));
   const outcome = await visitMatches(
     slice,
     matcher,

@@ -57,6 +57,9 @@ export function compileExpression(source: string): Expression {
 
 function evaluator(run: ReturnType<typeof plan>, used: string[]): Expression['evaluate'] {
   return (fields) => {
+    const { stackTraceLimit } = Error;
+    // CEL makes an error of each missing field, and its stack would cost more than all the rest.
+    Error.stackTraceLimit = 0;
     try {
       const values: Record<string, CelInput> = {};
       for (const name of used) values[name] = variables[name]!(fields);
@@ -66,6 +69,8 @@ function evaluator(run: ReturnType<typeof plan>, used: string[]): Expression['ev
     } catch (error) {
       if (isRefusal(error)) throw error;
       return messageOf(error);
+    } finally {
+      Error.stackTraceLimit = stackTraceLimit;
     }
   };
 }

@@ -1,13 +1,16 @@
+import { isEqual } from 'es-toolkit';
 import type { MessageFilter } from '@/lib/model/api/messages';
+import type { FieldPath } from '@/lib/model/field-path';
 import { NO_POSITION, type StoredMessage } from '@/lib/model/message';
 import type { Decoded, Decoders } from '../decoders/decoder';
 import type { Mask } from '../masking/mask';
 import { requiredText, rulesOut } from './conditions';
-import { compileExpression, type Expression } from './expression';
+import type { Expression } from './expression';
 import type { FilterFailure } from './failure';
+import { type FieldReader, fieldReader } from './field-reader';
 import { MessageFields } from './message-fields';
 import { Prefilter } from './prefilter';
-import { TextPattern } from './text-pattern';
+import type { TextPattern } from './text-pattern';
 
 /** With more choices than this, searching for each costs more than it saves. */
 const MAX_NEEDLES = 8;
@@ -17,24 +20,33 @@ export class Matcher {
   readonly prefilter: Prefilter | undefined;
   /** Why the filter first failed on a message. */
   failure: FilterFailure | undefined;
-  private readonly text: TextPattern | undefined;
   private readonly key: Buffer | undefined;
   private readonly header: { name: string; value?: Buffer } | undefined;
-  private readonly expression: Expression | undefined;
+  /** Tries the expression's first comparison, where that needs only one field. */
+  private readonly failsAtOnce: ((fields: MessageFields) => boolean) | undefined;
 
   constructor(
     private readonly filter: MessageFilter,
+    private readonly text: TextPattern | undefined,
+    private readonly expression: Expression | undefined,
     readonly decoders: Decoders,
     /** To be applied to each message before it is given to `prepare` or `match`. */
     readonly mask?: Mask,
   ) {
-    this.text = filter.text ? new TextPattern(filter) : undefined;
     this.key = filter.key === undefined ? undefined : Buffer.from(filter.key);
     const [, name, value] = /^([^=]+)(?:=(.*))?$/s.exec(filter.header ?? '') ?? [null, filter.header];
     this.header = name
       ? { name, value: typeof value === 'string' ? Buffer.from(value) : undefined }
       : undefined;
-    this.expression = filter.filter ? compileExpression(filter.filter) : undefined;
+    const [choices = []] = expression?.conditions ?? [];
+    const path = choices[0]?.path;
+    if (path && choices.every((choice) => isEqual(choice.path, path))) {
+      const read = this.readerOf(path);
+      this.failsAtOnce = (fields) => {
+        const field = read(fields);
+        return choices.every((condition) => rulesOut(condition, field));
+      };
+    }
     // A prefilter looks at the stored bytes.
     this.prefilter = mask ? undefined : this.choosePrefilter();
   }
@@ -57,9 +69,9 @@ export class Matcher {
     return undefined;
   }
 
-  /** Whether a value that is JSON would be decoded as just that. */
-  readsPlainly(message: StoredMessage): boolean {
-    return (this.filter.decoder ?? 'json') === 'json' && !this.decoders.value.hasSchema(message);
+  readerOf(path: FieldPath): FieldReader {
+    const isJson = (this.filter.decoder ?? 'json') === 'json';
+    return fieldReader(path, (message) => isJson && !this.decoders.value.hasSchema(message));
   }
 
   /** Notes a value that could not be decoded, or else the reason that is given. */
@@ -125,6 +137,7 @@ export class Matcher {
   private evaluate(fields: MessageFields): boolean | string {
     const { expression } = this;
     if (!expression) return true;
+    if (this.failsAtOnce?.(fields)) return false;
     const isRuledOut = expression.conditions.some((choices) =>
       choices.every((condition) => rulesOut(condition, fields.at(condition.path))),
     );

@@ -19,6 +19,10 @@ export class MessageFields {
     return this.value?.problem ?? undefined;
   }
 
+  get isDecoded(): boolean {
+    return this.value !== undefined;
+  }
+
   decodedValue(): Decoded {
     return (this.value ??= unlessOutage(this.decoders.value.decode(this.message)));
   }

@@ -2,7 +2,7 @@
 import type { MessageFilter, NearMiss } from '@/lib/model/api/messages';
 import { celNumber, formatFieldPath } from '@/lib/model/field-path';
 import type { Condition } from './conditions';
-import { compileExpression, type Expression } from './expression';
+import type { Expression } from './expression';
 import { isRecord, type MessageFields } from './message-fields';
 import { TextPattern } from './text-pattern';
 
@@ -16,18 +16,18 @@ const trim = (text: string): string => text.replace(STRAY_EDGE, '') || text;
 const looseName = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
 
 /** `recent` are some of the topic's newest messages. */
-export function findNearMiss(filter: MessageFilter, recent: MessageFields[]): NearMiss | null {
-  const inExpression = (source: string): NearMiss | undefined => {
-    const expression = compileExpression(source);
-    return expression.conditions
-      .flat()
-      .map((condition) => slipInCondition(source, expression, condition, recent))
-      .find(Boolean);
-  };
+export async function findNearMiss(
+  filter: MessageFilter,
+  expression: Expression | undefined,
+  recent: MessageFields[],
+): Promise<NearMiss | null> {
   return (
     straySpace(filter) ??
-    (filter.filter ? inExpression(filter.filter) : undefined) ??
-    otherCase(filter, recent) ??
+    expression?.conditions
+      .flat()
+      .map((condition) => slipInCondition(filter.filter!, expression, condition, recent))
+      .find(Boolean) ??
+    (await otherCase(filter, recent)) ??
     null
   );
 }
@@ -49,9 +49,10 @@ function straySpace(filter: MessageFilter): NearMiss | undefined {
   return undefined;
 }
 
-function otherCase(filter: MessageFilter, recent: MessageFields[]): NearMiss | undefined {
+async function otherCase(filter: MessageFilter, recent: MessageFields[]): Promise<NearMiss | undefined> {
   if (filter.text && !filter.ignoreCase) {
-    const [exact, loose] = [new TextPattern(filter), new TextPattern({ ...filter, ignoreCase: true })];
+    const exact = await TextPattern.compile(filter);
+    const loose = await TextPattern.compile({ ...filter, ignoreCase: true });
     const holds = (pattern: TextPattern, fields: MessageFields): boolean =>
       [fields.message.key, fields.message.value, ...fields.message.headers.map(({ value }) => value)].some(
         (bytes) => pattern.isInBytes(bytes),

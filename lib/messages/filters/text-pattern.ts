@@ -1,4 +1,4 @@
-import { RE2JS } from 're2js';
+import type { RE2JS } from 're2js';
 import { unescapeJson } from '@/lib/model/json-escapes';
 import type { MessageFilter } from '@/lib/model/api/messages';
 import { Refusal } from '@/lib/support/refusal';
@@ -11,20 +11,23 @@ const MAX_MARK_LENGTH = 1024;
 
 /** The `text` of a filter. It also finds what JSON hides behind escapes, as Python writes `ö` as `\u00f6`. */
 export class TextPattern {
-  /** An accented letter may be one character or two. Undefined unless the text must occur exactly. */
-  readonly spellings: string[] | undefined;
   private readonly needles: Buffer[] | undefined;
-  private readonly pattern: RegExp | RE2JS;
 
-  constructor({ text = '', ignoreCase, regex }: MessageFilter) {
+  private constructor(
+    private readonly pattern: RegExp | RE2JS,
+    /** An accented letter may be one character or two. Undefined unless the text must occur exactly. */
+    readonly spellings?: string[],
+  ) {
+    this.needles = spellings?.map((spelling) => Buffer.from(spelling));
+  }
+
+  static async compile({ text = '', ignoreCase, regex }: MessageFilter): Promise<TextPattern> {
+    if (regex) return new TextPattern(await compileLinear(text, ignoreCase));
     const spellings = [...new Set([text, text.normalize('NFC'), text.normalize('NFD')])];
-    this.spellings = ignoreCase || regex ? undefined : spellings;
-    this.needles = this.spellings?.map((spelling) => Buffer.from(spelling));
     // A native pattern is faster, and safe where it holds nothing but literal text.
     const quoted = spellings.map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    this.pattern = regex
-      ? compileLinear(text, ignoreCase)
-      : new RegExp(quoted.join('|'), ignoreCase ? 'iu' : 'u');
+    const pattern = new RegExp(quoted.join('|'), ignoreCase ? 'iu' : 'u');
+    return new TextPattern(pattern, ignoreCase ? undefined : spellings);
   }
 
   isIn(text: string): boolean {
@@ -60,7 +63,8 @@ export class TextPattern {
   }
 }
 
-function compileLinear(source: string, ignoreCase = false): RE2JS {
+async function compileLinear(source: string, ignoreCase = false): Promise<RE2JS> {
+  const { RE2JS } = await import('re2js');
   try {
     return RE2JS.compile(source, ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
   } catch (error) {

@@ -5,7 +5,7 @@ import { Mask } from './mask';
 
 async function masked(rules, { key = null, value = '{}', headers = {} }) {
   const fields = Object.entries(rules).flatMap(([show, names]) => names.map((field) => ({ field, show })));
-  const mask = new Mask({ fields, hashKey: 'k' }, new Formats({}).decoders('t', undefined));
+  const mask = new Mask({ fields, hashKey: 'k' }, (await Formats.open({})).decoders('t', undefined));
   const bytes = (data) => (data === null ? null : Buffer.from(data));
   const text = (data) => data && Buffer.from(data).toString();
   const result = await mask.apply({

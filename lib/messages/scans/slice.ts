@@ -114,15 +114,19 @@ function* candidates(
   );
   const record = new RecordCursor();
   for (const batch of backward ? batches.reverse() : batches) {
-    // Records can only be walked forward.
-    const held: StoredMessage[] = [];
+    // Records can only be walked forward, and a page wants only the last few of them.
+    const starts: number[] = [];
     try {
       record.open(batch);
       prefilter?.open(record);
       while (prefilter?.hasMore !== false && record.next() && record.offset < high) {
         if (prefilter?.keeps(record) === false || !isInRange(record)) continue;
-        if (backward) held.push(record.message(partition));
-        else yield record.message(partition);
+        if (!backward) yield record.message(partition);
+        else {
+          // Malformed ones must show now, within this `try`.
+          if (record.headerCount > 0) record.headers();
+          starts.push(record.recordStart);
+        }
       }
     } catch (error) {
       if (!isRefusal(error)) throw error;
@@ -130,7 +134,11 @@ function* candidates(
         `Offsets ${baseOffset(batch)} to ${nextOffset(batch) - 1} of partition ${partition} cannot be read: ${error.message}`,
       );
     }
-    yield* held.reverse();
+    for (const start of starts.reverse()) {
+      record.jumpTo(0, start);
+      record.next();
+      yield record.message(partition);
+    }
     if (maxTimestamp(batch) >= 0) outcome.frontierMs = maxTimestamp(batch);
   }
 }

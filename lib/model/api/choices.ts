@@ -2,6 +2,8 @@
 
 export const LEAST_PASSWORD_LENGTH = 10;
 
+export const MAX_EXPRESSION_LENGTH = 2048;
+
 export const MAX_IMPORT_BYTES = 1024 ** 3;
 
 /** Worst first. */

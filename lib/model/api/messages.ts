@@ -13,10 +13,9 @@ import {
   queryInteger,
   time,
 } from './values';
+import { MAX_EXPRESSION_LENGTH } from './choices';
 
 export const MAX_EXPORT_BYTES = 1024 ** 3;
-
-export const MAX_EXPRESSION_LENGTH = 2048;
 
 /** A switch that is off unless given, in a query or in a body. */
 export const flag = z.union([z.boolean(), queryFlag], 'Use true or false.').optional();

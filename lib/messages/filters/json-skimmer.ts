@@ -19,7 +19,7 @@ const IS_PLAIN = Uint8Array.from({ length: 256 }, (_, byte) =>
 const ESCAPE = /^(["\\/bfnrt]|u[\da-fA-F]{4})/;
 
 /**
- * Takes one field from a JSON object without building the rest, which is most of the cost of a count. It
+ * Takes one field from a JSON object without building the rest, which is most of the cost of a scan. It
  * checks the whole text, so it agrees with a parser wherever it is sure. Each `skip` gives where its part ends.
  */
 export class JsonSkimmer {
