@@ -117,6 +117,7 @@ def schemas():
     client.set_compatibility("nested-value", "NONE")
     client.register_schema("nested-value", stricter)
     seen["level"] = client.get_compatibility("nested-value")
+    client.delete_subject("nested-value")
     seen["deleted"] = client.delete_subject("nested-value", permanent=True)
     return seen
 
