@@ -35,6 +35,7 @@ export class Lease {
  */
 export class ByteBudget {
   usedBytes = 0;
+  /** Those whose client may stall. */
   private readonly leases = new Set<Lease>();
   private readonly line = new Map<() => void, number>();
   private cancelCheck: Cancel | null = null;
@@ -65,9 +66,9 @@ export class ByteBudget {
 
   private readonly noteChange = (lease: Lease, growth: number): void => {
     this.usedBytes += growth;
-    if (lease.bytes > 0) this.leases.add(lease);
+    if (lease.bytes > 0 && lease.disconnect) this.leases.add(lease);
     else this.leases.delete(lease);
-    if (growth < 0) this.serveLine();
+    if (growth < 0 && this.line.size > 0) this.serveLine();
     else this.watchIfShort();
   };
 

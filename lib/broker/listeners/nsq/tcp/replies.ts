@@ -65,18 +65,21 @@ export class Replies {
     }
     const reply: Reply = { frame: null, count: 1, isFatal: false, awaited, publishedBytes };
     this.waiting.push(reply);
-    const settle = (outcome: Partial<Reply>): void => {
-      Object.assign(reply, outcome);
-      this.onProgress();
-    };
     awaited.then(
-      () => settle({ frame: OK }),
-      (cause: unknown) => settle({ frame: errorFrame(explain(cause).message), count: 1, isFatal: true }),
+      () => {
+        reply.frame = OK;
+        this.onProgress();
+      },
+      (cause: unknown) => {
+        Object.assign(reply, { frame: errorFrame(explain(cause).message), count: 1, isFatal: true });
+        this.onProgress();
+      },
     );
   }
 
   /** Writes every reply whose turn has come. */
   flush(): void {
+    if (!this.waiting[0]?.frame) return this.lease.resize(this.unflushedBytes);
     const frames: Buffer[] = [];
     let isFatal = false;
     let taken = 0;
@@ -90,7 +93,6 @@ export class Replies {
     }
     this.waiting.splice(0, taken);
     this.lease.resize(this.unflushedBytes);
-    if (taken === 0) return;
     const bytes = taken === 1 ? frames[0]! : Buffer.concat(frames);
     this.transport.write(bytes);
     if (this.transport.congested) this.unreadBytes += bytes.length;
