@@ -1,5 +1,8 @@
 /** What has no peer: Sluice's own features, and its size. */
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import type * as library from '@/index';
 import type { Sluice } from '@/e2e/support/sluice';
 import { apiPath, type BodyOf } from '@/lib/model/api/client';
 import { MessageFile } from './kcat-load';
@@ -7,6 +10,8 @@ import { alternate, cpuUs, elapsedMs, residentMb, type Sample, throughput } from
 import { Connection, publish, publishCommand, subscribe } from './nsq-load';
 import { type NsqServer, onTopic, startBroker } from './nsq-servers';
 import { heading, report } from './report';
+import { createTopic } from './bystander';
+import { batchOf, produceToAll } from './kafka-load';
 
 type Broker = NsqServer & { sluice: Sluice };
 const cluster = 'local';
@@ -18,7 +23,9 @@ export async function features(): Promise<void> {
   await channelKinds(broker);
   await catchUp(broker);
   await openConsole(broker);
+  await wideExports(broker);
   await broker.stop();
+  await importedStart();
 }
 
 export async function sizes(): Promise<void> {
@@ -231,4 +238,42 @@ async function hugeBacklog(broker: Broker): Promise<void> {
     [startMs, 'ms'],
     [sizeBytes! / 1024 ** 3, 'GiB on each of three nodes'],
   );
+}
+
+async function wideExports(broker: Broker): Promise<void> {
+  const { sluice, pids } = broker;
+  const messages = 300_000;
+  for (const partitions of [6, 60, 300]) {
+    const topic = `exported-${partitions}`;
+    await createTopic(broker, topic, partitions);
+    // Their times interleave, so the export has to merge all partitions.
+    const batch = batchOf(1000, 200, 'none', { spanMs: 1000 });
+    for (let sent = 0; sent < messages; sent += 1000 * partitions)
+      await produceToAll(sluice.addresses.kafka, topic, batch);
+    const download = async (): Promise<number> => {
+      const response = await fetch(`${sluice.url}/api/v1/clusters/${cluster}/topics/${topic}/export`);
+      const lines = (await response.text()).trimEnd().split('\n').length;
+      if (lines < messages) throw new Error(`The export has ${lines} lines.`);
+      return messages;
+    };
+    const { exported } = await alternate({ exported: () => throughput(pids, download) });
+    report(
+      `Export from ${partitions} partitions`,
+      [exported.value, 'a second'],
+      [exported.cpuUs!, 'µs of CPU a message'],
+    );
+  }
+}
+
+async function importedStart(): Promise<void> {
+  const { startSluice } = (await import(pathToFileURL(resolve('dist/library.js')).href)) as typeof library;
+  const start = async (): Promise<Sample> => {
+    const startedAtMs = performance.now();
+    const sluice = await startSluice({ topics: ['orders'] });
+    const value = performance.now() - startedAtMs;
+    await sluice.stop();
+    return { value };
+  };
+  const { ready } = await alternate({ ready: start });
+  report('`startSluice` with one topic, until it is ready', [ready.value, 'ms']);
 }

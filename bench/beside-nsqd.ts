@@ -13,7 +13,7 @@ import {
   publishCommand,
   subscribe,
 } from './nsq-load';
-import { inMemory, type NsqServer, onTopic, startBroker, startNsqd } from './nsq-servers';
+import { inMemory, type NsqServer, onTopic, startBareServer, startBroker, startNsqd } from './nsq-servers';
 import { compare, comparisonHeading } from './report';
 import { postAll } from './http-load';
 import { bareFlushes } from './bare-flushes';
@@ -231,6 +231,21 @@ export async function besideNsqdWidely(): Promise<void> {
       server === sluice ? work(server) : bareFlushes(directory, bytes, total),
     );
   }
-  await Promise.all([sluice.stop(), nsqd.stop()]);
+  const bare = await startBareServer();
+  comparisonHeading('A bare Node server that only says OK');
+  await row(
+    'Single publishes, 64 connections; memory topic',
+    inMemory(sluice),
+    bare,
+    publishing(64, 1, 100_000),
+  );
+  await row(
+    'Single publishes, one connection; memory topic',
+    inMemory(sluice),
+    bare,
+    publishing(1, 1, 20_000),
+  );
+  await row('HTTP /pub; memory topic', inMemory(sluice), bare, posting(20_000, 1));
+  await Promise.all([sluice.stop(), nsqd.stop(), bare.stop()]);
   rmSync(directory, { recursive: true });
 }

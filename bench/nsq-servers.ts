@@ -1,3 +1,4 @@
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
@@ -23,6 +24,12 @@ export async function startBroker(...args: string[]): Promise<NsqServer & { slui
   const sluice = await startSluice({ args });
   const { nsq: tcp, nsqHttp: http } = sluice.addresses;
   return { sluice, tcp, http, pids: [sluice.process.pid!], stop: () => sluice.stop() };
+}
+
+export async function startBareServer(): Promise<NsqServer> {
+  const child = fork(new URL('bare-server.js', import.meta.url));
+  const [[tcp, http]] = (await once(child, 'message')) as [[string, string]];
+  return { tcp, http, pids: [child.pid!], stop: () => Promise.resolve(child.disconnect()) };
 }
 
 /** The same broker, with topics that skip the disk as nsqd's do. */
