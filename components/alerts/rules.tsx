@@ -32,6 +32,8 @@ const KINDS = {
 };
 const METRICS: Record<Metric, string> = {
   in: 'Messages in a second',
+  inBytes: 'Bytes in, a second',
+  due: 'Messages due to consumers, a second',
   out: 'Messages out a second',
   backlog: 'Backlog',
   ageMs: 'Oldest unread, in ms',

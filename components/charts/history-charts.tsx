@@ -3,7 +3,8 @@
 import { ZoomOut } from 'lucide-react';
 import { parseAsIsoDateTime, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
-import type { Unit } from './axes';
+import { plotOf, sinceItBegan, type ChartSpec } from './plots';
+import type { PlotProps } from './series';
 import { TimeChart } from './time-chart';
 import { useCluster } from '@/components/live/cluster';
 import { Loaded } from '@/components/live/loaded';
@@ -12,17 +13,15 @@ import { Button } from '@/components/ui/button';
 import { Toolbar } from '@/components/ui/page';
 import { Segments } from '@/components/ui/tabs';
 import { Time } from '@/components/ui/time';
-import { historyRanges } from '@/lib/model/api/choices';
-import type { History, Metric, Subject } from '@/lib/model/api/monitoring';
-
-export interface ChartSpec {
-  title: string;
-  unit: Unit;
-  series: Partial<Record<Metric, string>>;
-}
+import { comparisons, historyRanges } from '@/lib/model/api/choices';
+import type { Subject } from '@/lib/model/api/monitoring';
 
 export const CHARTS = {
   throughput: { title: 'Throughput', unit: 'rate', series: { in: 'In', out: 'Out' } },
+  /** For what several consumers read. Each is due every message, so the backlog climbs when `out` is the lower. */
+  demand: { title: 'Keeping up', unit: 'rate', series: { due: 'Due to consumers', out: 'Consumed' } },
+  published: { title: 'Published', unit: 'rate', series: { in: 'Messages' } },
+  bytes: { title: 'Bytes a second', unit: 'bytes', series: { inBytes: 'Published' } },
   backlog: { title: 'Backlog', unit: 'count', series: { backlog: 'Messages' } },
   age: { title: 'Oldest unread', unit: 'duration', series: { ageMs: 'Age' } },
   retries: { title: 'Retries', unit: 'rate', series: { requeues: 'Requeued', timeouts: 'Timed out' } },
@@ -30,27 +29,41 @@ export const CHARTS = {
 } satisfies Record<string, ChartSpec>;
 
 const USUAL_RANGE = '15m';
-const LEAST_SPAN_MS = 60_000;
+const EARLIER = { '1d': 'A day before', '7d': 'A week before' };
 
 const rangeParams = {
   range: parseAsStringLiteral(historyRanges),
   start: parseAsIsoDateTime,
   end: parseAsIsoDateTime,
+  compare: parseAsStringLiteral(comparisons),
 };
 
-/** Charts of one subject, which share a range, a crosshair and a zoom. */
-export function HistoryCharts({
-  subject,
-  charts,
-}: {
+interface HistoryChartsProps {
   subject?: Subject;
   charts: (ChartSpec | false)[];
-}): ReactNode {
-  const [{ range, start, end }, setRange] = useQueryStates(rangeParams, { history: 'push' });
+  /** What to show until a range is chosen, and what to shade. Without an end, it follows the present. */
+  incident?: { fromMs: number; toMs: number | null; period: PlotProps['period'] };
+}
+
+/** Charts of one subject, which share a range, a crosshair and a zoom. */
+export function HistoryCharts({ subject, charts, incident }: HistoryChartsProps): ReactNode {
+  const [{ range, start, end, compare }, setRange] = useQueryStates(rangeParams, { history: 'push' });
+  const { id: cluster, sampledAt } = useCluster();
   const zoom = start && end ? { from: start.toISOString(), to: end.toISOString() } : null;
+  const isOver = incident?.toMs && incident.toMs < Date.parse(sampledAt!);
+  const opening = incident &&
+    !range && {
+      from: new Date(incident.fromMs).toISOString(),
+      to: isOver ? new Date(incident.toMs!).toISOString() : undefined,
+    };
   const history = useLive('history.get', {
-    cluster: useCluster().id,
-    query: { ...subject, ...(zoom ?? { range: range ?? USUAL_RANGE }) },
+    cluster,
+    query: {
+      ...subject,
+      ...(zoom ?? (opening || { range: range ?? USUAL_RANGE })),
+      split: charts.some((chart) => chart && chart.split) || undefined,
+      compare: compare ?? undefined,
+    },
   });
   const since = history.data?.since;
 
@@ -60,10 +73,26 @@ export function HistoryCharts({
         <Segments
           small
           label="Time range"
-          value={zoom ? '' : (range ?? USUAL_RANGE)}
+          value={zoom || opening ? '' : (range ?? USUAL_RANGE)}
           options={historyRanges.map((each) => [each, each])}
           onChange={(chosen) => void setRange({ range: chosen || null, start: null, end: null })}
         />
+        <Segments
+          small
+          label="Compare with"
+          value={compare ?? ''}
+          options={[
+            ['', 'Alone'],
+            ['1d', 'With the day before'],
+            ['7d', 'With the week before'],
+          ]}
+          onChange={(chosen) => void setRange({ compare: chosen || null })}
+        />
+        {opening === false && !zoom && (
+          <Button small icon={ZoomOut} onClick={() => void setRange({ range: null })}>
+            Back to the incident
+          </Button>
+        )}
         {zoom && (
           <Button small icon={ZoomOut} onClick={() => void setRange({ start: null, end: null })}>
             Reset zoom
@@ -92,7 +121,9 @@ export function HistoryCharts({
                 chart && (
                   <TimeChart
                     key={chart.title}
-                    {...plotOf(chart, zoom || range ? data : sinceItBegan(data))}
+                    title={chart.title}
+                    period={incident?.period}
+                    {...plotOf(chart, zoom || range ? data : sinceItBegan(data), EARLIER[compare ?? '1d'])}
                     onZoom={({ fromMs, toMs }) =>
                       void setRange({ start: new Date(fromMs), end: new Date(toMs) })
                     }
@@ -104,36 +135,4 @@ export function HistoryCharts({
       </Loaded>
     </div>
   );
-}
-
-/** Until a range is chosen, a young history fills the chart instead of huddling at its edge. */
-function sinceItBegan(history: History): History {
-  const { from, since, stepMs, series } = history;
-  const before = Math.floor((Date.parse(since ?? from) - Date.parse(from)) / stepMs);
-  const skipped = Math.max(0, Math.min(before, lengthOf(history) - Math.ceil(LEAST_SPAN_MS / stepMs)));
-  return {
-    ...history,
-    from: new Date(Date.parse(from) + skipped * stepMs).toISOString(),
-    series: Object.fromEntries(Object.entries(series).map(([name, values]) => [name, values.slice(skipped)])),
-  };
-}
-
-function lengthOf({ series }: History): number {
-  return Math.max(1, ...Object.values(series).map((values) => values.length));
-}
-
-function plotOf({ title, unit, series }: ChartSpec, history: History) {
-  const fromMs = Date.parse(history.from);
-  const length = lengthOf(history);
-  return {
-    title,
-    unit,
-    window: { fromMs, toMs: fromMs + Math.max(length - 1, 1) * history.stepMs },
-    timesMs: Array.from({ length }, (_, index) => fromMs + index * history.stepMs),
-    series: Object.entries(series).map(([metric, name]) => ({
-      name,
-      values: history.series[metric as Metric] ?? [],
-    })),
-    markers: history.marks.map(({ at, label }) => ({ atMs: Date.parse(at), label })),
-  };
 }

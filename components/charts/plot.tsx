@@ -15,13 +15,13 @@ import { UNKNOWN } from '@/components/ui/format';
 import { useZone } from '@/components/ui/preferences';
 import { formatTime, zoneName } from '@/components/ui/zoned-time';
 import { timeAxis, UNITS, valueTicks } from './axes';
-import { peakOf, STROKES, type PlotProps } from './series';
+import { isStacked, peakOf, strokeOf, type PlotProps } from './series';
 
 const AXIS = { tickLine: false, axisLine: false, tick: { fill: 'var(--color-muted)', fontSize: 11 } };
 const MARKERS_IN_READOUT = 4;
 
 export function Plot(props: PlotProps): ReactNode {
-  const { unit, window, timesMs, series, markers, onZoom } = props;
+  const { unit, window, timesMs, series, markers, period, onZoom } = props;
   const [drag, setDrag] = useState<{ startMs: number; endMs: number }>();
   const xAxis = timeAxis(window.fromMs, window.toMs, useZone());
   const yTicks = valueTicks(useSettledPeak(peakOf(series)), unit);
@@ -79,6 +79,15 @@ export function Plot(props: PlotProps): ReactNode {
           label={{ value: '▾', position: 'top', offset: 0, fill: 'var(--color-muted)' }}
         />
       ))}
+      {period && period.fromMs < window.toMs && (period.toMs ?? Infinity) > window.fromMs && (
+        <ReferenceArea
+          ifOverflow="hidden"
+          x1={Math.max(period.fromMs, window.fromMs)}
+          x2={Math.min(period.toMs ?? Infinity, window.toMs)}
+          fill="var(--color-warning)"
+          fillOpacity={0.1}
+        />
+      )}
       {drag && (
         <ReferenceArea x1={drag.startMs} x2={drag.endMs} fill="var(--color-accent)" fillOpacity={0.12} />
       )}
@@ -89,12 +98,13 @@ export function Plot(props: PlotProps): ReactNode {
         position={{ y: 8 }}
         content={({ label }) => typeof label === 'number' && <Readout {...props} atMs={label} />}
       />
-      {series.map(({ name }, index) => (
+      {series.map((each, index) => (
         <Area
-          key={name}
-          fill={STROKES[index]?.stroke}
-          fillOpacity={index === 0 ? 0.07 : 0}
-          {...STROKES[index]}
+          key={index}
+          stackId={isStacked(each) ? 'parts' : undefined}
+          fill={strokeOf(each, index).stroke}
+          fillOpacity={isStacked(each) ? 0.25 : index === 0 ? 0.07 : 0}
+          {...strokeOf(each, index)}
           dataKey={String(index)}
           strokeWidth={1.5}
           dot={false}

@@ -7,7 +7,13 @@ const LEAST_PEAK = 50;
 const BASE = HEIGHT - 2;
 
 /** A trend from a zero baseline, with gaps for unknown values. It always sits beside its number. */
-function Sparkline({ values }: { values: readonly (number | null)[] }): ReactNode {
+function Sparkline({
+  values,
+  className = 'shrink-0 max-sm:hidden',
+}: {
+  values: readonly (number | null)[];
+  className?: string;
+}): ReactNode {
   const peak = Math.max(LEAST_PEAK, ...values.map((value) => value ?? 0));
   const points = values
     .map((value, index) => {
@@ -31,10 +37,19 @@ function Sparkline({ values }: { values: readonly (number | null)[] }): ReactNod
       aria-hidden
       width={WIDTH}
       height={HEIGHT}
-      className={`shrink-0 max-sm:hidden ${values.some(Boolean) ? 'text-accent' : 'text-rim'}`}
+      viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+      preserveAspectRatio="none"
+      className={`${className} ${values.some(Boolean) ? 'text-accent' : 'text-rim'}`}
     >
       <path d={area.join('')} fill="currentColor" opacity={0.1} />
-      <path d={line.join('')} fill="none" stroke="currentColor" strokeWidth={1.25} strokeLinejoin="round" />
+      <path
+        d={line.join('')}
+        fill="none"
+        stroke="currentColor"
+        strokeWidth={1.25}
+        strokeLinejoin="round"
+        vectorEffect="non-scaling-stroke"
+      />
     </svg>
   );
 }
@@ -52,4 +67,8 @@ export function Trend({
       <span className="min-w-14">{children}</span>
     </span>
   );
+}
+
+export function WideSparkline({ values }: { values: readonly (number | null)[] }): ReactNode {
+  return <Sparkline values={values} className="h-12 w-full" />;
 }

@@ -11,7 +11,7 @@ import { Table } from '@/components/ui/table/table';
 import { useZoneName } from '@/components/ui/time';
 import { formatTime } from '@/components/ui/zoned-time';
 import { UNITS, type Unit } from './axes';
-import { peakOf, STROKES, type PlotProps } from './series';
+import { peakOf, strokeOf, type PlotProps } from './series';
 
 // The plotting library is the largest download, so pages become usable before it arrives.
 const Plot = dynamic(async () => (await import('./plot')).Plot, { ssr: false });
@@ -24,20 +24,23 @@ export function TimeChart({ title, ...plot }: PlotProps & { title: string }): Re
   const [asTable, setAsTable] = useState(false);
   const { series, unit } = plot;
   const summary = series.map((each) => `${each.name} peaks at ${show(peakOf([each]), unit)}`).join('; ');
+  const keys = series.map((each, index) => (
+    <span key={index} className="ml-1 flex min-w-0 items-center gap-1.5 text-label text-muted">
+      <svg aria-hidden width={12} height={2} className="shrink-0">
+        <line x2={12} y1={1} y2={1} strokeWidth={2} {...strokeOf(each, index)} />
+      </svg>
+      <span className="truncate">{each.name}</span>
+      {/* The last bucket may have only just begun. */}
+      <span className="font-medium text-ink tabular-nums">
+        {show(each.values.at(-1) ?? each.values.at(-2), unit)}
+      </span>
+    </span>
+  ));
+  // The names of parts are long, so they go below.
+  const isSplit = series.some(({ role }) => role === 'part');
   const legend = (
     <>
-      {series.map(({ name, values }, index) => (
-        <span key={name} className="ml-1 flex items-center gap-1.5 text-label text-muted">
-          <svg aria-hidden width={12} height={2}>
-            <line x2={12} y1={1} y2={1} strokeWidth={2} {...STROKES[index]} />
-          </svg>
-          {name}
-          {/* The last bucket may have only just begun. */}
-          <span className="font-medium text-ink tabular-nums">
-            {show(values.at(-1) ?? values.at(-2), unit)}
-          </span>
-        </span>
-      ))}
+      {!isSplit && keys}
       <Button
         small
         variant="ghost"
@@ -59,6 +62,7 @@ export function TimeChart({ title, ...plot }: PlotProps & { title: string }): Re
           </div>
         )}
       </div>
+      {isSplit && <div className="flex flex-wrap gap-x-3 gap-y-1 px-3 pb-2">{keys}</div>}
     </Panel>
   );
 }

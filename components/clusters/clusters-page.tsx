@@ -1,24 +1,24 @@
 'use client';
 
-import { Boxes } from 'lucide-react';
-import Link from 'next/link';
+import { Boxes, Maximize } from 'lucide-react';
+import { parseAsBoolean, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
-import { links } from '@/components/live/links';
+import { ProductionDialogs } from '@/components/health/environment';
 import { Loaded } from '@/components/live/loaded';
 import { useLive } from '@/components/live/use-api';
-import { describeCluster, HealthStatus } from '@/components/health/health';
 import { Button } from '@/components/ui/button';
-import { Count, Rate, Unknown } from '@/components/ui/figures';
 import { Page } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
-import { Tag } from '@/components/ui/status';
 import { useSteadyRows } from '@/components/ui/table/live-table';
-import { RelativeTime } from '@/components/ui/time';
 import type { ClusterSummary } from '@/lib/model/api/clusters';
 import { AddClusterButton, ClusterActions } from './cluster-actions';
+import { ClusterCard } from './cluster-card';
+import { Wall } from './wall';
 
 export function ClustersPage(): ReactNode {
   const answer = useLive('cluster.list', {});
+  const board = useLive('cluster.board', {}).data?.clusters;
+  const [onWall, setOnWall] = useQueryState('wall', parseAsBoolean.withDefault(false));
   const listed = answer.data?.clusters ?? [];
   // The order holds still as health changes, but a cluster that is added or removed shows at once.
   const steady = useSteadyRows(
@@ -29,6 +29,33 @@ export function ClustersPage(): ReactNode {
       .toSorted()
       .join(),
   );
+  function showWall(shown: boolean): void {
+    void setOnWall(shown);
+    // Where the browser refuses, the wall still fills the window.
+    void (shown ? document.documentElement.requestFullscreen?.() : document.exitFullscreen?.())?.catch(
+      () => undefined,
+    );
+  }
+  const cards = (clusters: ClusterSummary[]) => (
+    <ul className="grid grid-cols-[repeat(auto-fit,minmax(min(30rem,100%),1fr))] gap-4">
+      {clusters.map((cluster) => (
+        <ClusterCard
+          key={cluster.id}
+          cluster={cluster}
+          entry={board?.find((entry) => entry.cluster === cluster.id)}
+          actions={
+            !onWall && (
+              <ProductionDialogs cluster={cluster}>
+                <ClusterActions cluster={cluster} />
+              </ProductionDialogs>
+            )
+          }
+        />
+      ))}
+    </ul>
+  );
+  // Nobody is there to ask a wall to sort itself.
+  if (onWall) return <Wall onClose={() => showWall(false)}>{cards(listed)}</Wall>;
   return (
     <Page
       title="Clusters"
@@ -36,6 +63,9 @@ export function ClustersPage(): ReactNode {
       actions={
         <>
           {steady.behind && <Button onClick={steady.catchUp}>{steady.behind}</Button>}
+          <Button icon={Maximize} onClick={() => showWall(true)}>
+            Show on a wall
+          </Button>
           <AddClusterButton primary />
         </>
       }
@@ -49,63 +79,10 @@ export function ClustersPage(): ReactNode {
               </Empty>
             </div>
           ) : (
-            <ul className="flex flex-col gap-3">
-              {steady.rows.map(({ id, row }) => (
-                <ClusterCard key={id} cluster={row} />
-              ))}
-            </ul>
+            cards(steady.rows.map(({ row }) => row))
           )
         }
       </Loaded>
     </Page>
-  );
-}
-
-function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
-  const { totals } = cluster;
-  const figures = {
-    In: <Rate value={totals?.inRate} />,
-    Out: <Rate value={totals?.outRate} />,
-    Backlog: <Count value={totals?.backlog} />,
-    Topics: <Count value={totals?.topics} />,
-    Consumers: <Count value={totals?.consumers} />,
-    'Nodes up': totals && !cluster.stale ? `${totals.nodesUp} of ${totals.nodes}` : <Unknown />,
-  };
-  return (
-    <li className="card relative flex flex-wrap items-center gap-x-8 gap-y-3 p-4 hover:border-rim">
-      <div className="min-w-0 grow basis-72">
-        <div className="flex flex-wrap items-center gap-2 max-sm:pr-16">
-          <h2 className="text-heading font-semibold">
-            <Link href={links.cluster(cluster.id)} prefetch={false} className="after:absolute after:inset-0">
-              {cluster.name}
-            </Link>
-          </h2>
-          <HealthStatus health={cluster.health} />
-          <Tag>{describeCluster(cluster)}</Tag>
-          {cluster.readOnly && <Tag>read-only</Tag>}
-          {cluster.gaps.length > 0 && <Tag tone="warning">partial</Tag>}
-        </div>
-        <p className="mt-1 text-muted wrap-anywhere">
-          {cluster.headline}
-          {cluster.stale && cluster.sampledAt && (
-            <>
-              {' '}
-              These figures are from <RelativeTime at={cluster.sampledAt} />.
-            </>
-          )}
-        </p>
-      </div>
-      <dl className="grid w-full grid-cols-3 gap-3 sm:w-140 sm:grid-cols-6">
-        {Object.entries(figures).map(([label, figure]) => (
-          <div key={label}>
-            <dt className="text-label text-muted">{label}</dt>
-            <dd className="text-heading font-semibold tabular-nums">{figure}</dd>
-          </div>
-        ))}
-      </dl>
-      <div className="relative flex w-14 justify-end max-sm:absolute max-sm:top-4 max-sm:right-4">
-        <ClusterActions cluster={cluster} />
-      </div>
-    </li>
   );
 }

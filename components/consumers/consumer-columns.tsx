@@ -28,7 +28,7 @@ export function consumerColumns(
       header: 'Verdict',
       phone: 132,
       sort: 'verdict',
-      width: 144,
+      width: 176,
       cell: (row) => <VerdictStatus consumer={row} />,
     },
     { header: 'Kind', width: 80, cell: (row) => <span className="text-muted">{capitalise(row.kind)}</span> },

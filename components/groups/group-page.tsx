@@ -22,6 +22,7 @@ import { Fact, Facts, Page } from '@/components/ui/page';
 import { Tag } from '@/components/ui/status';
 import type { GroupDetail } from '@/lib/model/api/groups';
 import { FailedMessages } from './failed-messages';
+import { GroupHeatmap } from './group-heatmap';
 import { GroupPartitions } from './group-partitions';
 import { Members } from './members';
 import { groupParams, groupQuery } from './params';
@@ -62,6 +63,7 @@ export function GroupPage({ id }: { id: string }): ReactNode {
             </Fact>
           </Facts>
           {can('groupDeadLetters') && <FailedMessages id={id} />}
+          <GroupHeatmap group={group} />
           <GroupPartitions group={group} view={answer.view} />
           <HistoryCharts
             subject={{ kind: 'group', name: id }}

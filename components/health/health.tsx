@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import { useStale } from '@/components/live/cluster';
-import { Status, StatusIcon, toneText, type Tone } from '@/components/ui/status';
+import { Status, StatusIcon, type Tone } from '@/components/ui/status';
 import type { ClusterSummary } from '@/lib/model/api/clusters';
 import type { ConsumerRow, Verdict } from '@/lib/model/api/consumers';
-import type { Health } from '@/lib/model/api/monitoring';
+import type { FindingRule, Health } from '@/lib/model/api/monitoring';
 import type { PartitionState } from '@/lib/model/api/topics';
+import { FINDING_TITLES } from './finding-titles';
 
 const HEALTH_WORDS: Record<Health, string> = {
   ok: 'Healthy',
@@ -23,8 +24,22 @@ export function useCurrentTone<Reported extends Tone>(tone: Reported): Reported 
 }
 
 /** Trouble outranks a pause. */
-export function HealthStatus({ health: reported, paused }: { health: Health; paused?: boolean }): ReactNode {
+export function HealthStatus({
+  health: reported,
+  paused,
+  trouble,
+}: {
+  health: Health;
+  paused?: boolean;
+  trouble?: FindingRule | null;
+}): ReactNode {
   const health = useCurrentTone(reported);
+  if (trouble)
+    return (
+      <Status tone={health} title={FINDING_TITLES[trouble]}>
+        {FINDING_TITLES[trouble]}
+      </Status>
+    );
   if (!paused) return <Status tone={health}>{HEALTH_WORDS[health]}</Status>;
   return <Status tone={health === 'ok' ? 'paused' : health}>Paused</Status>;
 }
@@ -49,12 +64,18 @@ export function verdictTone({ verdict, health }: ConsumerRow): Tone {
 }
 
 export function VerdictStatus({ consumer }: { consumer: ConsumerRow }): ReactNode {
-  const { health } = consumer;
+  const { health, trouble } = consumer;
   const tone = useCurrentTone(verdictTone(consumer));
+  // A consumer may keep up and yet be in trouble.
+  if (trouble && health !== tone && consumer.verdict !== 'paused')
+    return (
+      <Status tone={health} title={`${VERDICT_WORDS[consumer.verdict]}. ${consumer.explanation}`}>
+        {FINDING_TITLES[trouble]}
+      </Status>
+    );
   return (
     <Status tone={tone} title={consumer.explanation}>
       {VERDICT_WORDS[consumer.verdict]}
-      {health !== tone && toneText(health) && <StatusIcon tone={health} label="Its page has a finding" />}
     </Status>
   );
 }

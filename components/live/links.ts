@@ -1,5 +1,5 @@
 import type { MessageLocation } from '@/lib/model/api/monitoring';
-import { pagePath, subjectPath } from '@/lib/model/page-paths';
+import { incidentPath, pagePath, subjectPath } from '@/lib/model/page-paths';
 
 type Query = Record<string, string>;
 
@@ -22,6 +22,7 @@ export type Section =
 /** Every page's address. They mirror the API's paths. */
 export const links = {
   clusters: '/clusters',
+  incidents: '/incidents',
   alerts: '/alerts',
   approvals: '/approvals',
   audit: '/audit',
@@ -45,5 +46,6 @@ export const links = {
       at: `${partition}-${offset}`,
       message: `${partition}-${offset}`,
     }),
+  incident: incidentPath,
   subject: subjectPath,
 };

@@ -86,9 +86,14 @@ export function FindingRow({ cluster, finding }: { cluster: string; finding: Fin
           </p>
         </div>
         <FindingActions finding={finding} />
-        <span className="text-label text-muted md:w-32 md:text-right">
+        <Link
+          href={links.incident(cluster, finding)}
+          prefetch={false}
+          title="What changed before it?"
+          className="link text-label/6 md:w-32 md:text-right"
+        >
           began <RelativeTime at={finding.since} />
-        </span>
+        </Link>
       </div>
     </>
   );

@@ -6,6 +6,7 @@ import { ActionButton } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster } from '@/components/live/cluster';
 import { ShellCommand } from '@/components/ui/copy';
+import { StageMenu } from './stage-menu';
 
 /** Commands that publish to this cluster, one for each protocol that it speaks. */
 export function PublishCommands({ topic = 'hello' }: { topic?: string }): ReactNode {
@@ -29,13 +30,16 @@ export function SampleTrafficButton({ primary }: { primary?: boolean }): ReactNo
   if (!can('sampleTraffic')) return null;
   const name = running ? 'sampleTraffic.stop' : 'sampleTraffic.start';
   return (
-    <ActionButton
-      name={name}
-      variant={primary && !running ? 'primary' : 'plain'}
-      icon={running ? Square : Play}
-      task={() => api.call(name, { cluster: id })}
-    >
-      {running ? 'Stop sample traffic' : 'Start sample traffic'}
-    </ActionButton>
+    <>
+      {running && <StageMenu />}
+      <ActionButton
+        name={name}
+        variant={primary && !running ? 'primary' : 'plain'}
+        icon={running ? Square : Play}
+        task={() => api.call(name, { cluster: id })}
+      >
+        {running ? 'Stop sample traffic' : 'Start sample traffic'}
+      </ActionButton>
+    </>
   );
 }

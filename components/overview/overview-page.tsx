@@ -10,7 +10,7 @@ import { consumerColumns, consumerId } from '@/components/consumers/consumer-col
 import { SampleTrafficButton } from './first-steps';
 import { CHARTS, HistoryCharts } from '@/components/charts/history-charts';
 import { Count, Rate, Size, Unknown } from '@/components/ui/figures';
-import { capitalise, formatExact } from '@/components/ui/format';
+import { capitalise, formatExact, formatRate } from '@/components/ui/format';
 import { Fact, Facts, Page, Panel } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
 import { LiveTable } from '@/components/ui/table/live-table';
@@ -38,7 +38,16 @@ export function OverviewPage(): ReactNode {
             {unused && <Welcome />}
             {(!unused || overview.findingCount > 0) && <Findings overview={overview} view={answer.view} />}
             {overview.totals && <Totals totals={overview.totals} />}
-            {seesAll && <HistoryCharts charts={[CHARTS.throughput, CHARTS.backlog]} />}
+            {seesAll && (
+              <HistoryCharts
+                charts={[
+                  CHARTS.demand,
+                  { ...CHARTS.backlog, split: true },
+                  { ...CHARTS.published, split: true },
+                  overview.totals?.inBytesRate != null && CHARTS.bytes,
+                ]}
+              />
+            )}
             <Panel title="Furthest behind">
               <LiveTable
                 label="Consumers furthest behind"
@@ -68,10 +77,13 @@ function Totals({ totals }: { totals: ClusterTotals }): ReactNode {
   const unwritable = totals.offline + totals.belowMinimum;
   return (
     <Facts>
-      <Fact label="In" note={`to ${counted(totals.topics, traits.nouns.topic)}`}>
+      <Fact label="Published" note={`to ${counted(totals.topics, traits.nouns.topic)}`}>
         <Rate value={totals.inRate} />
       </Fact>
-      <Fact label="Out" note={can('queues') ? 'acknowledged' : `to ${counted(totals.consumers, 'consumer')}`}>
+      <Fact
+        label="Consumed"
+        note={`${totals.dueRate === null ? 'by' : `of ${formatRate(totals.dueRate)} due to`} ${counted(totals.consumers, can('queues') ? 'queue' : 'consumer')}`}
+      >
         <Rate value={totals.outRate} />
       </Fact>
       <Fact label="Backlog" note="not yet consumed">

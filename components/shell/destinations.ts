@@ -9,6 +9,7 @@ import {
   GitCommitHorizontal,
   Plug,
   Gauge,
+  History,
   KeyRound,
   Layers,
   ScrollText,
@@ -97,6 +98,7 @@ export function clusterDestinations({ id, totals, capabilities, traits }: Cluste
 
 export const consoleDestinations: Destination[] = [
   { label: 'Clusters', href: links.clusters, icon: Boxes, key: 'h' },
+  { label: 'Incidents', href: links.incidents, icon: History, key: 'd' },
   { label: 'Alerts', href: links.alerts, icon: Bell, key: 'a' },
   { label: 'Approvals', href: links.approvals, icon: UserCheck, key: 'v' },
   { label: 'Audit', href: links.audit, icon: ScrollText, key: 'u' },

@@ -4,6 +4,7 @@ import clsx from 'clsx';
 import { ChevronRight, Menu, Pause, Play, Search } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { EnvironmentTag } from '@/components/health/environment';
 import { useFeed } from '@/components/live/feed';
 import { Button } from '@/components/ui/button';
 import { useZone } from '@/components/ui/preferences';
@@ -11,6 +12,7 @@ import { Key } from '@/components/ui/shortcuts';
 import { Status, Tag } from '@/components/ui/status';
 import { formatClock } from '@/components/ui/zoned-time';
 import type { ClusterSummary } from '@/lib/model/api/clusters';
+import { isProduction } from '@/lib/model/environment';
 import type { Trail } from './trail';
 
 interface HeaderProps {
@@ -22,7 +24,12 @@ interface HeaderProps {
 export function Header({ trail: { crumbs, cluster }, onMenu, onSearch }: HeaderProps): ReactNode {
   const { pausedAt, togglePause } = useFeed();
   return (
-    <header className="sticky top-0 z-30 flex h-12 items-center gap-2 border-b bg-surface px-2 md:pr-4 md:pl-6">
+    <header
+      className={clsx(
+        'sticky top-0 z-30 flex h-12 items-center gap-2 border-b bg-surface px-2 md:pr-4 md:pl-6',
+        cluster && isProduction(cluster.environment) && 'border-t-4 border-t-violet',
+      )}
+    >
       <Button variant="ghost" icon={Menu} label="Open the menu" className="md:hidden" onClick={onMenu} />
       <nav aria-label="Breadcrumb" className="min-w-0">
         <ol className="flex">
@@ -76,7 +83,7 @@ export function Header({ trail: { crumbs, cluster }, onMenu, onSearch }: HeaderP
 function ClusterTags({ cluster }: { cluster: ClusterSummary }): ReactNode {
   return (
     <>
-      {cluster.environment && <Tag>{cluster.environment}</Tag>}
+      <EnvironmentTag cluster={cluster} />
       {cluster.readOnly && <Tag>read-only</Tag>}
     </>
   );

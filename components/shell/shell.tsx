@@ -3,6 +3,7 @@
 import { Settings, SunMoon } from 'lucide-react';
 import { usePathname, useRouter } from 'next/navigation';
 import { useEffect, useState, type ReactNode } from 'react';
+import { ProductionDialogs } from '@/components/health/environment';
 import { useFeed } from '@/components/live/feed';
 import { useLive } from '@/components/live/use-api';
 import { Modal } from '@/components/ui/dialog';
@@ -90,7 +91,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             </Notice>
           </div>
         )}
-        {children}
+        <ProductionDialogs cluster={trail.cluster}>{children}</ProductionDialogs>
       </main>
       {overlay === 'menu' && (
         <Modal

@@ -28,6 +28,13 @@ export function trailOf(pathname: string, clusters: ClusterSummary[]): Trail {
   }
 
   const home = links.cluster(cluster.id);
+  if (kind === 'incidents') {
+    const crumbs = [
+      { label: 'Incidents', href: links.incidents },
+      { label: cluster.name, href: home },
+    ];
+    return { cluster, section: links.incidents, crumbs };
+  }
   const section = kind === undefined ? home : `${home}/${SECTION_OF[kind] ?? kind}`;
   const crumbs = [
     { label: cluster.name, href: home },

@@ -3,6 +3,7 @@
 import { ArrowRightLeft } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { Heatmap } from '@/components/charts/heatmap';
 import { DialogButton } from '@/components/live/actions';
 import { useCluster } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
@@ -15,6 +16,7 @@ import { Reassignments } from '@/components/nodes/reassignments';
 import { Exact, Literal, Rate, Unknown } from '@/components/ui/figures';
 import { formatShare } from '@/components/ui/format';
 import { NameLink } from '@/components/ui/name';
+import { Panel } from '@/components/ui/page';
 import { Failure, Skeleton } from '@/components/ui/states';
 import { Bar } from '@/components/ui/status';
 import { LiveTable } from '@/components/ui/table/live-table';
@@ -43,6 +45,24 @@ export function PartitionsTab({ topic }: { topic: TopicDetail }): ReactNode {
   return (
     <>
       {can('reassignments') && <Reassignments topic={topic.name} />}
+      {partitions.length > 1 && (
+        <Panel
+          title="Rate in"
+          note={partitions.length < topic.partitionCount && 'Of those that are listed below'}
+        >
+          <Heatmap
+            unit="rate"
+            noun="Partition"
+            cells={partitions.map(({ id: column, inRate: value, state }) => ({
+              row: topic.name,
+              column,
+              value,
+              trouble: state === 'offline' && state,
+              href: links.topic(id, topic.name, { tab: 'messages', partition: `${column}` }),
+            }))}
+          />
+        </Panel>
+      )}
       <div className="card overflow-clip">
         <LiveTable
           label="Partitions"

@@ -195,12 +195,19 @@ function TopicFacts({ topic }: { topic: TopicDetail }): ReactNode {
 }
 
 function Summary({ topic }: { topic: TopicDetail }): ReactNode {
+  const { totals } = useCluster();
   return (
     <>
       <TopicConsumers topic={topic} />
       <HistoryCharts
         subject={{ kind: 'topic', name: topic.name }}
-        charts={[CHARTS.throughput, CHARTS.backlog, topic.sizeBytes !== null && CHARTS.size]}
+        charts={[
+          topic.consumerCount > 1 ? CHARTS.demand : CHARTS.throughput,
+          CHARTS.backlog,
+          topic.consumerCount > 1 && CHARTS.published,
+          totals?.inBytesRate != null && CHARTS.bytes,
+          topic.sizeBytes !== null && CHARTS.size,
+        ]}
       />
     </>
   );

@@ -126,8 +126,8 @@ function columns({ id, can, traits }: OpenCluster): Columns<TopicRow> {
       header: 'Status',
       phone: 96,
       sort: 'health',
-      width: 112,
-      cell: (topic) => <HealthStatus health={topic.health} paused={topic.paused} />,
+      width: 208,
+      cell: (topic) => <HealthStatus health={topic.health} paused={topic.paused} trouble={topic.trouble} />,
     },
     {
       header: 'In',

@@ -2,7 +2,7 @@
 
 import clsx from 'clsx';
 import { X } from 'lucide-react';
-import { useLayoutEffect, useRef, useState, type ReactNode } from 'react';
+import { createContext, use, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
 import { createPortal } from 'react-dom';
 import { Button } from './button';
 import { Failure } from './states';
@@ -63,6 +63,9 @@ export interface DialogProps extends Closable {
   children?: ReactNode;
 }
 
+/** What every dialog inside it shows across its top. */
+export const DialogBanner = createContext<ReactNode>(null);
+
 function Frame({ title, description, wide, onClose, children }: DialogProps): ReactNode {
   return (
     <Modal
@@ -73,6 +76,7 @@ function Frame({ title, description, wide, onClose, children }: DialogProps): Re
         wide ? 'w-2xl' : 'w-lg',
       )}
     >
+      {use(DialogBanner)}
       <div className="flex items-start justify-between gap-4 px-5 pt-4">
         <div className="min-w-0 wrap-anywhere">
           <h2 className="text-heading font-semibold">{title}</h2>

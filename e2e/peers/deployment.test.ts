@@ -108,7 +108,7 @@ test('Alertmanager holds an alert until its all-clear, though its owner changes 
     expect(await active()).toMatchObject([
       {
         labels: { alertname: 'threshold', cluster, owner: 'shop', severity: 'warning' },
-        generatorURL: `${sluice.url}/clusters/local/topics/orders/channels/mail`,
+        generatorURL: expect.stringContaining(`${sluice.url}/clusters/local/incidents/`),
       },
     ]),
   );

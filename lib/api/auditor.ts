@@ -96,7 +96,7 @@ export class Auditor {
     const collector = cluster === null ? undefined : clusters.get(cluster)?.collector;
     if (result.outcome !== 'refused') collector?.invalidate();
     if (result.outcome === 'done' && (changes === 'cluster' || changes === 'destination'))
-      collector?.markAction(action, target);
+      collector?.markAction(action, target, change.after);
     // The action has happened, and a full disk must not stop the ones that would free it.
     await audit
       .record({

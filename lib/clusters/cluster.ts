@@ -15,6 +15,7 @@ import type {
 } from './admin-facets';
 import type { ConnectFacet } from './connect/connect-facet';
 import type { SchemasFacet } from './schema-registry/schemas-facet';
+import type { SampleScene } from '@/lib/model/api/choices';
 
 /**
  * A message queue as the console sees it: a snapshot, and a facet for each thing it can do.
@@ -305,5 +306,6 @@ export interface TombstonesFacet {
 export interface SampleTrafficFacet {
   readonly running: boolean;
   start(): Promise<void>;
+  stage(scene: SampleScene): void;
   stop(): Promise<void>;
 }

@@ -1,5 +1,5 @@
 /** The addresses of pages that the server links to as well. They mirror the API's paths. */
-import type { Subject } from './api/monitoring';
+import type { Finding, Subject } from './api/monitoring';
 import { encodeSegment } from './api/segment';
 
 export function pagePath(segments: (string | number)[], query?: Record<string, string>): string {
@@ -21,4 +21,8 @@ export function subjectPath(
     group: ['groups', name],
   };
   return pagePath(['clusters', cluster, ...within[kind]]);
+}
+
+export function incidentPath(cluster: string, { id, since }: Pick<Finding, 'id' | 'since'>): string {
+  return pagePath(['clusters', cluster, 'incidents', id], { at: since });
 }

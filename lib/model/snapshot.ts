@@ -96,13 +96,15 @@ export interface NodeSnapshot {
 
 export interface TopicSnapshot {
   name: string;
+  /** Tells it from an earlier topic of the same name, where the cluster can. */
+  id?: string;
   internal: boolean;
   paused: boolean;
   /** Counter of messages published. */
   published: number | null;
   publishedBytes: number | null;
   /** Who has published lately, in messages a second, where the cluster knows its producers. */
-  producers?: { clientId: string; rate: number }[];
+  producers?: { clientId: string; rate: number | null }[];
   /** Counter of messages that a memory topic dropped unread. */
   dropped: number | null;
   /** Messages that the topic holds back from channels, because it is paused or has none. */

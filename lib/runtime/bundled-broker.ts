@@ -61,7 +61,8 @@ export async function attachBundledBroker(
       schemaRegistry: presentation.schemaRegistry ?? cluster.ownRegistry,
     },
   );
-  cluster.sampleTraffic = new SampleTrafficRunner(cluster, collector, login, log.error);
+  const ownRegistry = presentation.schemaRegistry ? undefined : cluster.ownRegistry;
+  cluster.sampleTraffic = new SampleTrafficRunner(cluster, collector, login, ownRegistry, log.error);
   await collector.settle();
   return cluster;
 }

@@ -1,14 +1,17 @@
 import { isAbsolute } from 'node:path';
 import { API_ROOT } from '@/lib/model/api/client';
-import type { ClusterSummary } from '@/lib/model/api/clusters';
+import type { BoardEntry, ClusterSummary } from '@/lib/model/api/clusters';
 import { capabilities } from '@/lib/model/capabilities';
+import { allows } from '@/lib/model/grants';
 import { rank } from '@/lib/monitor/diagnosis/findings';
 import { headline } from '@/lib/monitor/diagnosis/headline';
 import { invalidField } from '@/lib/support/refusal';
 import { facet } from '../lookup';
 import type { Operations } from '../operation';
 import { facetsOf, type ManagedCluster } from '@/lib/registry/managed-cluster';
-import { sortConsumers } from './consumers';
+import { furthestBehind } from './consumers';
+
+const TREND_MS = 3_600_000;
 
 function summarize({
   id,
@@ -48,6 +51,18 @@ function summarize({
   };
 }
 
+/** A young history fills the line instead of huddling at its edge. */
+async function trendOf({
+  history,
+  recordedAtMs,
+  stale,
+}: ManagedCluster['collector']): Promise<BoardEntry['trend']> {
+  const toMs = stale ? Date.now() : (recordedAtMs ?? Date.now());
+  const fromMs = Math.min(toMs - 1, Math.max(toMs - TREND_MS, Date.parse(history.since(toMs) ?? '') || 0));
+  const { series } = await history.query({ kind: 'cluster', name: '' }, { fromMs, toMs, points: 60 }, toMs);
+  return { in: series.in ?? [], backlog: series.backlog ?? [] };
+}
+
 export const clusterOperations = {
   'cluster.list': ({ services }) => {
     const urgency = ({ stale, health }: ClusterSummary): number => rank(stale ? 'critical' : health);
@@ -63,9 +78,7 @@ export const clusterOperations = {
     return {
       ...summarize(managed),
       findings: findings.slice(0, 50),
-      furthestBehind: sortConsumers(view.consumers, '-backlog')
-        .slice(0, 5)
-        .map((consumer) => consumer.row()),
+      furthestBehind: furthestBehind(view.consumers, 5),
       sparklines: {
         in: view.lines.in.toArray(),
         out: view.lines.out.toArray(),
@@ -74,6 +87,18 @@ export const clusterOperations = {
     };
   },
 
+  'cluster.board': async ({ services, identity }) => ({
+    clusters: await Promise.all(
+      [...services.clusters.values()].map(async ({ id, collector }) => ({
+        cluster: id,
+        furthestBehind: furthestBehind(collector.view.consumers, 3),
+        trend: allows(identity.grants, 'viewer', { cluster: id })
+          ? await trendOf(collector)
+          : { in: [], backlog: [] },
+      })),
+    ),
+  }),
+
   'cluster.backUp': ({ managed, body, change }) => {
     if (!isAbsolute(body.directory)) throw invalidField('directory', 'Use an absolute path.');
     change.after = body;
@@ -81,6 +106,11 @@ export const clusterOperations = {
   },
 
   'sampleTraffic.start': ({ managed }) => facet(managed, 'sampleTraffic').start(),
+
+  'sampleTraffic.stage': ({ managed, body, change }) => {
+    change.after = body;
+    facet(managed, 'sampleTraffic').stage(body.scene);
+  },
 
   'sampleTraffic.stop': ({ managed }) => facet(managed, 'sampleTraffic').stop(),
 

@@ -25,7 +25,22 @@ export const consumerSortKeys: SortKeys<Exclude<(typeof consumerSorts)[number], 
   dead: ({ status }) => status.dead,
 };
 
-export function sortConsumers<Consumer extends Listed>(
+/** By trouble, and then by how long the oldest message has waited. A count says little without a rate. */
+export function furthestBehind(consumers: ConsumerTracker[], limit: number): ConsumerRow[] {
+  const gravity = ({ health }: Listed): number => (health === 'unknown' ? 0 : rank(health));
+  const waitedMs = ({ status }: Listed): number => status.age?.ms ?? 0;
+  return consumers
+    .toSorted(
+      (a, b) =>
+        gravity(b) - gravity(a) ||
+        waitedMs(b) - waitedMs(a) ||
+        (b.status.backlog ?? 0) - (a.status.backlog ?? 0),
+    )
+    .slice(0, limit)
+    .map((consumer) => consumer.row());
+}
+
+function sortConsumers<Consumer extends Listed>(
   consumers: Consumer[],
   sort: Required<QueryOf<'consumer.list'>>['sort'],
 ): Consumer[] {

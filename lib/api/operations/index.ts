@@ -20,6 +20,7 @@ import { flowOperations } from './flow';
 import { groupFailureOperations } from './group-failures';
 import { groupRepairOperations } from './group-repairs';
 import { groupOperations } from './groups';
+import { incidentOperations } from './incidents';
 import { jobOperations } from './jobs';
 import { loginOperations } from './login';
 import { maskingOperations } from './masking';
@@ -77,6 +78,7 @@ export const operations: Operations = {
   ...placementOperations,
   ...monitoringOperations,
   ...flowOperations,
+  ...incidentOperations,
   ...alertOperations,
   ...loginOperations,
   ...accountOperations,

@@ -100,10 +100,12 @@ export class Snapshots {
     const sizes = partitions.map(({ leader }) => leader?.log?.sizeBytes ?? null);
     return {
       name: topic.name,
+      id: topic.id,
       internal: false,
       paused: holdback.paused,
       published: publisher.published,
       publishedBytes: publisher.publishedBytes,
+      producers: publisher.producers.list(),
       dropped: topic.durable ? null : topic.dropped,
       held: holdback.held,
       sizeBytes: sizes.reduce((sum, size) => (sum === null || size === null ? null : sum + size), 0),

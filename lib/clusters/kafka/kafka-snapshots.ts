@@ -175,6 +175,7 @@ export class KafkaSnapshots {
     const cap = this.slow.capsMinInSync ? partitions[0]!.replicas.length : Infinity;
     return {
       name,
+      id: metadata.id,
       internal: metadata.isInternal,
       paused: false,
       published: total(partitions.map(({ endOffset }) => endOffset)),

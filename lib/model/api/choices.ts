@@ -22,7 +22,10 @@ export const verdicts = [
 /** Worst first. */
 export const partitionStates = ['offline', 'belowMinimum', 'underReplicated', 'healthy'] as const;
 
-/** `in`, `out`, `requeues` and `timeouts` are a second; the others are levels. */
+/**
+ * `in`, `inBytes`, `due`, `out`, `requeues` and `timeouts` are a second; the others are levels.
+ * They are stored in this order, so a new one goes last.
+ */
 export const historyMetrics = {
   cluster: [
     'in',
@@ -34,15 +37,18 @@ export const historyMetrics = {
     'nodesUp',
     'underReplicated',
     'offline',
+    'due',
+    'inBytes',
   ],
   node: ['in', 'sizeBytes', 'leaders', 'outOfSync'],
-  topic: ['in', 'out', 'backlog', 'sizeBytes', 'underReplicated'],
+  topic: ['in', 'out', 'backlog', 'sizeBytes', 'underReplicated', 'due', 'inBytes'],
   channel: ['in', 'out', 'backlog', 'ageMs', 'requeues', 'timeouts', 'inFlight', 'deferred', 'dead'],
   queue: ['in', 'out', 'backlog', 'ageMs', 'requeues', 'inFlight', 'dead'],
   group: ['in', 'out', 'backlog', 'ageMs'],
   connector: ['backlog'],
 } as const;
 
+export const comparisons = ['1d', '7d'] as const;
 export const historyRanges = ['5m', '15m', '1h', '6h', '24h', '7d', '30d'] as const;
 
 /** Each key sorts upwards, and downwards with a `-` before it. Ties go by name. */
@@ -79,3 +85,6 @@ export const groupPartitionSorts = bothWays('topic', 'lag', 'age');
 
 export const consumerKinds = ['channel', 'group', 'queue'] as const;
 export const auditOutcomes = ['done', 'refused', 'failed', 'partial', 'unknown'] as const;
+
+export const sampleScenes = ['poison', 'crash', 'surge', 'calm'] as const;
+export type SampleScene = (typeof sampleScenes)[number];

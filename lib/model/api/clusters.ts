@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { capabilities } from '../capabilities';
+import { sampleScenes } from './choices';
 import { consumerRow } from './consumers';
 import type { Endpoint } from './endpoint';
 import { finding, health, subject } from './monitoring';
@@ -37,6 +38,10 @@ export const clusterSummary = z.object({
   totals: z
     .object({
       inRate: figure.describe('Messages a second.'),
+      inBytesRate: figure.describe('Bytes a second, where the cluster counts them.'),
+      dueRate: figure.describe(
+        '`inRate`, counted once for each consumer. `outRate` must match it to keep up.',
+      ),
       outRate: figure,
       backlog: figure,
       dead: figure.describe('Dead letters.'),
@@ -61,6 +66,15 @@ export const overview = clusterSummary.extend({
   sparklines: z.object({ in: sparkline, out: sparkline, backlog: sparkline }),
 });
 export type Overview = z.infer<typeof overview>;
+
+const boardEntry = z.object({
+  cluster: z.string(),
+  furthestBehind: z.array(consumerRow).describe('The three consumers that most need attention.'),
+  trend: z
+    .object({ in: sparkline, backlog: sparkline })
+    .describe('The last hour. Empty for a caller who sees only some topics.'),
+});
+export type BoardEntry = z.infer<typeof boardEntry>;
 
 export const liveUpdate = z.object({
   at: time,
@@ -107,6 +121,18 @@ export const clusterEndpoints = {
     audit: null,
     response: overview,
   },
+  'cluster.board': {
+    method: 'GET',
+    path: '/board',
+    summary: 'The trend and the worst consumers of every cluster',
+    role: 'viewer',
+    scope: 'visible',
+    facet: null,
+    changes: 'nothing',
+    payloads: 'none',
+    audit: null,
+    response: z.object({ clusters: z.array(boardEntry).describe('In no order.') }),
+  },
   'cluster.backUp': {
     method: 'POST',
     path: '/clusters/{cluster}/backup',
@@ -141,6 +167,20 @@ export const clusterEndpoints = {
     changes: 'cluster',
     payloads: 'none',
     audit: 'sampleTraffic.stop',
+  },
+  'sampleTraffic.stage': {
+    method: 'POST',
+    path: '/clusters/{cluster}/sample-traffic/stage',
+    summary: 'Make the sample traffic’s services fail in one way, or recover',
+    role: 'operator',
+    scope: 'path',
+    facet: 'sampleTraffic',
+    changes: 'cluster',
+    payloads: 'none',
+    audit: 'sampleTraffic.stage',
+    body: z.strictObject({
+      scene: z.enum(sampleScenes).describe('It takes the place of the one before. `calm` is none.'),
+    }),
   },
   'name.search': {
     method: 'GET',

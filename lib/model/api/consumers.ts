@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { consumerKinds, consumerSorts, verdicts } from './choices';
 import type { Endpoint } from './endpoint';
-import { health, messageLocation } from './monitoring';
+import { health, messageLocation, trouble } from './monitoring';
 import { count, figure, listPage, listQuery, optionalText, queryFlag, sparkline } from './values';
 
 export type Verdict = (typeof verdicts)[number];
@@ -21,6 +21,7 @@ export const consumerRow = z.object({
   verdict: z.enum(verdicts),
   explanation: z.string().describe('The evidence for the verdict, as a sentence.'),
   health,
+  trouble,
   backlog: figure.describe(
     "A channel's depth, its messages in flight and those that its topic holds back; or a group's lag.",
   ),

@@ -13,6 +13,7 @@ import { explorerEndpoints } from './explorer';
 import { flowEndpoints } from './flow';
 import { groupFailureEndpoints } from './group-failures';
 import { groupEndpoints } from './groups';
+import { incidentEndpoints } from './incidents';
 import { jobEndpoints } from './jobs';
 import { maskingEndpoints } from './masking';
 import { messageEndpoints } from './messages';
@@ -54,6 +55,7 @@ export const endpoints = {
   ...transactionEndpoints,
   ...monitoringEndpoints,
   ...flowEndpoints,
+  ...incidentEndpoints,
   ...alertEndpoints,
   ...jobEndpoints,
   ...accountEndpoints,

@@ -5,6 +5,7 @@ const names = {
   topic: 'The name of a topic, or the qualified name of a queue.',
   channel: 'The name of a channel.',
   group: 'The id of a consumer group.',
+  finding: 'The id of a finding.',
   queue: 'The name of a queue within its vhost.',
   exchange: 'The name of an exchange within its vhost.',
   vhost: 'A RabbitMQ virtual host.',

@@ -27,6 +27,7 @@ export const groupPartition = z.object({
   startOffset: offset.nullable(),
   endOffset: offset.nullable(),
   lag: figure.describe('Without a commit, only what the group is known to have to read, or else null.'),
+  inRate: figure.describe('Messages a second into the partition.'),
   expired: count.describe('How many offsets retention deleted before the group read them.'),
   beyondEnd: z.boolean().describe("The commit lies past the log's end, which was cut back or created anew."),
   owner: optionalText,

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { historyMetrics, historyRanges } from './choices';
+import { comparisons, historyMetrics, historyRanges } from './choices';
 import type { Endpoint } from './endpoint';
 import { ownership } from './owners';
-import { count, figure, nodeId, offset, optionalText, pageLimit, time } from './values';
+import { count, figure, nodeId, offset, optionalText, pageLimit, queryFlag, time } from './values';
 
 /** Best first. */
 export const healths = ['ok', 'unknown', 'warning', 'critical'] as const;
@@ -57,6 +57,11 @@ export const findingRules = [
 ] as const;
 export type FindingRule = (typeof findingRules)[number];
 
+export const trouble = z
+  .enum(findingRules)
+  .nullable()
+  .describe('The rule of the finding that gives it its health.');
+
 export const finding = z.object({
   id: z.string().describe('The same for as long as the finding lasts.'),
   rule: z.enum(findingRules),
@@ -89,6 +94,14 @@ export const history = z.object({
   series: z.partialRecord(metric, z.array(figure)),
   since: time.nullable().describe("When this cluster's history begins."),
   marks: z.array(z.object({ at: time, kind: z.enum(['action', 'election']), label: z.string() })),
+  parts: z
+    .array(z.object({ metric, subject, values: z.array(figure).describe('As in `series`.') }))
+    .optional()
+    .describe('With `split`: the largest topics by `in`, and the largest consumers by `backlog`.'),
+  earlier: z
+    .partialRecord(metric, z.array(figure))
+    .optional()
+    .describe('With `compare`: `series` as it was that long before.'),
 });
 export type History = z.infer<typeof history>;
 
@@ -135,6 +148,8 @@ export const monitoringEndpoints = {
       from: time.optional().describe('These take the place of `range`.'),
       to: time.optional(),
       points: pageLimit(300, 2000),
+      split: queryFlag.optional().describe('For the cluster: also give its largest `parts`.'),
+      compare: z.enum(comparisons).optional().describe('Also give the figures of a day or a week `earlier`.'),
     }),
     response: history,
   },

@@ -3,7 +3,7 @@ import { channelRow } from './channels';
 import { partitionSorts, partitionStates, topicSorts } from './choices';
 import type { Endpoint } from './endpoint';
 import { groupRow } from './groups';
-import { health } from './monitoring';
+import { health, trouble } from './monitoring';
 import {
   configEntry,
   count,
@@ -26,6 +26,7 @@ export const topicRow = z.object({
   internal: z.boolean(),
   paused: z.boolean(),
   health,
+  trouble,
   partitionCount: count,
   replicas: figure,
   underReplicated: count,

@@ -1,7 +1,7 @@
-import { subjectPath } from '@/lib/model/page-paths';
+import { incidentPath } from '@/lib/model/page-paths';
 import type { Notice } from './saved-alerts';
 
 /** Where a notice sends its reader: the page that shows the incident's findings, and their repairs. */
 export function incidentUrl(consoleUrl: string, { status, cluster, finding }: Notice): string {
-  return consoleUrl + (status === 'test' ? '/alerts' : subjectPath(cluster, finding.target));
+  return consoleUrl + (status === 'test' ? '/alerts' : incidentPath(cluster, finding));
 }

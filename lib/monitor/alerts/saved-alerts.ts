@@ -3,7 +3,7 @@ import { type HeartbeatSettings, silence, thresholdRule, webhookSettings } from 
 import { finding, messageLocation } from '@/lib/model/api/monitoring';
 
 /** Its offset and time are the cluster's, whatever the API would make of them. */
-const savedFinding = finding.extend({
+export const savedFinding = finding.extend({
   since: z.string(),
   stuckOn: messageLocation.extend({ offset: z.string() }).nullable(),
 });

@@ -1,5 +1,5 @@
 import type { ClusterTotals } from '@/lib/model/api/clusters';
-import type { Health, Subject } from '@/lib/model/api/monitoring';
+import type { FindingRule, Health, Subject } from '@/lib/model/api/monitoring';
 import { partitionStates } from '@/lib/model/api/choices';
 import { connectorId } from '@/lib/model/connect';
 import type { ClusterSnapshot, Gap, OpenTransaction } from '@/lib/model/snapshot';
@@ -19,6 +19,7 @@ import { TopicTracker } from './topic-tracker';
 export class ClusterView implements Tracked {
   readonly subject: Subject = { kind: 'cluster', name: '' };
   health: Health = 'ok';
+  trouble: FindingRule | null = null;
   atMs = 0;
   /** In order of name, as are the channels and groups. */
   topics = new Map<string, TopicTracker>();
@@ -159,6 +160,8 @@ export class ClusterView implements Tracked {
       nodesUp,
       underReplicated,
       offline,
+      due: this.totals.dueRate,
+      inBytes: this.totals.inBytesRate,
     };
   }
 
@@ -181,6 +184,8 @@ export class ClusterView implements Tracked {
       consumers.some(({ outOfSight }) => outOfSight) || unread.some(({ outOfSight }) => outOfSight);
     return {
       inRate: sumKnown(topics, (topic) => topic.inRate),
+      inBytesRate: sumKnown(topics, (topic) => topic.inBytesRate),
+      dueRate: isPartial ? null : sumKnown(topics, (topic) => topic.dueRate),
       outRate: isPartial ? null : sumKnown(consumers, ({ status }) => status.outRate),
       backlog: isPartial ? null : sumKnown(backlogs, (backlog) => backlog),
       dead: consumers.some(({ status }) => status.dead !== null)

@@ -4,7 +4,7 @@ import type { Cluster } from '@/lib/clusters/cluster';
 import type { Finding } from '@/lib/model/api/monitoring';
 import type { Ownership } from '@/lib/model/api/owners';
 import { Refusal } from '@/lib/support/refusal';
-import type { ClusterSnapshot } from '@/lib/model/snapshot';
+import type { ClusterSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
 import { counted, messageOf } from '@/lib/support/words';
 import { ClusterView } from './cluster-view';
 import { FindingBook, toFinding } from '../diagnosis/findings';
@@ -13,6 +13,9 @@ import { recoveryOf } from '../diagnosis/recovery';
 import type { Rule } from '../diagnosis/rules/rule';
 import { recallConsumers, rememberConsumers } from './learning';
 import { Timeline } from '../history/timeline';
+import { measureRates } from '../incidents/account';
+import { ChangeLog } from '../incidents/change-log';
+import type { Episode } from '../incidents/episode';
 
 export interface CollectorOptions {
   history: HistoryStore;
@@ -38,6 +41,7 @@ const UNATTENDED_MS_A_PART = 3;
 export class Collector extends EventEmitter<{ sample: [] }> {
   readonly view = new ClusterView();
   readonly timeline = new Timeline();
+  readonly recentChanges = new ChangeLog();
   readonly history: HistoryStore;
   snapshot: ClusterSnapshot | undefined;
   /** Why the last sample failed. */
@@ -94,6 +98,10 @@ export class Collector extends EventEmitter<{ sample: [] }> {
     return [unreachable, ...this.book.findings];
   }
 
+  get episodes(): Episode[] {
+    return this.history.incidents.episodes;
+  }
+
   /** The words of an earlier finding's all-clear, or null while nothing proves that it is over. */
   recoveryOf(finding: Finding): string | null {
     const inDoubt = !this.snapshot || this.problem !== null || this.stale || this.book.suspects(finding.id);
@@ -114,8 +122,11 @@ export class Collector extends EventEmitter<{ sample: [] }> {
     return this.recorded?.atMs;
   }
 
-  /** Puts an action on the charts of what it was done to. */
-  markAction(action: string, { topic, channel, group, node }: Partial<Record<string, string>>): void {
+  /** Puts an action on the charts of what it was done to, and among the changes that incidents show. */
+  markAction(action: string, target: Partial<Record<string, string>>, after?: unknown): void {
+    const { topic, channel, group, node } = target;
+    if (topic !== undefined && ['topic.delete', 'queue.delete'].includes(action))
+      this.history.forgetTopic(topic, Date.now());
     const emptied = action === 'topic.empty' ? this.view.topics.get(topic ?? '') : undefined;
     if (emptied) emptied.emptiedAtMs = Date.now();
     const name = group ?? node ?? (channel === undefined ? topic : `${topic}/${channel}`);
@@ -135,6 +146,8 @@ export class Collector extends EventEmitter<{ sample: [] }> {
       label: `${action} ${name ?? ''}`.trim(),
       subjects,
     });
+    const subject = subjects?.at(-1) ?? null;
+    this.recentChanges.noteAction(action, { subject, name }, after);
   }
 
   /** Waits until the view reflects every action so far, but never long: a silent cluster blocks no page. */
@@ -188,11 +201,34 @@ export class Collector extends EventEmitter<{ sample: [] }> {
     while (!signal.aborted) {
       const startedAtMs = Date.now();
       await this.refresh();
+      this.reviewIncidents();
       this.emit('sample');
       const extraMs = this.planRest();
       const leftMs = Math.min(this.intervalMs, startedAtMs + this.intervalMs - Date.now());
       await sleep(Math.max(leftMs, LEAST_INTERVAL_MS / 10), undefined, { signal }).catch(() => undefined);
       if (extraMs > 0) await sleep(extraMs, undefined, { signal: this.wakeUp.signal }).catch(() => undefined);
+    }
+  }
+
+  private reviewIncidents(): void {
+    if (this.stopping.signal.aborted) return;
+    const { history, options } = this;
+    const { incidents } = history;
+    const nowMs = Date.now();
+    const ended = incidents.review(this, nowMs);
+    const keep = async (): Promise<void> => {
+      for (const episode of ended) incidents.noteRates(episode, await measureRates(episode, history, nowMs));
+      if (incidents.needsSaving(nowMs) && !this.stopping.signal.aborted) await incidents.save(nowMs);
+    };
+    keep().catch((error: unknown) => options.onError(error));
+  }
+
+  /** A topic that is merely out of sight is not gone. */
+  private noteDeletions(before: TopicSnapshot[], atMs: number): void {
+    const { topics, gaps } = this.view;
+    for (const { name, id } of before) {
+      const topic = topics.get(name);
+      if (topic ? topic.snapshot.id !== id : gaps.length === 0) this.history.forgetTopic(name, atMs);
     }
   }
 
@@ -259,7 +295,8 @@ export class Collector extends EventEmitter<{ sample: [] }> {
     this.view.update(snapshot, { atMs, elapsedMs, broken: interrupted || gaps !== this.recorded?.gaps });
     if (isFirst) recallConsumers(this.view, this.history.memory);
     this.book.review(this.view, this.options.ownRules(), this.options.ownershipOf);
-    const elections = this.timeline.follow(this.snapshot, snapshot).filter(({ kind }) => kind === 'election');
+    const events = this.timeline.follow(this.snapshot, snapshot);
+    const elections = events.filter(({ kind }) => kind === 'election');
     if (elections.length > 0)
       this.history.mark({
         atMs,
@@ -267,6 +304,9 @@ export class Collector extends EventEmitter<{ sample: [] }> {
         label: counted(elections.length, 'leader election'),
         subjects: null,
       });
+    const before = this.snapshot?.topics ?? [];
+    this.recentChanges.follow(this.view, before, isFirst ? [] : events);
+    this.noteDeletions(before, atMs);
     this.snapshot = snapshot;
     this.remember(isFirst);
     if (elapsedMs === null) return;

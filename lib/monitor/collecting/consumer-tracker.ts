@@ -1,5 +1,5 @@
 import type { Age, ConsumerRow, Verdict } from '@/lib/model/api/consumers';
-import type { Health, MessageLocation, Subject } from '@/lib/model/api/monitoring';
+import type { FindingRule, Health, MessageLocation, Subject } from '@/lib/model/api/monitoring';
 import { BacklogTrend } from '../diagnosis/backlog-trend';
 import { Pace, STUCK_AFTER_MS } from '../diagnosis/pace';
 import { Schedule } from '../diagnosis/schedule';
@@ -10,7 +10,7 @@ import { PauseWatch } from './pause-watch';
 import type { Tracked } from './subject';
 import type { Tick } from './tick';
 
-export type ConsumerStatus = Omit<ConsumerRow, 'backlogSparkline' | 'health'>;
+export type ConsumerStatus = Omit<ConsumerRow, 'backlogSparkline' | 'health' | 'trouble'>;
 
 /** What a channel or a group reports of itself at one moment. */
 export interface ConsumerReading {
@@ -54,6 +54,7 @@ const FIRST_LOOK_MS = 30_000;
 /** The part of watching a consumer that is the same for channels and groups. */
 export abstract class ConsumerTracker implements Tracked {
   health: Health = 'ok';
+  trouble: FindingRule | null = null;
   status!: ConsumerStatus;
   outOfSight = false;
   stalledMs = 0;
@@ -85,7 +86,12 @@ export abstract class ConsumerTracker implements Tracked {
   }
 
   row(): ConsumerRow {
-    return { ...this.status, health: this.health, backlogSparkline: this.backlogs.toArray() };
+    return {
+      ...this.status,
+      health: this.health,
+      trouble: this.trouble,
+      backlogSparkline: this.backlogs.toArray(),
+    };
   }
 
   figures(): ReturnType<Tracked['figures']> {

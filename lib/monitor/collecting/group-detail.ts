@@ -36,6 +36,7 @@ function partitionRow(group: GroupTracker, entry: GroupPartitionSnapshot): Group
     partition,
     owner,
     lag,
+    inRate: log ? subscription!.topic.partitionRate(log) : null,
     committed: offsetText(committed),
     next: progress && (lag || !isDetermined) ? String(nextUnread(entry, log?.startOffset ?? 0)) : null,
     startOffset: offsetText(log?.startOffset),

@@ -67,7 +67,7 @@ export class GroupTracker extends ConsumerTracker {
       ...ages(lag ? [subscription] : [], lag, this.atMs),
       verdict,
       explanation,
-      health: this.topicsInTrouble.includes(subscription) ? row.health : 'ok',
+      ...(!this.topicsInTrouble.includes(subscription) && { health: 'ok', trouble: null }),
       stuckOn: verdict === 'stuck' ? (stall?.at ?? null) : null,
       lag,
       backlog: lag,

@@ -8,6 +8,7 @@ import { quorumTrouble } from '../diagnosis/rules/nodes';
 import { resourceAlarm } from '../diagnosis/rules/queues';
 import { replicationTrouble } from '../diagnosis/rules/replication';
 import { openTransaction } from '../diagnosis/rules/transactions';
+import { episodesShown } from '../incidents/incident-log';
 
 /** What an API call may know of a cluster. A `Collector` is the whole of it. */
 export interface Observations extends Readonly<
@@ -16,6 +17,7 @@ export interface Observations extends Readonly<
     | 'view'
     | 'requireView'
     | 'findings'
+    | 'episodes'
     | 'stale'
     | 'problem'
     | 'intervalMs'
@@ -70,6 +72,9 @@ export function partialObservations(whole: Observations, shows: (topic: string) 
     },
     get findings() {
       return findingsIn(view());
+    },
+    get episodes() {
+      return episodesShown(whole.episodes, shows);
     },
     get snapshot() {
       const { snapshot } = whole;

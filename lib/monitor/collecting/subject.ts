@@ -1,9 +1,11 @@
-import type { Health, Metric, Subject } from '@/lib/model/api/monitoring';
+import type { FindingRule, Health, Metric, Subject } from '@/lib/model/api/monitoring';
 
 /** Anything that has a page, a health and a history. */
 export interface Tracked {
   readonly subject: Subject;
   health: Health;
+  /** The rule of the finding that gives it its health. */
+  trouble?: FindingRule | null;
   /** A source of its figures does not answer, so they are lower bounds at best. */
   readonly outOfSight: boolean;
   figures(): Partial<Record<Metric, number | null>>;

@@ -1,4 +1,4 @@
-import type { Health, Subject } from '@/lib/model/api/monitoring';
+import type { FindingRule, Health, Subject } from '@/lib/model/api/monitoring';
 import type { PartitionRow, TopicRow } from '@/lib/model/api/topics';
 import type { NodeId, PartitionSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
 import { Arrivals } from './arrivals';
@@ -19,6 +19,7 @@ const EMPTYING_MS = 15_000;
 export class TopicTracker implements Tracked {
   readonly subject: Subject;
   health: Health = 'ok';
+  trouble: FindingRule | null = null;
   channels = new Map<string, ChannelTracker>();
   /** Where it is a queue that stands alone. That is also its one channel. */
   queue: QueueTracker | undefined;
@@ -35,6 +36,8 @@ export class TopicTracker implements Tracked {
   readonly drops = new Meter(60_000);
   readonly arrivals = new Arrivals();
   private readonly published = new Meter();
+  /** Made only for a topic that takes messages, since most of a large cluster's do not. */
+  private bytes: Meter | undefined;
   private readonly inRates = new Sparkline();
   /** Two past sets of end offsets: cheaper than a meter for each of 100,000 partitions. */
   private ends: { atMs: number; offsets: number[] }[] = [];
@@ -84,6 +87,20 @@ export class TopicTracker implements Tracked {
 
   get inRate(): number | null {
     return this.published.rate;
+  }
+
+  get inBytesRate(): number | null {
+    return this.bytes ? this.bytes.rate : this.snapshot.publishedBytes === null ? null : 0;
+  }
+
+  /** What its consumers must finish a second between them, to keep up. */
+  get dueRate(): number | null {
+    if (this.consumerCount === 0) return this.snapshot.held === null ? 0 : this.inRate;
+    const readers = this.groups.filter(
+      ({ subscriptions }) => !subscriptions.get(this.subject.name)?.abandoned,
+    );
+    const channels = [...this.channels.values()].map(({ status }) => status.inRate);
+    return sumKnown([...channels, ...readers.map(() => this.inRate)], (rate) => rate);
   }
 
   get outRate(): number | null {
@@ -141,8 +158,16 @@ export class TopicTracker implements Tracked {
   }
 
   figures(): ReturnType<Tracked['figures']> {
-    const { inRate, outRate, backlog, underReplicated } = this;
-    return { in: inRate, out: outRate, backlog, sizeBytes: this.snapshot.sizeBytes, underReplicated };
+    const { inRate, outRate, backlog, underReplicated, dueRate: due, inBytesRate: inBytes } = this;
+    return {
+      in: inRate,
+      out: outRate,
+      backlog,
+      sizeBytes: this.snapshot.sizeBytes,
+      underReplicated,
+      due,
+      inBytes,
+    };
   }
 
   row(): TopicRow {
@@ -153,6 +178,7 @@ export class TopicTracker implements Tracked {
       internal,
       paused,
       health,
+      trouble: this.trouble,
       partitionCount: partitions.length,
       replicas: partitions[0]?.replicas.length || null,
       underReplicated,
@@ -203,9 +229,12 @@ export class TopicTracker implements Tracked {
     if (elapsedMs) this.published.startFromZero(atMs - elapsedMs);
     if (broken) {
       this.published.reset();
+      this.bytes?.reset();
       this.ends = [];
     }
     this.published.read(atMs, published);
+    if (this.inRate && this.snapshot.publishedBytes !== null) this.bytes ??= new Meter();
+    this.bytes?.read(atMs, this.snapshot.publishedBytes);
     this.drops.read(atMs, this.snapshot.dropped);
     this.inRates.add(this.inRate);
     if (hasConsumers) this.arrivals.note(atMs, published);

@@ -125,7 +125,10 @@ function markHealth(view: ClusterView, symptoms: Symptom[]): void {
   const worsen = (tracked: { health: Health } | undefined, health: Health): void => {
     if (tracked && rank(health) > rank(tracked.health)) tracked.health = health;
   };
-  for (const tracked of view.everything()) tracked.health = tracked.outOfSight ? 'unknown' : 'ok';
+  for (const tracked of view.everything()) {
+    tracked.health = tracked.outOfSight ? 'unknown' : 'ok';
+    tracked.trouble = null;
+  }
   for (const consumer of view.consumers) {
     if (consumer.undecided) worsen(consumer, 'unknown');
     if (consumer.status.verdict === 'blocked') worsen(consumer, 'critical');
@@ -136,11 +139,14 @@ function markHealth(view: ClusterView, symptoms: Symptom[]): void {
     worsen(topic, offline + belowMinimum > 0 ? 'critical' : underReplicated > 0 ? 'warning' : 'ok');
   }
   for (const {
+    rule,
     target,
     severity,
     topics = [target.kind === 'queue' ? target.name : (target.topic ?? '')],
   } of symptoms) {
-    for (const tracked of [view, view.find(target), ...topics.map((name) => view.topics.get(name))])
+    for (const tracked of [view, view.find(target), ...topics.map((name) => view.topics.get(name))]) {
+      if (tracked && (!tracked.trouble || rank(severity) > rank(tracked.health))) tracked.trouble = rule;
       worsen(tracked, severity);
+    }
   }
 }

@@ -157,7 +157,7 @@ function drawProducers(graph: FlowGraph, view: ClusterView): void {
         continue;
       }
       const producer = graph.nodes.get(graph.add('producer', clientId || 'unnamed'))!;
-      producer.rate = (producer.rate ?? 0) + rate;
+      if (rate !== null) producer.rate = (producer.rate ?? 0) + rate;
       graph.link(producer.id, `topic ${name}`, rate);
     }
   }

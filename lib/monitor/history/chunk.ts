@@ -44,7 +44,8 @@ export class OpenChunk implements Chunk {
   }
 
   read(key: string): Promise<Float32Array | undefined> {
-    return Promise.resolve(this.values.get(key));
+    const values = this.values.get(key);
+    return Promise.resolve(values?.subarray(0, (values.length / CHUNK_STEPS) * this.steps));
   }
 
   /** The length of an index, the index as JSON (key to start and length, in floats), then the floats. */

@@ -6,6 +6,7 @@ import { takeTurns } from '@/lib/support/turns';
 import { tidy } from '../collecting/meter';
 import { StateFile } from '@/lib/support/state-file';
 import { subjectLabel, type Tracked } from '../collecting/subject';
+import { IncidentLog } from '../incidents/incident-log';
 import { CHUNK_STEPS, endOf, peak } from './chunk';
 import { type Memory, openMemory } from './memory';
 import { Tier } from './tier';
@@ -19,6 +20,7 @@ const resolutions = [
   { name: 'month', spanMs: 30 * 24 * HOUR_MS, finestStepMs: 600_000 },
 ];
 const MARKS_KEPT = 2000;
+const DELETIONS_KEPT = 10_000;
 
 const storedMark = z.object({
   atMs: z.number(),
@@ -29,16 +31,28 @@ const storedMark = z.object({
 });
 export type Mark = z.infer<typeof storedMark>;
 
+export interface HistoryRange {
+  fromMs: number;
+  toMs: number;
+  points: number;
+  /** Of the topics that have had one name, the last that was made by then is meant. By default, by `toMs`. */
+  bornByMs?: number;
+}
+
 /** The figures of everything in one cluster, out to 30 days, within a budget of disk. */
 export class HistoryStore {
   private readonly inTurn = takeTurns();
+  private readonly deletions: Map<string, number>;
 
   private constructor(
     private readonly tiers: Tier[],
     private readonly marksFile: StateFile<Mark[]>,
     private marks: Mark[],
     readonly memory: Memory,
-  ) {}
+    readonly incidents: IncidentLog,
+  ) {
+    this.deletions = new Map(Object.entries(memory.deletions.value));
+  }
 
   static async open(directory: string, budgetBytes = DEFAULT_HISTORY_BYTES): Promise<HistoryStore> {
     const tiers = await Promise.all(
@@ -47,7 +61,14 @@ export class HistoryStore {
       ),
     );
     const marksFile = new StateFile(join(directory, 'marks.json'), { shape: z.array(storedMark) });
-    return new HistoryStore(tiers, marksFile, (await marksFile.load()) ?? [], await openMemory(directory));
+    const marks = (await marksFile.load()) ?? [];
+    return new HistoryStore(
+      tiers,
+      marksFile,
+      marks,
+      await openMemory(directory),
+      await IncidentLog.open(directory),
+    );
   }
 
   /** Notes figures that held from `fromMs` to `toMs`. The promise is that of any write that this calls for. */
@@ -73,21 +94,26 @@ export class HistoryStore {
     this.marks = [...this.marks.slice(1 - MARKS_KEPT), mark];
   }
 
+  /** So that a topic made again under the name starts with empty charts, as do its channels. */
+  forgetTopic(name: string, atMs: number): void {
+    this.deletions.delete(`topic ${name}`);
+    this.deletions.set(`topic ${name}`, atMs);
+    if (this.deletions.size > DELETIONS_KEPT) this.deletions.delete(this.deletions.keys().next().value!);
+  }
+
   save(nowMs: number): Promise<void> {
+    this.memory.deletions.value = Object.fromEntries(this.deletions);
     return this.inTurn(async () => {
       await Promise.all([
         ...this.tiers.map((tier) => tier.save(nowMs)),
         this.marksFile.save(this.marks),
+        this.incidents.save(nowMs),
         ...Object.values(this.memory).map((remembered) => remembered.save()),
       ]);
     });
   }
 
-  async query(
-    subject: Subject,
-    range: { fromMs: number; toMs: number; points: number },
-    nowMs: number,
-  ): Promise<History> {
+  async query(subject: Subject, range: HistoryRange, nowMs: number): Promise<History> {
     const tier = this.tiers.find(({ plan }) => nowMs - range.fromMs <= plan.spanMs) ?? this.tiers.at(-1)!;
     const finestMs = tier.plan.finestStepMs;
     const stepMs = finestMs * Math.max(1, Math.ceil((range.toMs - range.fromMs) / range.points / finestMs));
@@ -96,23 +122,28 @@ export class HistoryStore {
     const key = subjectLabel(subject);
     const metrics: readonly Metric[] = historyMetrics[subject.kind];
     const columns = metrics.map(() => new Array<number>(length).fill(NaN));
+    const bornMs = this.deletedAtMs(subject, range);
 
     for (const chunk of tier.chunks) {
       const values = endOf(chunk) > fromMs && chunk.startMs <= range.toMs ? await chunk.read(key) : undefined;
-      for (let step = 0; values && step < chunk.steps; step++) {
+      if (!values) continue;
+      // A chunk from an earlier version lacks the metrics that have been added since.
+      const width = values.length / chunk.steps;
+      for (let step = 0; step < chunk.steps; step++) {
+        if (chunk.startMs + step * chunk.stepMs < bornMs) continue;
         const startMs = chunk.startMs + step * chunk.stepMs - fromMs;
         const end = Math.min(length, Math.ceil((startMs + chunk.stepMs) / stepMs));
         for (let point = Math.max(0, Math.floor(startMs / stepMs)); point < end; point++) {
           columns.forEach(
             (column, index) =>
-              (column[point] = peak(column[point]!, values[step * metrics.length + index] ?? NaN)),
+              (column[point] = peak(column[point]!, index < width ? values[step * width + index]! : NaN)),
           );
         }
       }
     }
     const related = [key, subject.topic && `topic ${subject.topic}`];
     const marks = this.marks
-      .filter(({ atMs }) => atMs >= fromMs && atMs <= range.toMs)
+      .filter(({ atMs }) => atMs >= fromMs && atMs > bornMs && atMs <= range.toMs)
       .filter(
         ({ subjects }) =>
           subject.kind === 'cluster' || (subjects?.some((label) => related.includes(label)) ?? true),
@@ -131,8 +162,18 @@ export class HistoryStore {
     };
   }
 
+  private deletedAtMs(
+    { kind, name, topic = name }: Subject,
+    { toMs, bornByMs = toMs }: HistoryRange,
+  ): number {
+    const atMs = ['topic', 'queue', 'channel'].includes(kind)
+      ? this.deletions.get(`topic ${topic}`)
+      : undefined;
+    return atMs !== undefined && atMs <= bornByMs ? atMs : -Infinity;
+  }
+
   /** By the finest tier that still reaches back to the beginning. */
-  private since(nowMs: number): string | null {
+  since(nowMs: number): string | null {
     let sinceMs: number | undefined;
     for (const { chunks, plan } of this.tiers.toReversed()) {
       if (sinceMs === undefined || nowMs - sinceMs <= plan.spanMs) sinceMs = chunks[0]?.startMs ?? sinceMs;

@@ -11,6 +11,8 @@ const shapes = {
     z.string(),
     z.array(z.object({ topic: z.string(), partition: z.int(), offset: z.int() })),
   ),
+  /** By the label of a topic, when it was last deleted. */
+  deletions: z.record(z.string(), z.number()),
   nodes: z.array(
     z.object({
       address: z.string(),
@@ -52,6 +54,7 @@ export async function openMemory(directory: string): Promise<Memory> {
   return {
     usualWaits: await Remembered.open(join(directory, 'habits.json'), shapes.usualWaits, {}),
     positions: await Remembered.open(join(directory, 'positions.json'), shapes.positions, {}),
+    deletions: await Remembered.open(join(directory, 'deletions.json'), shapes.deletions, {}),
     nodes: await Remembered.open(join(directory, 'nodes.json'), shapes.nodes, []),
   };
 }

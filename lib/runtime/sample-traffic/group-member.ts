@@ -17,14 +17,21 @@ import {
   SyncGroup,
 } from '@/lib/wire/kafka/schemas/groups';
 import { Fetch, ListOffsets } from '@/lib/wire/kafka/schemas/log';
-import { nextOffset, splitBatches } from '@/lib/wire/records/batch';
+import { readMessages } from '@/lib/wire/records/record-cursor';
 import type { SampleKafkaClient } from './kafka-client';
 
 const SESSION_MS = 10_000;
 const POLL_MS = 250;
 const RETRY_MS = 500;
-const FETCH_BYTES = 1024 ** 2;
+const FETCH_BYTES = 64 * 1024;
 const EARLIEST = -2;
+
+interface Work {
+  /** The most that it gets through. */
+  perSecond: number;
+  /** Where this throws, the partition waits on that message. */
+  handle(value: Buffer): void;
+}
 
 /** A member of a classic consumer group, which reads one topic and commits after each round. */
 export class GroupMember {
@@ -36,6 +43,7 @@ export class GroupMember {
     private readonly client: SampleKafkaClient,
     private readonly groupId: string,
     private readonly topic: string,
+    private readonly work: Work,
   ) {}
 
   /** It joins again after every rebalance and failure, until it leaves. */
@@ -61,12 +69,18 @@ export class GroupMember {
     const positions =
       checked(groups[0]).topics[0]?.partitions.map(({ index, offset }) => ({ index, offset })) ?? [];
 
-    for (; !this.left; await sleep(POLL_MS)) {
+    for (let roundMs = Date.now(), owed = 0; !this.left; await sleep(POLL_MS)) {
+      owed += ((Date.now() - roundMs) / 1000) * (this.work.perSecond / Math.max(1, positions.length));
+      roundMs = Date.now();
+      const most = Math.floor(owed);
+      owed -= most;
       checked(await coordinator.call(Heartbeat, member));
       const leaders = await this.client.leaders(name);
       // An offline partition holds up no other.
       await Promise.allSettled(
-        positions.map(async (position) => this.readOn(this.client.node(leaders[position.index]!), position)),
+        positions.map(async (position) =>
+          this.readOn(this.client.node(leaders[position.index]!), position, most),
+        ),
       );
       const read = positions.filter(({ offset }) => offset >= 0);
       if (read.length > 0)
@@ -108,7 +122,11 @@ export class GroupMember {
     return { generation, partitions: readAssignment(assignment)?.[0]?.partitions ?? [] };
   }
 
-  private async readOn(leader: Link, position: { index: number; offset: number }): Promise<void> {
+  private async readOn(
+    leader: Link,
+    position: { index: number; offset: number },
+    most: number,
+  ): Promise<void> {
     const { index } = position;
     const name = this.topic;
     if (position.offset < 0) {
@@ -122,8 +140,13 @@ export class GroupMember {
       topics: [{ name, partitions: [{ index, fetchOffset: position.offset, maxBytes: FETCH_BYTES }] }],
     });
     const fetched = topics[0]!.partitions[0]!;
-    const last = splitBatches(fetched.records ?? Buffer.alloc(0)).at(-1);
     if (errorName(fetched) === 'OFFSET_OUT_OF_RANGE') position.offset = -1;
-    else if (last) position.offset = nextOffset(last);
+    const unread = readMessages(index, fetched.records ?? Buffer.alloc(0)).filter(
+      ({ offset }) => offset >= position.offset,
+    );
+    for (const { offset, value } of unread.slice(0, most)) {
+      this.work.handle(Buffer.from(value ?? []));
+      position.offset = offset + 1;
+    }
   }
 }

@@ -1,3 +1,4 @@
+/** The shop's services. The sample's plan tells how they hang together. */
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
@@ -6,47 +7,32 @@ import { GroupMember } from './group-member';
 import { SampleKafkaClient } from './kafka-client';
 import type { SampleLogin } from './login';
 import { type Delivery, SampleNsqClient } from './nsq-client';
-import type { SampleTopic, Throttle } from './plan';
+import type { SampleTopic, SchemaIds, Throttle } from './plan';
+import { carryOn, codingOf, json, outbox, produce } from './publishing';
 
-const TICK_MS = 200;
 const FROZEN_ACCOUNT = 'account-13';
+const ORDERS_PER_SECOND = 40;
+const SURGE_FACTOR = 3;
+const TRACKERS = 4;
+/** Half of the orders, so four trackers keep up and one does not. */
+const TRACKED_PER_SECOND = 20;
+const POISON = Buffer.from('<shipment order="unknown"/>');
 
-const { addresses, login } = workerData as {
+const { addresses, login, schemaIds } = workerData as {
   addresses: { nsq: string; kafka: string[] };
   login: SampleLogin;
+  schemaIds: SchemaIds;
 };
-const nsqClient = (clientId: string): SampleNsqClient =>
-  new SampleNsqClient(joinAddress(login.host, splitAddress(addresses.nsq).port), login, clientId);
-const kafkaClient = (clientId: string): SampleKafkaClient =>
-  new SampleKafkaClient(addresses.kafka, login, clientId);
-const web = kafkaClient('demo-web');
-const group = new GroupMember(kafkaClient('demo-recommendations'), 'demo.recommendations', 'demo.pageviews');
-let throttle: Throttle = { full: [], bounce: false, block: false };
+const nsqClient = (service: string): SampleNsqClient =>
+  new SampleNsqClient(joinAddress(login.host, splitAddress(addresses.nsq).port), login, `demo-${service}`);
+const kafkaClient = (service: string): SampleKafkaClient =>
+  new SampleKafkaClient(addresses.kafka, login, `demo-${service}`);
+const shipmentCoding = codingOf('demo.shipments', schemaIds);
+const pageViewCoding = codingOf('demo.pageviews', schemaIds);
+let throttle: Throttle = { scene: 'calm', full: [], bounce: false, block: false };
 let lastOrder = Date.now() % 1_000_000;
 
 const pick = <Item>(...items: Item[]): Item => items[randomInt(items.length)]!;
-/** The operator is invited to stop nodes and delete things, and the traffic carries on as it can. */
-const carryOn = (): void => undefined;
-
-/** Publishes at a rate that swells and ebbs. */
-async function produce<Item>(
-  topic: SampleTopic,
-  perSecond: number,
-  make: () => Item,
-  send: (items: Item[]) => Promise<unknown>,
-): Promise<never> {
-  for (let owed = 0; ; await sleep(TICK_MS)) {
-    if (throttle.full.includes(topic)) continue;
-    owed +=
-      perSecond *
-      (TICK_MS / 1000) *
-      (1 + 0.3 * Math.sin(Date.now() / 20_000 + topic.length)) *
-      (0.5 + Math.random());
-    const count = Math.floor(owed);
-    owed -= count;
-    if (count > 0) await send(Array.from({ length: count }, make)).catch(carryOn);
-  }
-}
 
 function consume<Body>(
   topic: SampleTopic,
@@ -54,9 +40,9 @@ function consume<Body>(
   ready: number,
   handle: (body: Body, message: Delivery) => void,
 ): void {
-  void nsqClient(`demo-${channel}`).consume(topic, channel, ready, (message) => {
+  void nsqClient(channel).consume(topic, channel, ready, (message) => {
     try {
-      handle(JSON.parse(message.body.toString()) as Body, message);
+      handle(json.read(message.body) as Body, message);
     } catch {
       // Somebody has published something of their own.
       message.finish();
@@ -64,45 +50,34 @@ function consume<Body>(
   });
 }
 
-function nsqPublisher(topic: SampleTopic): (bodies: object[]) => Promise<unknown> {
-  const client = nsqClient('demo-shop');
-  return (bodies) =>
-    client.publish(
-      topic,
-      bodies.map((body) => JSON.stringify(body)),
-    );
+function nsqPublisher(service: string, topic: SampleTopic): (bodies: object[]) => Promise<void> {
+  const client = nsqClient(service);
+  return async (bodies) => {
+    if (!throttle.full.includes(topic))
+      await client.publish(
+        topic,
+        bodies.map((body) => JSON.stringify(body)),
+      );
+  };
 }
 
 function kafkaPublisher(
+  service: string,
   topic: SampleTopic,
-): (messages: { key: string; value: object }[]) => Promise<unknown> {
-  return (messages) =>
-    web.publish(
-      topic,
-      messages.map(({ key, value }) => ({
-        key,
-        value: Buffer.from(JSON.stringify(value)),
-        headers: { source: 'demo-web' },
-      })),
-    );
+): (messages: { key: string; value: Buffer }[]) => Promise<void> {
+  const client = kafkaClient(service);
+  const headers = { source: `demo-${service}` };
+  return async (messages) => {
+    if (!throttle.full.includes(topic))
+      await client.publish(
+        topic,
+        messages.map((message) => ({ ...message, headers })),
+      );
+  };
 }
 
-consume('demo.orders', 'fulfilment', 50, (_, message) =>
-  setTimeout(() => message.finish(), randomInt(20, 120)),
-);
-consume('demo.orders', 'analytics', 4, (_, message) =>
-  setTimeout(() => message.finish(), randomInt(100, 220)),
-);
-consume<{ to: string }>('demo.emails', 'sender', 20, ({ to }, message) =>
-  to.endsWith('.invalid') ? message.requeue(4000) : message.finish(),
-);
-consume<{ account: string }>('demo.payments', 'ledger', 20, ({ account }, message) =>
-  account === FROZEN_ACCOUNT ? message.requeue(20_000) : message.finish(),
-);
-
 void produce(
-  'demo.orders',
-  40,
+  () => ORDERS_PER_SECOND * (throttle.scene === 'surge' ? SURGE_FACTOR : 1),
   () => ({
     order: ++lastOrder,
     customer: `customer-${randomInt(500)}`,
@@ -110,40 +85,86 @@ void produce(
     items: randomInt(1, 6),
     total: randomInt(500, 30_000) / 100,
   }),
-  nsqPublisher('demo.orders'),
+  nsqPublisher('shop', 'demo.orders'),
 );
-void produce(
-  'demo.emails',
-  8,
-  () => ({
-    to: `customer-${randomInt(500)}@example.${throttle.bounce && randomInt(25) === 0 ? 'invalid' : 'com'}`,
-    template: pick('receipt', 'shipped', 'welcome'),
-    order: lastOrder,
-  }),
-  nsqPublisher('demo.emails'),
+consume('demo.orders', 'analytics', 10, (_, message) => setTimeout(message.finish, randomInt(100, 220)));
+
+const shipments = outbox(kafkaPublisher('fulfilment', 'demo.shipments'));
+consume<{ order: number }>('demo.orders', 'fulfilment', 50, ({ order }, message) => {
+  const shipment = { order, carrier: pick('AIR', 'RAIL', 'ROAD'), grams: randomInt(100, 9000) };
+  shipments.push({ key: `order-${order}`, value: shipmentCoding.write(shipment) });
+  setTimeout(message.finish, randomInt(20, 120));
+});
+
+const emails = outbox(nsqPublisher('tracking', 'demo.emails'));
+const trackerClients = Array.from({ length: TRACKERS }, () => kafkaClient('tracking'));
+const trackers: GroupMember[] = [];
+
+function track(value: Buffer): void {
+  try {
+    const { order } = shipmentCoding.read(value) as { order: number };
+    if (order % 5 !== 0) return;
+    const domain = throttle.bounce && randomInt(25) === 0 ? 'invalid' : 'com';
+    emails.push({ to: `customer-${randomInt(500)}@example.${domain}`, template: 'shipped', order });
+  } catch (error) {
+    if (throttle.scene === 'poison') throw error;
+  }
+}
+
+function staffTrackers(count: number): void {
+  for (const tracker of trackers.splice(count)) tracker.leave().catch(carryOn);
+  for (const client of trackerClients.slice(trackers.length, count)) {
+    const tracker = new GroupMember(client, 'demo.tracking', 'demo.shipments', {
+      perSecond: TRACKED_PER_SECOND,
+      handle: track,
+    });
+    trackers.push(tracker);
+    void tracker.run();
+  }
+}
+
+consume<{ to: string }>('demo.emails', 'sender', 20, ({ to }, message) =>
+  to.endsWith('.invalid') ? message.requeue(4000) : message.finish(),
 );
+
 void produce(
-  'demo.payments',
-  15,
+  () => 15,
   () => {
     const account = throttle.block && randomInt(20) === 0 ? FROZEN_ACCOUNT : `account-${randomInt(100, 400)}`;
-    return { key: account, value: { account, order: lastOrder, cents: randomInt(500, 30_000) } };
+    return { key: account, value: json.write({ account, order: lastOrder, cents: randomInt(500, 30_000) }) };
   },
-  kafkaPublisher('demo.payments'),
+  kafkaPublisher('shop', 'demo.payments'),
 );
+consume<{ account: string }>('demo.payments', 'ledger', 20, ({ account }, message) =>
+  account === FROZEN_ACCOUNT ? message.requeue(20_000) : message.finish(),
+);
+
 void produce(
-  'demo.pageviews',
-  120,
+  () => 120,
   () => ({
     key: `visitor-${randomInt(2000)}`,
-    value: { path: pick('/', '/search', '/cart', `/products/${randomInt(900)}`), loadMs: randomInt(40, 900) },
+    value: pageViewCoding.write({
+      path: pick('/', '/search', '/cart', `/products/${randomInt(900)}`),
+      loadMs: randomInt(40, 900),
+    }),
   }),
-  kafkaPublisher('demo.pageviews'),
+  kafkaPublisher('web', 'demo.pageviews'),
 );
-
-void group.run();
+const recommender = new GroupMember(
+  kafkaClient('recommendations'),
+  'demo.recommendations',
+  'demo.pageviews',
+  { perSecond: 10_000, handle: carryOn },
+);
+void recommender.run();
 
 parentPort!.on('message', (message: Throttle | 'stop') => {
-  if (message !== 'stop') throttle = message;
-  else void Promise.race([group.leave().catch(carryOn), sleep(600)]).then(() => process.exit());
+  if (message === 'stop') {
+    const leaving = Promise.allSettled([recommender, ...trackers].map((member) => member.leave()));
+    return void Promise.race([leaving, sleep(600)]).then(() => process.exit());
+  }
+  if (message.scene === 'poison' && throttle.scene !== 'poison')
+    shipments.push({ key: 'order-unknown', value: POISON });
+  throttle = message;
+  staffTrackers(message.scene === 'crash' ? 1 : TRACKERS);
 });

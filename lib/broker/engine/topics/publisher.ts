@@ -10,6 +10,7 @@ import type { Acks, Partition } from '../replication/partition';
 import { dueHeader } from '../channels/due-header';
 import type { TimeSlices } from '../time-slices';
 import { admitBatch, checkTimestamp, keyRequired, recompress } from './produced-batch';
+import { RecentProducers } from './recent-producers';
 import type { TopicSettings } from './topic-config';
 
 /** Growing a batch copies it, and a retry reads all of it, so batches stop growing here. */
@@ -43,11 +44,13 @@ export class Publisher {
   /** Counters of what was acknowledged. */
   published = 0;
   publishedBytes = 0;
+  readonly producers: RecentProducers;
   private readonly open = new Map<Partition, OpenBatch>();
   private turn = 0;
   private readonly schedule: () => void;
 
   constructor(private readonly topic: Destination) {
+    this.producers = new RecentProducers(topic.clock);
     this.schedule = oncePerTurn(topic.clock, () => this.appendOpenBatches());
   }
 

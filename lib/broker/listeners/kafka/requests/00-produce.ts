@@ -8,6 +8,7 @@ import {
   maxTimestamp,
   producerEpoch,
   producerId,
+  recordCount,
 } from '@/lib/wire/records/batch';
 import type { RequestOf } from '@/lib/wire/kafka/codec/api';
 import { errorCodes, failure, KafkaError, type Wording } from '../errors';
@@ -133,6 +134,7 @@ async function write(
     inTurn,
     check: () => context.broker.transactions.checkWrite(transactionalId, partition, batch),
   });
+  topic.publisher.producers.note(context.clientId, recordCount(batch));
   return {
     errorCode: errorCodes.NONE,
     baseOffset,

@@ -10,6 +10,8 @@ const NEWLINE = 0x0a;
 /** Each message gets its own copy of the key, so a batch may not multiply it without bound. */
 const MAX_KEYED_MESSAGES = 10_000;
 const MAX_KEY_BYTES = 1024;
+/** These calls carry no client id. */
+const OVER_HTTP = 'HTTP clients';
 
 export function publishRoutes(service: NsqService): Routes {
   return {
@@ -22,6 +24,7 @@ export function publishRoutes(service: NsqService): Routes {
       await (message.key || message.delayMs
         ? publisher.publish([message], { fromNsq: true })
         : publisher.publishValues(value, [0, value.length]));
+      publisher.producers.note(OVER_HTTP, 1);
       return 'OK';
     },
     'POST /mpub': async (call) => {
@@ -43,6 +46,7 @@ export function publishRoutes(service: NsqService): Routes {
             { fromNsq: true },
           )
         : publisher.publishValues(body, spans));
+      publisher.producers.note(OVER_HTTP, spans.length / 2);
       return 'OK';
     },
   };

@@ -109,6 +109,7 @@ export class Commands implements CommandHandler {
       spans.at(-1)! - spans[0]! + count * MESSAGE_OVERHEAD_BYTES,
       (cause) => this.failure(verb, cause),
     );
+    publisher.producers.note(this.client.identity.clientId, count);
     const before = this.published.get(name);
     if (before || this.published.size < MAX_COUNTED_TOPICS) this.published.set(name, (before ?? 0) + count);
   }
