@@ -2,6 +2,7 @@
 
 import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
+import { useSeesAll } from '@/components/live/cluster';
 import { useFeed } from '@/components/live/feed';
 import { links } from '@/components/live/links';
 import { FINDING_TITLES } from '@/components/health/finding-titles';
@@ -61,6 +62,13 @@ export function Findings({ overview, view }: { overview: Overview; view: string 
 
 export function FindingRow({ cluster, finding }: { cluster: string; finding: Finding }): ReactNode {
   const { target } = finding;
+  // What is kept of the whole cluster's trouble names other people's topics.
+  const hasIncident = useSeesAll() || target.kind !== 'cluster';
+  const began = (
+    <>
+      began <RelativeTime at={finding.since} />
+    </>
+  );
   return (
     <>
       <StatusIcon tone={finding.severity} label={capitalise(finding.severity)} />
@@ -86,14 +94,20 @@ export function FindingRow({ cluster, finding }: { cluster: string; finding: Fin
           </p>
         </div>
         <FindingActions finding={finding} />
-        <Link
-          href={links.incident(cluster, finding)}
-          prefetch={false}
-          title="What changed before it?"
-          className="link text-label/6 md:w-32 md:text-right"
-        >
-          began <RelativeTime at={finding.since} />
-        </Link>
+        <span className="text-label/6 text-muted md:w-32 md:text-right">
+          {hasIncident ? (
+            <Link
+              href={links.incident(cluster, finding)}
+              prefetch={false}
+              title="What changed before it?"
+              className="link"
+            >
+              {began}
+            </Link>
+          ) : (
+            began
+          )}
+        </span>
       </div>
     </>
   );

@@ -126,6 +126,8 @@ test('a role limited to some topics neither learns of the others nor reaches the
     apiPath('name.search', { query: { limit: 100 } }),
     apiPath('consumer.list', { cluster, query: { topic: own.topic } }),
     apiPath('history.get', { cluster, query: { kind: 'topic', name: own.topic } }),
+    apiPath('incident.get', { cluster, finding: 'node_down::node 3' }),
+    apiPath('flow.get', { cluster, query: { focus: `topic ${own.topic}` } }),
     apiPath('topic.delete', { cluster, ...own, dryRun: true }),
     apiPath('live.watch', {
       query: { watch: [apiPath('topic.list', { cluster }), apiPath('audit.list', {})] },
@@ -143,6 +145,8 @@ test('a role limited to some topics neither learns of the others nor reaches the
   for (const shown of [
     'payload of shop.orders',
     'shoppers',
+    '"sides"',
+    '"to":"channel shop.orders/billing"',
     '2 partitions of shop.copy',
     'topic="shop.orders"',
   ])

@@ -1,35 +1,11 @@
-import AxeBuilder from '@axe-core/playwright';
+import { checkAccess } from './support/accessibility';
 import { button, choose, dialog, rows, visit } from './support/console';
 import { cluster, expect, test } from './support/test';
-
-const PHONE = { width: 390, height: 800 };
-
-/** Checks what is on screen in both themes, and that it fits a phone. */
-async function check(page, what) {
-  await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0);
-  const problems = [];
-  for (const colorScheme of ['light', 'dark']) {
-    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
-    const axe = new AxeBuilder({ page }).setLegacyMode();
-    // Only colours differ between the themes.
-    const { violations } = await (
-      colorScheme === 'dark' ? axe.withRules(['color-contrast', 'link-in-text-block']) : axe
-    ).analyze();
-    problems.push(...violations.map(({ id, nodes }) => `${colorScheme} ${id}: ${nodes[0].html}`));
-  }
-  const desktop = page.viewportSize();
-  await page.setViewportSize(PHONE);
-  await expect.soft
-    .poll(() => page.evaluate(() => document.documentElement.scrollWidth), what)
-    .toBe(PHONE.width);
-  await page.setViewportSize(desktop);
-  expect.soft(problems, what).toEqual([]);
-}
 
 test('axe finds nothing on any page, in either theme, and each fits a phone', async ({ page, sluice }) => {
   test.slow();
   await visit(page, '/');
-  await check(page, 'the empty overview');
+  await checkAccess(page, 'the empty overview');
   await button(page, 'Start sample traffic').click();
 
   const consumers = async (kind) =>
@@ -56,11 +32,11 @@ test('axe finds nothing on any page, in either theme, and each fits a phone', as
     `${topic}?tab=messages`,
   ];
   await page.goto('/setup');
-  await check(page, 'the first admin');
+  await checkAccess(page, 'the first admin');
   for (const path of paths) {
     await visit(page, path);
     await button(page, 'Freeze the view').click();
-    await check(page, path);
+    await checkAccess(page, path);
   }
 
   const overlays = {
@@ -72,10 +48,10 @@ test('axe finds nothing on any page, in either theme, and each fits a phone', as
   for (const [what, open] of Object.entries(overlays)) {
     await open();
     await expect(dialog(page)).toBeVisible();
-    await check(page, what);
+    await checkAccess(page, what);
     await page.keyboard.press('Escape');
   }
   await rows(page, 'Messages').first().click();
   await expect(button(page, 'Edit and resend')).toBeVisible();
-  await check(page, 'a message');
+  await checkAccess(page, 'a message');
 });

@@ -86,13 +86,17 @@ test('a page for lag leads to the poison message, which is copied aside and skip
   test.slow();
   for (const name of ['orders', 'orders.dead'])
     await sluice.api.call('topic.create', { cluster, body: { name } });
-  await kafka.publish('orders', values('fine', 'poison', 'next'));
   const member = await kafka.join('billing', 'orders', (value) => value !== 'poison');
+  // Only a group that has been seen at work can be told from one that commits rarely.
+  const working = setInterval(() => kafka.publish('orders', values('fine')), 500);
+  await expect.poll(() => member.received.length).toBeGreaterThan(6);
+  clearInterval(working);
+  await kafka.publish('orders', values('poison', 'next'));
 
   await test.step('is it real, since when, and will it clear?', async () => {
     await visit(page, '/clusters');
     await expect(page.locator('main li')).toContainText(/Critical|Warning/, { timeout: 90_000 });
-    await page.locator('main li').getByRole('link').click();
+    await link(page.locator('main li'), 'Local broker').click();
     await link(page.getByRole('region', { name: 'Findings' }), 'Group billing').click();
     await expect(page.getByText('Stuck.', { exact: true })).toBeVisible();
     await expect(fact(page, 'Lag')).toHaveText('2');

@@ -140,3 +140,16 @@ test.describe('under a base path, read-only', () => {
     await expect(rows(page, 'Messages')).toHaveCount(2);
   });
 });
+
+test('twenty windows all follow a tail over HTTP/1.1', async ({ context, sluice, nsq }) => {
+  test.slow();
+  await sluice.api.call('topic.create', { cluster, body: { name: 'orders' } });
+  const windows = [];
+  while (windows.length < 20) {
+    windows.push(await context.newPage());
+    await windows.at(-1).goto('/clusters/local/topics/orders?tab=tail');
+    await expect(windows.at(-1).getByText('Waiting for messages')).toBeVisible();
+  }
+  await nsq.publish('orders', 'for everybody');
+  for (const page of windows) await expect(page.getByText('for everybody')).toBeVisible();
+});

@@ -69,7 +69,10 @@ export const incidentEndpoints = {
       search: z.string().max(256).optional(),
       limit: pageLimit(200, 1000),
     }),
-    response: z.object({ incidents: z.array(incidentRow), total: count }),
+    response: z.object({
+      incidents: z.array(incidentRow).describe('Findings that share a subject or a cause are one.'),
+      total: count,
+    }),
   },
   'incident.get': {
     ...reading,

@@ -1,7 +1,8 @@
-import { readdirSync, statSync, truncateSync } from 'node:fs';
+import { readdirSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryDirectory } from '@/lib/support/testing/temporary-directory';
+import { OpenChunk } from './chunk';
 import { HistoryStore } from './history-store';
 
 const T0 = Date.parse('2026-03-01T00:00:00Z');
@@ -61,4 +62,27 @@ test('a damaged file is a gap', async () => {
   await store.save(T0);
   truncateSync(files(join(directory, 'hour')).sort()[0], 10);
   expect(await backlogs(await HistoryStore.open(directory), 58_000, 61_000)).toEqual([null, null, 1, 1]);
+});
+
+test('a topic made again under an old name starts with empty charts, also after a restart', async () => {
+  const directory = temporaryDirectory();
+  const first = await HistoryStore.open(directory);
+  await fill(first, 0, 3, () => 900);
+  first.forgetTopic('t', T0 + 2500);
+  await fill(first, 3, 5, () => 1);
+  await first.save(T0 + 5000);
+  const second = await HistoryStore.open(directory);
+  expect(await backlogs(second, 0, 4000)).toEqual([null, null, null, 1, 1]);
+  expect(await backlogs(second, 0, 2000)).toEqual([900, 900, 900]);
+});
+
+test('a chunk that was stored with fewer metrics keeps its figures', async () => {
+  const directory = temporaryDirectory();
+  await HistoryStore.open(directory);
+  const chunk = new OpenChunk(T0, 1000);
+  chunk.add(new Map([['topic t', [1, 2, 3, 4, 5]]]), T0, T0 + 1000);
+  writeFileSync(join(directory, 'hour', `${T0}-1000-2`), chunk.serialize());
+  const range = { fromMs: T0, toMs: T0 + 1000, points: 2 };
+  const { series } = await (await HistoryStore.open(directory)).query(subject(), range, T0);
+  expect(series).toMatchObject({ in: [1, 1], underReplicated: [5, 5], due: [null, null] });
 });

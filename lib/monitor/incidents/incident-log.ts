@@ -151,7 +151,7 @@ function scopeOf(
   if (kind === 'cluster' || kind === 'connector' || rule === 'open_transaction' || rule === 'resource_alarm')
     return null;
   if (kind === 'node') return [];
-  const readers = kind === 'topic' ? (view.topics.get(topic)?.groups ?? []) : [];
+  const readers = kind === 'topic' && rule === 'paused_backlog' ? (view.topics.get(topic)?.groups ?? []) : [];
   const topics =
     kind === 'group' ? topicsRead(view.groups.get(name)) : [topic, ...readers.flatMap(topicsRead)];
   return topics.length > 0 ? [...new Set(topics)] : null;
