@@ -90,6 +90,52 @@ it('counts a partition with no commit, in the lag and in a reset, and lets an op
   expect((await group(id)).partitions).toMatchObject([{ committed: '20' }, { committed: '1', lag: 19 }]);
 });
 
+it('applies an armed skip once the members have stopped, and not before', async () => {
+  const [topic, id] = ['armed', 'armed-readers'];
+  await create(topic, { partitions: 1 });
+  await api.call('message.publish', { topic, body: { messages: [{ value: 'poison' }, { value: 'fine' }] } });
+  const consumer = client.consumer({ groupId: id, maxWaitTimeInMs: 200 });
+  onTestFinished(() => consumer.disconnect());
+  await consumer.subscribe({ topic, fromBeginning: true });
+  await consumer.run({ eachBatchAutoResolve: false, eachBatch: async ({ pause }) => void pause() });
+  await soon(async () =>
+    expect(await group(id)).toMatchObject({ clientCount: 1, partitions: [{ next: '0' }] }),
+  );
+
+  const page = await openPage(sluice);
+  await visit(page, `/clusters/kafka/groups/${id}`);
+  await button(page, 'Skip one message of partition 0').click();
+  await expectPage(dialog(page)).toContainText('1 active member');
+  await screenshot(page, 'arm');
+  await submit(page, 'Arm it');
+  await expectPage(page.getByText('A reset is armed.')).toBeVisible();
+  expect((await group(id)).partitions).toMatchObject([{ committed: null }]);
+  await consumer.disconnect();
+  await expectPage(page.getByText('The armed reset was applied.')).toBeVisible();
+  await soon(async () => expect((await group(id)).partitions).toMatchObject([{ committed: '1' }]));
+});
+
+it('draws a transactional producer on the flow map', async () => {
+  await create('ledger');
+  const producer = client.producer({
+    transactionalId: 'bookkeeper',
+    createPartitioner: Partitioners.DefaultPartitioner,
+  });
+  onTestFinished(() => producer.disconnect());
+  await producer.connect();
+  const transaction = await soon(() => producer.transaction());
+  await transaction.send({ topic: 'ledger', messages: [{ value: 'entry' }] });
+  await soon(async () =>
+    expect((await api.call('flow.get')).edges).toContainEqual({
+      from: 'producer bookkeeper',
+      to: 'topic ledger',
+      rate: null,
+      inferred: null,
+    }),
+  );
+  await transaction.commit();
+});
+
 it('names the message behind a transaction’s marker as the next one', async () => {
   const topic = 'marked';
   await create(topic);

@@ -106,6 +106,11 @@ it('creates a sink, keeps its secret through an edit, and skips only the message
   await inspect('connector');
   const { findings } = await api.call('finding.list');
   expect(findings.map(({ rule }) => rule)).toEqual(['connector_failed']);
+  const flow = await api.call('flow.get', { query: { focus: 'topic events' } });
+  expect(flow.nodes).toMatchObject([
+    { name: 'to-file', trouble: { rule: 'connector_failed' } },
+    { name: 'events' },
+  ]);
   expect(JSON.stringify([findings, await api.call('connector.list')])).not.toContain('card4242');
   await button(page, 'Skip the message').click();
   await previewed('never delivers offset 2');

@@ -120,6 +120,17 @@ it('replays dead letters by their cause, one first as a test', async () => {
   expect([await count('mails'), await count('mails.dead')]).toEqual([12, 0]);
 });
 
+it('draws bindings and dead-letter routes on the flow map', async () => {
+  const page = await openPage(sluice);
+  await visit(page, '/clusters/shop/flow');
+  const selection = page.getByRole('region', { name: 'Selection' });
+  await page.getByRole('button', { name: /^Exchange\s*events/ }).click();
+  await expectPage(selection).toContainText(/Downstream.*invoices/);
+  await page.getByTestId('rf__node-queue mails').click();
+  await expectPage(selection).toContainText(/Downstream.*mails\.dead/);
+  await look(page, 'flow');
+});
+
 it('names a consumer that sits on its prefetch, and closes its connection', async () => {
   const { channel, count } = await amqpClient(rabbit, { name: 'mailer' });
   await channel.prefetch(3);
