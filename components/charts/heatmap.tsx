@@ -47,7 +47,7 @@ export function Heatmap({ cells, unit, noun }: { cells: HeatCell[]; unit: Unit; 
                     aria-label={words}
                     // The table below has the same links, and a thousand stops would keep the keyboard from it.
                     tabIndex={isRoomy || index === 0 ? 0 : -1}
-                    className={`flex flex-col justify-center rounded-sm text-center text-label tabular-nums hover:ring-2 hover:ring-accent ${isRoomy ? 'h-11 max-w-32 min-w-16 flex-1' : 'size-6'} ${trouble ? 'border-2 border-critical' : ''}`}
+                    className={`flex flex-col justify-center rounded-sm text-center text-label tabular-nums hover:ring-2 hover:ring-accent ${isRoomy ? 'h-11 max-w-72 min-w-16 flex-1' : 'size-6'} ${trouble ? 'border-2 border-critical' : ''}`}
                     style={{
                       background: `color-mix(in srgb, var(--color-${trouble ? 'critical' : 'accent'}) ${depth}%, var(--color-raised))`,
                     }}

@@ -3,6 +3,8 @@
 import '@xyflow/react/base.css';
 import {
   Background,
+  getNodesBounds,
+  getViewportForBounds,
   Handle,
   Position,
   ReactFlow,
@@ -11,14 +13,15 @@ import {
   type Edge,
   type Node,
   type NodeProps,
+  type Viewport,
 } from '@xyflow/react';
 import clsx from 'clsx';
 import { Maximize, Minus, Plus, WandSparkles } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useCallback, useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import type { Flow, FlowNode } from '@/lib/model/api/flow';
 import { reach } from '@/lib/model/flow-reach';
-import { arrange, extend, NODE } from './layout';
+import { arrange, extend, hangsBelow, NODE, type Places } from './layout';
 import { cardClass, NodeCard } from './node-card';
 
 interface CanvasProps {
@@ -31,23 +34,55 @@ type CardNode = Node<{ node: FlowNode; chosen: boolean; faded: boolean }, 'card'
 
 /** Below this, names cannot be read, so a larger map starts at its trouble and is panned. */
 const READABLE_ZOOM = 0.6;
-const FIT = { padding: 0.04, maxZoom: 1.1 };
+const CLOSE_ZOOM = 0.85;
+const LEAST_ZOOM = 0.15;
 const TONES = { critical: 'var(--color-critical)', warning: 'var(--color-warning)' };
 const HANDLES = [
-  { type: 'target', position: Position.Left, x: 0, y: NODE.height / 2, width: 1, height: 1 },
-  { type: 'source', position: Position.Right, x: NODE.width - 1, y: NODE.height / 2, width: 1, height: 1 },
+  { id: 'left', type: 'target', position: Position.Left, x: 0, y: NODE.height / 2, width: 1, height: 1 },
+  {
+    id: 'right',
+    type: 'source',
+    position: Position.Right,
+    x: NODE.width - 1,
+    y: NODE.height / 2,
+    width: 1,
+    height: 1,
+  },
+  { id: 'top', type: 'target', position: Position.Top, x: NODE.width / 2, y: 0, width: 1, height: 1 },
+  {
+    id: 'bottom',
+    type: 'source',
+    position: Position.Bottom,
+    x: NODE.width / 2,
+    y: NODE.height - 1,
+    width: 1,
+    height: 1,
+  },
 ] satisfies Node['handles'];
 
-function Card({ data: { node, chosen, faded } }: NodeProps<CardNode>): ReactNode {
-  const { fitView, getZoom } = useReactFlow();
+function Card({
+  data: { node, chosen, faded },
+  positionAbsoluteX: x,
+  positionAbsoluteY: y,
+}: NodeProps<CardNode>): ReactNode {
+  const { setCenter, getZoom } = useReactFlow();
   // The keyboard may reach a node that lies past the edge.
   function reveal(button: HTMLElement): void {
-    const zoom = getZoom();
-    if (button.matches(':focus-visible')) void fitView({ nodes: [node], minZoom: zoom, maxZoom: zoom });
+    if (button.matches(':focus-visible'))
+      void setCenter(x + NODE.width / 2, y + NODE.height / 2, { zoom: getZoom() });
   }
   return (
     <>
-      <Handle type="target" position={Position.Left} isConnectable={false} className="invisible" />
+      {HANDLES.map(({ id, type, position }) => (
+        <Handle
+          key={id}
+          id={id}
+          type={type}
+          position={position}
+          isConnectable={false}
+          className="invisible"
+        />
+      ))}
       <button
         type="button"
         aria-pressed={chosen}
@@ -60,7 +95,6 @@ function Card({ data: { node, chosen, faded } }: NodeProps<CardNode>): ReactNode
       >
         <NodeCard node={node} />
       </button>
-      <Handle type="source" position={Position.Right} isConnectable={false} className="invisible" />
     </>
   );
 }
@@ -70,16 +104,41 @@ const nodeTypes = { card: Card };
 /** By the logarithm, so that ten a second still shows beside ten thousand. */
 const widthOf = (rate: number | null): number => 1.25 + Math.min(12, 2.5 * Math.log10(1 + (rate ?? 0)));
 
+interface Size {
+  width: number;
+  height: number;
+}
+
+function showing(ids: string[], places: Places, { width, height }: Size, mostZoom = 1.1): Viewport {
+  const bounds = getNodesBounds(
+    ids.map((id) => ({ ...NODE, id, position: places.get(id) ?? { x: 0, y: 0 }, data: {} })),
+  );
+  return getViewportForBounds(bounds, width, height, LEAST_ZOOM, mostZoom, '16px');
+}
+
+/** It is measured first, so that the map opens on the right part instead of jumping there. */
 export function Canvas(props: CanvasProps): ReactNode {
+  const [size, setSize] = useState<Size>();
+  const measure = useCallback((element: HTMLElement) => {
+    const observer = new ResizeObserver(() =>
+      setSize({ width: element.clientWidth, height: element.clientHeight }),
+    );
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
   return (
-    <ReactFlowProvider>
-      <Drawing {...props} />
-    </ReactFlowProvider>
+    <div ref={measure} className="size-full">
+      {size && (
+        <ReactFlowProvider>
+          <Drawing {...props} size={size} />
+        </ReactFlowProvider>
+      )}
+    </div>
   );
 }
 
-function Drawing({ flow, selected, onChoose }: CanvasProps): ReactNode {
-  const { fitView, zoomIn, zoomOut } = useReactFlow();
+function Drawing({ flow, selected, onChoose, size }: CanvasProps & { size: Size }): ReactNode {
+  const { setViewport, zoomIn, zoomOut } = useReactFlow();
   const [{ places, untidy }, setLayout] = useState(() => ({ places: arrange(flow), untidy: false }));
   if (flow.nodes.some(({ id }) => !places.has(id))) setLayout({ places: extend(places, flow), untidy: true });
 
@@ -107,6 +166,8 @@ function Drawing({ flow, selected, onChoose }: CanvasProps): ReactNode {
     id: `${from}\n${to}`,
     source: from,
     target: to,
+    sourceHandle: hangsBelow(to) ? 'bottom' : 'right',
+    targetHandle: hangsBelow(to) ? 'top' : 'left',
     domAttributes: { 'aria-hidden': true },
     style: {
       stroke:
@@ -117,11 +178,13 @@ function Drawing({ flow, selected, onChoose }: CanvasProps): ReactNode {
     },
   }));
 
+  const ids = flow.nodes.map(({ id }) => id);
+  const whole = showing(ids, places, size);
   function tidy(): void {
-    setLayout({ places: arrange(flow), untidy: false });
-    requestAnimationFrame(() => void fitView(FIT));
+    const tidied = arrange(flow);
+    setLayout({ places: tidied, untidy: false });
+    void setViewport(showing(ids, tidied, size));
   }
-  const [first] = flow.nodes;
   return (
     <div className="relative size-full">
       <ReactFlow
@@ -130,12 +193,10 @@ function Drawing({ flow, selected, onChoose }: CanvasProps): ReactNode {
         nodes={nodes}
         edges={edges}
         nodeTypes={nodeTypes}
-        onInit={async ({ getZoom }) => {
-          await fitView(FIT);
-          if (first && getZoom() < READABLE_ZOOM)
-            await fitView({ nodes: [first], minZoom: 0.8, maxZoom: 0.8 });
-        }}
-        minZoom={0.15}
+        defaultViewport={
+          whole.zoom >= READABLE_ZOOM ? whole : showing([selected ?? ids[0]!], places, size, CLOSE_ZOOM)
+        }
+        minZoom={LEAST_ZOOM}
         nodesDraggable={false}
         nodesConnectable={false}
         nodesFocusable={false}
@@ -158,7 +219,7 @@ function Drawing({ flow, selected, onChoose }: CanvasProps): ReactNode {
         )}
         <Button icon={Minus} label="Zoom out" onClick={() => void zoomOut()} />
         <Button icon={Plus} label="Zoom in" onClick={() => void zoomIn()} />
-        <Button icon={Maximize} label="Fit the map" onClick={() => void fitView(FIT)} />
+        <Button icon={Maximize} label="Fit the map" onClick={() => void setViewport(whole)} />
       </div>
     </div>
   );

@@ -1,7 +1,6 @@
 'use client';
 
 import { Undo2, Workflow } from 'lucide-react';
-import dynamic from 'next/dynamic';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useState, type ReactNode } from 'react';
 import { useCluster } from '@/components/live/cluster';
@@ -15,10 +14,9 @@ import { Page, Toolbar } from '@/components/ui/page';
 import { Empty, Notice } from '@/components/ui/states';
 import { Segments } from '@/components/ui/tabs';
 import type { FlowNode } from '@/lib/model/api/flow';
+import { Canvas } from './canvas';
 import { FlowTable } from './flow-table';
 import { Selection } from './selection';
-
-const Canvas = dynamic(async () => (await import('./canvas')).Canvas, { ssr: false });
 
 const parsers = {
   prefix: parseAsString.withDefault(''),

@@ -4,10 +4,10 @@ import { Status } from '@/components/ui/status';
 import { Table } from '@/components/ui/table/table';
 import type { Flow, FlowNode } from '@/lib/model/api/flow';
 import { few } from '@/lib/support/words';
-import { kindOf, nameOf, stateOf } from './node-card';
+import { fullNameOf, kindOf, stateOf } from './node-card';
 
 export function FlowTable({ flow, onChoose }: { flow: Flow; onChoose: (node: FlowNode) => void }): ReactNode {
-  const names = new Map(flow.nodes.map((node) => [node.id, nameOf(node)]));
+  const names = new Map(flow.nodes.map((node) => [node.id, fullNameOf(node)]));
   const ends = (id: string, near: 'from' | 'to', far: 'from' | 'to'): string =>
     few(
       flow.edges
@@ -25,7 +25,7 @@ export function FlowTable({ flow, onChoose }: { flow: Flow; onChoose: (node: Flo
           phone: 'auto',
           cell: (node) => (
             <button type="button" className="link h-6 max-w-full truncate" onClick={() => onChoose(node)}>
-              {nameOf(node)}
+              {fullNameOf(node)}
             </button>
           ),
         },

@@ -2,7 +2,7 @@ import { Graph, layout } from '@dagrejs/dagre';
 import type { Flow } from '@/lib/model/api/flow';
 
 export const NODE = { width: 164, height: 64 };
-const GAP = { x: 44, y: 22 };
+const GAP = { x: 36, y: 28 };
 const STEP = { x: NODE.width + GAP.x, y: NODE.height + GAP.y };
 const LOOSE_COLUMNS = 5;
 
@@ -13,11 +13,17 @@ interface Point {
 export type Places = ReadonlyMap<string, Point>;
 type Shape = Pick<Flow, 'nodes' | 'edges'>;
 
+/** A consumer's dead letters hang below it, which saves the map a column. */
+export const hangsBelow = (id: string): boolean => id.startsWith('dead ');
+
 /** Left to right, the way that messages go. What has no link is set out in rows below. */
 export function arrange({ nodes, edges }: Shape): Places {
   const graph = new Graph().setGraph({ rankdir: 'LR', ranksep: GAP.x, nodesep: GAP.y, edgesep: 8 });
+  const tall = new Set(edges.filter(({ to }) => hangsBelow(to)).map(({ from }) => from));
+  const sizeOf = (id: string) => ({ ...NODE, height: NODE.height + (tall.has(id) ? 2 * STEP.y : 0) });
   for (const { from, to } of edges) {
-    graph.setNode(from, { ...NODE }).setNode(to, { ...NODE });
+    if (hangsBelow(to)) continue;
+    graph.setNode(from, sizeOf(from)).setNode(to, sizeOf(to));
     graph.setEdge(from, to, {});
   }
   layout(graph);
@@ -41,6 +47,7 @@ export function extend(before: Places, { nodes, edges }: Shape): Places {
   const beside = (id: string): Point | undefined => {
     for (const { from, to } of edges) {
       const near = to === id ? places.get(from) : from === id ? places.get(to) : undefined;
+      if (near && hangsBelow(id)) return { x: near.x, y: near.y + STEP.y };
       if (near) return { x: near.x + (to === id ? STEP.x : -STEP.x), y: near.y };
     }
   };

@@ -39,6 +39,11 @@ const FULL_BAR_DIGITS = 6;
 
 export const kindOf = ({ kind }: FlowNode): string => KINDS[kind].word;
 export const nameOf = ({ kind, name }: FlowNode): string => (kind === 'fold' ? `${name}…` : name);
+/** Outside its card, where nothing else tells it from the node that it is named after. */
+export const fullNameOf = (node: FlowNode): string =>
+  ['deadLetters', 'clients'].includes(node.kind)
+    ? `${node.name}’s ${kindOf(node).toLowerCase()}`
+    : nameOf(node);
 
 export function stateOf({ trouble, health, paused }: FlowNode): { tone: Tone; words: string } | null {
   if (trouble) return { tone: health, words: FINDING_TITLES[trouble.rule] };

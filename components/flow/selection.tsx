@@ -11,7 +11,7 @@ import { Toolbar } from '@/components/ui/page';
 import { StatusIcon } from '@/components/ui/status';
 import type { Flow, FlowNode } from '@/lib/model/api/flow';
 import { reach } from '@/lib/model/flow-reach';
-import { kindOf, nameOf, pageOf } from './node-card';
+import { fullNameOf, kindOf, nameOf, pageOf } from './node-card';
 
 interface SelectionProps {
   node: FlowNode;
@@ -39,8 +39,7 @@ export function Selection({ node, flow, onChoose, onFocus }: SelectionProps): Re
           {reached.map((each) => (
             <li key={each.id} className="max-w-full">
               <button type="button" className="link h-6 max-w-full truncate" onClick={() => onChoose(each)}>
-                {nameOf(each)}
-                {each.kind === 'deadLetters' && '’s dead letters'}
+                {fullNameOf(each)}
               </button>
             </li>
           ))}
@@ -70,7 +69,10 @@ export function Selection({ node, flow, onChoose, onFocus }: SelectionProps): Re
         .map((finding) => (
           <div key={finding.id} className="flex flex-wrap items-center gap-x-4 gap-y-1">
             <p className="flex grow basis-80 gap-2 wrap-anywhere">
-              <StatusIcon tone={finding.severity} /> {finding.message}
+              <StatusIcon tone={finding.severity} />
+              <span>
+                {finding.message} <span className="text-muted">{finding.advice}</span>
+              </span>
             </p>
             <FindingActions finding={finding} />
           </div>

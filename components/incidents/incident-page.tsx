@@ -76,7 +76,7 @@ export function IncidentPage({ finding }: { finding: string }): ReactNode {
           <>
             {target.kind !== 'cluster' && target.kind !== 'node' && (
               <Link
-                href={links.section(cluster.id, 'flow', { selected: subject })}
+                href={links.section(cluster.id, 'flow', { focus: subject, selected: subject })}
                 prefetch={false}
                 className={buttonClass()}
               >

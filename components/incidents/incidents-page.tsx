@@ -1,6 +1,7 @@
 'use client';
 
 import { History } from 'lucide-react';
+import Link from 'next/link';
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { links } from '@/components/live/links';
@@ -9,7 +10,6 @@ import { useClusterNames } from '@/components/live/cluster';
 import { useLive } from '@/components/live/use-api';
 import { FilterInput, Select } from '@/components/ui/field';
 import { formatExact } from '@/components/ui/format';
-import { NameLink } from '@/components/ui/name';
 import { Page, Toolbar } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
 import { LiveTable } from '@/components/ui/table/live-table';
@@ -72,7 +72,13 @@ export function IncidentsPage(): ReactNode {
                   wraps: true,
                   cell: ({ cluster, finding, findingCount }) => (
                     <div className="py-1">
-                      <NameLink href={links.incident(cluster, finding)}>{titleOf(finding)}</NameLink>
+                      <Link
+                        href={links.incident(cluster, finding)}
+                        prefetch={false}
+                        className="link font-medium"
+                      >
+                        {titleOf(finding)}
+                      </Link>
                       <p className="line-clamp-2 text-label text-muted">
                         {findingCount > 1 && `With ${counted(findingCount - 1, 'more finding')}. `}
                         {finding.message}
@@ -82,7 +88,7 @@ export function IncidentsPage(): ReactNode {
                 },
                 { header: 'State', phone: 132, width: 168, cell: (row) => <IncidentState incident={row} /> },
                 { header: 'Cluster', width: 160, cell: (row) => nameOf(row.cluster) },
-                { header: `Began (${zone})`, width: 160, cell: ({ since }) => <Time hideZone at={since} /> },
+                { header: `Began (${zone})`, width: 180, cell: ({ since }) => <Time hideZone at={since} /> },
               ]}
             />
           </div>

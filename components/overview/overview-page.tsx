@@ -71,7 +71,7 @@ export function OverviewPage(): ReactNode {
 }
 
 function Totals({ totals }: { totals: ClusterTotals }): ReactNode {
-  const { id, can, traits } = useCluster();
+  const { id, traits } = useCluster();
   const stale = useStale();
   const down = totals.nodes - totals.nodesUp;
   const unwritable = totals.offline + totals.belowMinimum;
@@ -80,10 +80,7 @@ function Totals({ totals }: { totals: ClusterTotals }): ReactNode {
       <Fact label="Published" note={`to ${counted(totals.topics, traits.nouns.topic)}`}>
         <Rate value={totals.inRate} />
       </Fact>
-      <Fact
-        label="Consumed"
-        note={`${totals.dueRate === null ? 'by' : `of ${formatRate(totals.dueRate)} due to`} ${counted(totals.consumers, can('queues') ? 'queue' : 'consumer')}`}
-      >
+      <Fact label="Consumed" note={totals.dueRate !== null && `of ${formatRate(totals.dueRate)} due`}>
         <Rate value={totals.outRate} />
       </Fact>
       <Fact label="Backlog" note="not yet consumed">

@@ -15,9 +15,11 @@ export async function produce<Item>(
   make: () => Item,
   send: Send<Item>,
 ): Promise<never> {
-  for (let owed = 0; ; await sleep(TICK_MS)) {
-    owed +=
-      perSecond() * (TICK_MS / 1000) * (1 + 0.15 * Math.sin(Date.now() / 20_000)) * (0.5 + Math.random());
+  for (let owed = 0, lastMs = Date.now(); ; await sleep(TICK_MS)) {
+    // After a long wait, such as for a node, it does not make up for all that it missed.
+    const seconds = Math.min(2, (Date.now() - lastMs) / 1000);
+    lastMs = Date.now();
+    owed += perSecond() * seconds * (1 + 0.15 * Math.sin(Date.now() / 20_000)) * (0.5 + Math.random());
     const count = Math.floor(owed);
     owed -= count;
     if (count > 0) await send(Array.from({ length: count }, make)).catch(carryOn);
