@@ -119,7 +119,7 @@ function showing(ids: string[], places: Places, { width, height }: Size, mostZoo
 /** It is measured first, so that the map opens on the right part instead of jumping there. */
 export function Canvas(props: CanvasProps): ReactNode {
   const [size, setSize] = useState<Size>();
-  const measure = useCallback((element: HTMLElement) => {
+  const measure = useCallback((element: HTMLDivElement) => {
     const observer = new ResizeObserver(() =>
       setSize({ width: element.clientWidth, height: element.clientHeight }),
     );

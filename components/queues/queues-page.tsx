@@ -119,7 +119,7 @@ function columns(cluster: string): Columns<QueueRow> {
       header: 'Verdict',
       phone: 132,
       sort: 'verdict',
-      width: 144,
+      width: 168,
       cell: (row) =>
         row.dead ? (
           <Status tone={row.health === 'ok' ? 'info' : row.health}>Dead letters</Status>

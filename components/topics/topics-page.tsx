@@ -126,13 +126,13 @@ function columns({ id, can, traits }: OpenCluster): Columns<TopicRow> {
       header: 'Status',
       phone: 96,
       sort: 'health',
-      width: 208,
+      width: 176,
       cell: (topic) => <HealthStatus health={topic.health} paused={topic.paused} trouble={topic.trouble} />,
     },
     {
       header: 'In',
       sort: 'inRate',
-      width: 180,
+      width: 164,
       numeric: true,
       cell: (topic) => (
         <Trend values={topic.inSparkline}>
@@ -144,7 +144,7 @@ function columns({ id, can, traits }: OpenCluster): Columns<TopicRow> {
       header: 'Backlog',
       phone: 84,
       sort: 'backlog',
-      width: 104,
+      width: 96,
       numeric: true,
       cell: (topic) => (
         <Count
@@ -158,21 +158,21 @@ function columns({ id, can, traits }: OpenCluster): Columns<TopicRow> {
     {
       header: 'Consumers',
       sort: 'consumerCount',
-      width: 112,
+      width: 104,
       numeric: true,
       cell: (topic) => <Count value={topic.consumerCount} />,
     },
     can('log') && {
       header: 'Messages',
       sort: 'messages',
-      width: 112,
+      width: 100,
       numeric: true,
       cell: (topic) => <Count value={topic.messages} qualifier={topic.compacted && 'atMost'} />,
     },
     can('log') && {
       header: 'Size',
       sort: 'sizeBytes',
-      width: 104,
+      width: 96,
       numeric: true,
       cell: (topic) => <TopicSize topic={topic} />,
     },
