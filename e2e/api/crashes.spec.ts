@@ -99,6 +99,6 @@ test('when the broker’s thread dies, the console says so and starts it again',
   const events = async () =>
     (await api.call('event.list', { cluster })).events.map(({ message }) => message).join();
   await expect.poll(events).toMatch(/thread died.*A planted fault/);
-  expect(await publish()).toEqual({ messages: [{ partition: 0, offset: '1' }] });
+  expect((await publish()).messages).toEqual([{ partition: 0, offset: '1' }]);
   rmSync(directory, { recursive: true });
 });

@@ -34,7 +34,11 @@ test('SIGTERM stops it cleanly with streams open, and nothing is lost', async ({
   expect(await sluice.kill('SIGTERM')).toBe(0);
   await sluice.start();
   expect((await api('topic.get', { topic: 'kept' })).messages).toBe(3);
-  expect((await api('audit.list')).entries).toHaveLength(2);
+  expect((await api('audit.list')).entries.map(({ action }) => action)).toEqual([
+    'message.tail',
+    'message.publish',
+    'topic.create',
+  ]);
   expect(sluice.output()).not.toContain('"level":"error"');
 });
 

@@ -66,7 +66,8 @@ test('no endpoint gives away a masked field', async ({ launch }) => {
     'channel.held': [{ which: 'inFlight' }],
     'job.copy': [{}],
     'mask.try': [],
-    // The bundled broker has none of these. The tests on RabbitMQ and RocketMQ cover them.
+    // The bundled broker has none of these. The tests on real peers cover them.
+    'connector.failures': [],
     'queue.peek': [],
     'queue.rotate': [],
     'message.find': [],

@@ -112,6 +112,16 @@ it('creates a sink, keeps its secret through an edit, and skips only the message
     { name: 'events' },
   ]);
   expect(JSON.stringify([findings, await api.call('connector.list')])).not.toContain('card4242');
+  await sluice.api.call('mask.save', { name: 'cards', body: { topics: ['events'], fields: ['card'] } });
+  const reader = clusterApi(
+    { api: sluice.apiWith(await sluice.bearer('reader', [{ role: 'reader' }])) },
+    'kafka',
+  );
+  const [{ connect, name: connector }] = (await api.call('connector.list')).connectors;
+  expect(JSON.stringify(await reader.call('connector.failures', { connect, connector }))).toMatch(
+    /^(?!.*card4242).*JsonParseException/,
+  );
+  await sluice.api.call('mask.delete', { name: 'cards' });
   await button(page, 'Skip the message').click();
   await previewed('never delivers offset 2');
   await button(dialog(page), 'Skip message').click();

@@ -252,3 +252,12 @@ it('masks a masked topic’s dead letters, and lets nobody probe it through the 
   const { messages } = await staff.call('message.browse', { topic: '%DLQ%sender' });
   expect(messages.map(({ value }) => value === 'bad')).toEqual([false, false]);
 });
+
+it('shows a role that is limited to a topic the groups that read it, retries and all', async () => {
+  const guarded = await startSluice({ args: ['--headless', '--rocketmq', rocket.nameServer] });
+  onTestFinished(() => guarded.stop());
+  const grants = [{ role: 'operator', topics: ['mails'] }];
+  const team = clusterApi({ api: guarded.apiWith(await guarded.bearer('team', grants)) }, 'rocketmq');
+  expect((await team.call('group.list')).groups.map(({ id }) => id).sort()).toEqual(['archive', 'sender']);
+  await team.preview('group.replayDead', { group: 'sender', body: {} });
+});

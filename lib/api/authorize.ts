@@ -46,10 +46,10 @@ export function mayView(
 }
 
 function groupScopes({ managed, params }: Pick<Call<'group.get'>, 'managed' | 'params'>): Scope[] {
-  const topics = new Set(findGroup(managed, params).snapshot.partitions.map(({ topic }) => topic));
-  return topics.size === 0
+  const topics = findGroup(managed, params).topicsRead;
+  return topics.length === 0
     ? [{ cluster: managed.id }]
-    : [...topics].map((topic) => ({ cluster: managed.id, topic }));
+    : topics.map((topic) => ({ cluster: managed.id, topic }));
 }
 
 const endsOf = ({ source, request }: Job): Scope[] => [source, request.destination];

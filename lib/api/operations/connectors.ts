@@ -1,8 +1,9 @@
-import { causesOf } from '@/lib/clusters/connect/failures';
+import { causesOf, rootCause } from '@/lib/clusters/connect/failures';
 import { scrub } from '@/lib/clusters/connect/secrets';
 import { skipMessage } from '@/lib/clusters/connect/skip';
 import type { ConnectorOffsets } from '@/lib/clusters/connect/answers';
 import { diffOf } from '@/lib/model/diff';
+import { unmaskingOf } from '@/lib/model/grants';
 import { rank } from '@/lib/monitor/diagnosis/findings';
 import { Refusal } from '@/lib/support/refusal';
 import { paged, searchFor } from '../listing';
@@ -15,6 +16,20 @@ function turn(
 ): Promise<void> {
   return facet(managed, 'connect').change(params.connect, (connect) =>
     connect.turn(params.connector, action),
+  );
+}
+
+/** A connector that has named no topic yet may have failed on any. */
+function handlesMasked({
+  managed,
+  params,
+  services: { masks },
+  identity,
+}: Call<'connector.failures'>): boolean {
+  const cluster = managed.id;
+  const { topics } = findConnector(managed, params).snapshot;
+  return (topics.length > 0 ? topics : masks.topicsOf(cluster)).some(
+    (topic) => masks.of({ cluster, topic }) && unmaskingOf(identity.grants, { cluster, topic }) !== 'always',
   );
 }
 
@@ -47,7 +62,9 @@ export const connectorOperations = {
 
   'connector.get': ({ managed, params }) => findConnector(managed, params).row(),
 
-  'connector.failures': async ({ managed, params }) => {
+  'connector.failures': async (call) => {
+    const { managed, params } = call;
+    const isMasked = handlesMasked(call);
     const connect = facet(managed, 'connect').cluster(params.connect);
     const [{ connector, tasks }, config] = await Promise.all([
       connect.status(params.connector),
@@ -57,7 +74,10 @@ export const connectorOperations = {
     return {
       failures: [{ ...connector, id: null }, ...tasks].flatMap(({ id: task, trace: raw }) => {
         const trace = raw && scrub(raw, config, secrets);
-        return trace ? { task, causes: causesOf(trace), trace } : [];
+        if (!trace) return [];
+        return isMasked
+          ? { task, causes: [rootCause(trace)], trace: 'Withheld, since it may quote a masked message.' }
+          : { task, causes: causesOf(trace), trace };
       }),
     };
   },

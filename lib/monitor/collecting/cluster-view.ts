@@ -109,8 +109,8 @@ export class ClusterView implements Tracked {
       .map((each) => ({ ...each, partitions: each.partitions.filter(({ topic }) => shows(topic)) }))
       .filter(({ partitions }) => partitions.length > 0);
     for (const [id, group] of this.groups) {
-      const { partitions } = group.snapshot;
-      if (partitions.length > 0 && partitions.every(({ topic }) => shows(topic))) part.groups.set(id, group);
+      const { topicsRead } = group;
+      if (topicsRead.length > 0 && topicsRead.every(shows)) part.groups.set(id, group);
     }
     for (const [name, topic] of this.topics) {
       if (!shows(name)) continue;

@@ -80,6 +80,12 @@ export class GroupTracker extends ConsumerTracker {
     return groupDetail(this);
   }
 
+  /** The topics on which a role must hold to reach the group. Its own retry topic is part of the group. */
+  get topicsRead(): string[] {
+    const { partitions, retryTopic } = this.snapshot;
+    return [...new Set(partitions.map(({ topic }) => topic))].filter((topic) => topic !== retryTopic);
+  }
+
   /** The subscriptions that the group's verdict is about. */
   get topicsInTrouble(): Subscription[] {
     if (this.subscriptions.size === 1) return this.current;
