@@ -128,6 +128,40 @@ export async function pages(): Promise<void> {
   await sluice.stop();
 }
 
+/** The flow map of 10,000 topics, until a node is on screen. */
+export async function flowMap(): Promise<void> {
+  const { sluice, tcp } = await startBroker();
+  const commands = Array.from({ length: 10_000 }, (_, index) =>
+    publishCommand(`team-${index % 25}.topic-${index}`, 1),
+  );
+  await publish(tcp, { connections: 64, commands, total: commands.length });
+  while ((await sluice.api.call('cluster.get', { cluster })).totals?.topics !== commands.length)
+    await sleep(1000);
+  const browser = await chromium.launch({ executablePath: findChromium() });
+  const callsMs: number[] = [];
+  const clicksMs: number[] = [];
+  while (clicksMs.length < 5) {
+    const page = await browser.newPage();
+    await Promise.all([page.waitForEvent('websocket'), page.goto(`${sluice.url}/clusters/${cluster}/jobs`)]);
+    let startMs = performance.now();
+    await page.getByRole('link', { name: 'Flow' }).click();
+    await page.waitForFunction(() => document.querySelector('.react-flow__node'));
+    clicksMs.push(performance.now() - startMs);
+    await page.close();
+    startMs = performance.now();
+    await sluice.api.call('flow.get', { cluster });
+    callsMs.push(performance.now() - startMs);
+  }
+  heading('Page', 'Result');
+  report(
+    'The flow map of 10,000 topics',
+    [quantile(clicksMs, 0.5), 'ms from the click'],
+    [quantile(callsMs, 0.5), 'ms for the call'],
+  );
+  await browser.close();
+  await sluice.stop();
+}
+
 /** 0 when none took over 50 ms. */
 function longestTaskMs(page: Page, duringMs: number): Promise<number> {
   return page.evaluate(

@@ -6,7 +6,7 @@ import { besideKafka } from './beside-kafka';
 import { besideNsqd, besideNsqdWidely } from './beside-nsqd';
 import { besideRabbit } from './beside-rabbitmq';
 import { bystander } from './bystander';
-import { pages, tail } from './console';
+import { flowMap, pages, tail } from './console';
 import { planner } from './planner';
 import { filters } from './searches';
 import { totals } from './totals';
@@ -24,6 +24,7 @@ const suites: Record<string, () => Promise<void>> = {
   sizes,
   tail,
   pages,
+  flow: flowMap,
   'stand-ins': onStandIns,
   rabbitmq: besideRabbit,
   'attached-kafka': onRealKafka,

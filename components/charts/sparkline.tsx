@@ -4,17 +4,23 @@ const WIDTH = 80;
 const HEIGHT = 20;
 /** The scale reaches at least this far, so that noise around zero looks as calm as it is. */
 const LEAST_PEAK = 50;
+/** So many seconds of traffic are only passing through, so a backlog's scale reaches that far too. */
+const PASSING_SECONDS = 10;
 const BASE = HEIGHT - 2;
+
+interface Line {
+  values: readonly (number | null)[];
+  /** For a backlog: the messages a second that enter it. */
+  inRate?: number | null;
+}
 
 /** A trend from a zero baseline, with gaps for unknown values. It always sits beside its number. */
 function Sparkline({
   values,
+  inRate,
   className = 'shrink-0 max-sm:hidden',
-}: {
-  values: readonly (number | null)[];
-  className?: string;
-}): ReactNode {
-  const peak = Math.max(LEAST_PEAK, ...values.map((value) => value ?? 0));
+}: Line & { className?: string }): ReactNode {
+  const peak = Math.max(LEAST_PEAK, PASSING_SECONDS * (inRate ?? 0), ...values.map((value) => value ?? 0));
   const points = values
     .map((value, index) => {
       if (value === null) return null;
@@ -54,21 +60,15 @@ function Sparkline({
   );
 }
 
-export function Trend({
-  values,
-  children,
-}: {
-  values: readonly (number | null)[];
-  children: ReactNode;
-}): ReactNode {
+export function Trend({ children, ...line }: Line & { children: ReactNode }): ReactNode {
   return (
     <span className="flex items-center justify-end gap-1.5">
-      <Sparkline values={values} />
+      <Sparkline {...line} />
       <span className="min-w-14">{children}</span>
     </span>
   );
 }
 
-export function WideSparkline({ values }: { values: readonly (number | null)[] }): ReactNode {
-  return <Sparkline values={values} className="h-12 w-full" />;
+export function WideSparkline(line: Line): ReactNode {
+  return <Sparkline {...line} className="h-12 w-full" />;
 }

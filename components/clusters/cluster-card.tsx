@@ -83,7 +83,7 @@ export function ClusterCard({ cluster, entry, actions }: CardProps): ReactNode {
             <dt className="text-label text-muted">{label}</dt>
             <dd className="text-figure font-semibold tabular-nums">
               {figure}
-              <WideSparkline values={values} />
+              <WideSparkline values={values} inRate={label === 'Backlog' ? totals?.inRate : null} />
             </dd>
           </div>
         ))}

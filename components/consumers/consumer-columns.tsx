@@ -51,7 +51,7 @@ export function consumerColumns(
       width: 172,
       numeric: true,
       cell: (row) => (
-        <Trend values={row.backlogSparkline}>
+        <Trend values={row.backlogSparkline} inRate={row.inRate}>
           <Count value={row.backlog} qualifier={backlogQualifier(row)} />
         </Trend>
       ),

@@ -134,7 +134,7 @@ function columns(cluster: string): Columns<QueueRow> {
       width: 160,
       numeric: true,
       cell: (row) => (
-        <Trend values={row.backlogSparkline}>
+        <Trend values={row.backlogSparkline} inRate={row.inRate}>
           <Count value={row.ready} why={NOT_COUNTED} />
         </Trend>
       ),

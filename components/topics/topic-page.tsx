@@ -17,7 +17,7 @@ import { TopicSchemas } from '@/components/schemas/topic-schemas';
 import { ProducersTab } from '@/components/transactions/producers-tab';
 import { CopyButton } from '@/components/ui/copy';
 import { Exact, Rate } from '@/components/ui/figures';
-import { capitalise, formatDuration, formatExact } from '@/components/ui/format';
+import { capitalise, formatDuration, formatExact, formatRate } from '@/components/ui/format';
 import { Fact, Facts, Page } from '@/components/ui/page';
 import { Notice } from '@/components/ui/states';
 import { Tag } from '@/components/ui/status';
@@ -149,7 +149,10 @@ function TopicFacts({ topic }: { topic: TopicDetail }): ReactNode {
       <Fact label="In" note="published">
         <Rate value={topic.inRate} />
       </Fact>
-      <Fact label="Out" note={`to ${counted(topic.consumerCount, 'consumer')}`}>
+      <Fact
+        label="Out"
+        note={`${topic.consumerCount > 1 && topic.dueRate !== null ? `of ${formatRate(topic.dueRate)} due ` : ''}to ${counted(topic.consumerCount, 'consumer')}`}
+      >
         <Rate value={topic.outRate} />
       </Fact>
       <Fact

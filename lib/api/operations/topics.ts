@@ -78,6 +78,7 @@ export const topicOperations = {
       ...topic.row(),
       ...config,
       published,
+      dueRate: topic.dueRate,
       dropped,
       held,
       minInSyncReplicas,

@@ -71,6 +71,7 @@ export type PartitionRow = z.infer<typeof partitionRow>;
 
 export const topicDetail = topicRow.extend({
   published: figure,
+  dueRate: figure.describe('`inRate`, counted once for each consumer. `outRate` must match it to keep up.'),
   dropped: figure,
   silentNodes: z.array(nodeId).describe('Nodes that hold a share of it and do not answer.'),
   held: figure.describe('Messages held back from channels, because the topic is paused or has none.'),
