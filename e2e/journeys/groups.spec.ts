@@ -133,7 +133,7 @@ test('a page for lag leads to the poison message, which is copied aside and skip
 
   await test.step('skip it from its finding, while the member runs', async () => {
     await goTo(page, 'Overview');
-    await button(page, 'Skip the message').click();
+    await button(page.getByRole('region', { name: 'Findings' }), 'Skip the message').click();
     await expect(dialog(page)).toContainText(/skips 1 message.*pauses the group/);
     await submit(page, 'Skip message');
     const billing = await sluice.api.call('group.get', { cluster, group: 'billing' });
