@@ -27,7 +27,10 @@ export function batchOf(
     const key = keys > 0 ? Buffer.from(`key-${index % keys}`) : null;
     builder.add({ timestampMs: startMs + Math.floor((spanMs * index) / count), key, value, headers: [] });
   }
-  const plain = builder.finish();
+  return compressed(builder.finish(), codec);
+}
+
+export function compressed(plain: Buffer, codec: keyof typeof codecs): Buffer {
   if (codec === 'none') return plain;
   const batch = Buffer.concat([
     plain.subarray(0, HEADER_BYTES),

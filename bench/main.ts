@@ -10,6 +10,7 @@ import { flowMap, pages, tail } from './console';
 import { planner } from './planner';
 import { filters } from './searches';
 import { totals } from './totals';
+import { wide } from './wide';
 
 const suites: Record<string, () => Promise<void>> = {
   nsqd: besideNsqd,
@@ -17,6 +18,7 @@ const suites: Record<string, () => Promise<void>> = {
   'nsqd-wide': besideNsqdWidely,
   consoles: besideConsoles,
   filters,
+  wide,
   features,
   bystander,
   totals,
