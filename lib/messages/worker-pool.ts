@@ -1,13 +1,14 @@
 import { fork } from 'node:child_process';
 import { type EventEmitter, once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { ownBuffers } from '@/lib/support/free-now';
 import { fromOutcome, type Outcome } from '@/lib/support/outcome';
 import { Refusal } from '@/lib/support/refusal';
 import { isFrugal } from './filters/frugal';
 import type { Slice } from './scans/slice';
 import type { ReadOptions, RunTask, Tasks } from './tasks';
 
-type Task = [name: keyof Tasks, options: ReadOptions, ...rest: unknown[]];
+export type Task = [name: keyof Tasks, options: ReadOptions, ...rest: unknown[]];
 
 /** A thread or a process. It emits `message` for each task, and `exit` or `error` if it dies. */
 interface Runner {
@@ -19,22 +20,24 @@ interface Runner {
 const SLICE_TASKS: (keyof Tasks)[] = ['filterSlice', 'tallySlice'];
 const TASK_LIMIT_MS = 20_000;
 const HEAP_LIMIT_MB = 512;
+/** A quarter of the usual, which scans do not miss: their objects die at once. */
+const YOUNG_LIMIT_MB = 12;
 /** A runner keeps its garbage while it has no work, so it is let go. */
 export const IDLE_LIMIT_MS = 15_000;
 
-/** Batches in a buffer of their own, and not in Node's shared pool, move to the worker without a copy. */
-function handOver([name, , request]: Task): ArrayBuffer[] {
+/** The batches of a slice, which are its worker's to keep. */
+export function batchesOf([name, , request]: Task): Uint8Array[] {
   const records = SLICE_TASKS.includes(name) && (request as Slice).records;
-  if (!(records instanceof Uint8Array)) return [];
-  const { buffer } = records;
-  return buffer.byteLength > Buffer.poolSize ? [buffer as ArrayBuffer] : [];
+  return records instanceof Uint8Array ? [records] : [];
 }
 
 function startThread(url: URL): Runner {
-  const worker = new Worker(url, { resourceLimits: { maxOldGenerationSizeMb: HEAP_LIMIT_MB } });
+  const worker = new Worker(url, {
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_LIMIT_MB, maxYoungGenerationSizeMb: YOUNG_LIMIT_MB },
+  });
   return {
     events: worker,
-    send: (task) => worker.postMessage(task, handOver(task)),
+    send: (task) => worker.postMessage(task, ownBuffers(batchesOf(task))),
     end: () => void worker.terminate(),
   };
 }

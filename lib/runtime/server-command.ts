@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import { z } from 'zod';
 import { backUp } from './backup';
 import { configure } from './configuration';
-import { tuneGarbageCollection } from './garbage-collection';
+import { raiseHeapFloor, shrinkWhenCalm } from './garbage-collection';
 import { version } from './installation';
 import { createLog, type Log } from '@/lib/support/log';
 import { flagName, readSettings } from './read-settings';
@@ -30,8 +30,10 @@ export async function runServerCommand(argv: string[], { dev = false } = {}): Pr
   program.action(async (options: Record<string, unknown>) => {
     const settings = readSettings(options, process.env);
     const log = createLog(settings.logFormat);
-    tuneGarbageCollection();
-    const starting = start(configure(settings), { dev, log });
+    const configuration = configure(settings);
+    if (configuration.brokerSettings) raiseHeapFloor();
+    shrinkWhenCalm();
+    const starting = start(configuration, { dev, log });
     stopOnSignal(starting, log);
     announce(await starting, log);
   });

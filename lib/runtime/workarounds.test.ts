@@ -3,15 +3,13 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';
-import { HEAP_FLOOR_FLAG } from './garbage-collection';
+import { HEAP_FLOOR_FLAG, YOUNG_GROWTH_FLAG } from './garbage-collection';
 
 const nextSource = (path) =>
   readFileSync(createRequire(import.meta.url).resolve(`next/dist/${path}`), 'utf8');
 
-test('V8 still has the flag that puts a floor under a heap', () => {
-  expect(execFileSync(process.execPath, ['--v8-options'], { encoding: 'utf8' })).toContain(
-    `${HEAP_FLOOR_FLAG} `,
-  );
+test.each([HEAP_FLOOR_FLAG, YOUNG_GROWTH_FLAG])('V8 still has %s', (flag) => {
+  expect(execFileSync(process.execPath, ['--v8-options'], { encoding: 'utf8' })).toContain(`${flag} `);
 });
 
 test('Next still prints its start-up time whatever it is told, so pages.ts still has to hold that line back', () => {

@@ -43,7 +43,12 @@ export class Brokers {
   private closed = false;
 
   constructor(private readonly settings: KafkaSettings) {
-    this.options = { tls: tlsOptions(settings.tls), sasl: saslOptions(settings), connectTimeout: 4000 };
+    this.options = {
+      tls: tlsOptions(settings.tls),
+      sasl: saslOptions(settings),
+      connectTimeout: 4000,
+      maxInflights: 16,
+    };
   }
 
   link(node: number, purpose: Purpose): Link {

@@ -42,12 +42,12 @@ export class KafkaLog implements LogFacet {
   async ranges(name: string): Promise<PartitionRange[]> {
     this.topics.forget(name);
     const topic = await this.topics.get(name);
-    // The newest end is asked for before the readable one, or a message that came in between would look held back.
-    const [starts, written] = await Promise.all([
+    // A broker answers in turn. The newest end comes before the readable one, or a message between would look held back.
+    const [starts, written, ends] = await Promise.all([
       this.offsets(topic, EARLIEST),
       this.offsets(topic, LATEST, READ_UNCOMMITTED),
+      this.offsets(topic, LATEST),
     ]);
-    const ends = await this.offsets(topic, LATEST);
     return topic.partitions.flatMap(({ index: partition }) => {
       const [startOffset, writtenOffset, endOffset] = [starts, written, ends].map(
         (each) => each.get(name)?.[partition],

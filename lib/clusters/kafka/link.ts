@@ -4,6 +4,7 @@ import type { InputOf, Shape, ValueOf } from '@/lib/wire/kafka/codec/fields';
 import { ApiVersions, Metadata } from '@/lib/wire/kafka/schemas/cluster';
 import { Fetch } from '@/lib/wire/kafka/schemas/log';
 import { splitAddress } from '@/lib/support/address';
+import { freeNow } from '@/lib/support/free-now';
 import { connectionProblem } from '../connection-problem';
 import { ownTurn } from '../own-turn';
 import { BrokerRefusal } from './broker-errors';
@@ -96,9 +97,11 @@ export class Link {
     await ownTurn();
     const whole = Buffer.concat(api.writeRequest({ version, correlationId: 0, clientId: '' }, request));
     const body = (): Writer => Writer.create().append(whole.subarray(REQUEST_HEADER_BYTES));
+    let chunks: Buffer[] = [];
     const join = (_id: number, _key: number, _version: number, { buffer }: Reader): Buffer => {
       this.unreadBytes = 0;
-      return Buffer.concat([CORRELATION_ID, ...buffer.buffers]);
+      chunks = buffer.buffers;
+      return Buffer.concat([CORRELATION_ID, ...chunks]);
     };
     const bytes = await new Promise<Buffer>((resolve, reject) =>
       connection.send(api.key, version, body, join, false, false, (error, reply) =>
@@ -106,6 +109,8 @@ export class Link {
       ),
     );
     await ownTurn();
+    // The first and the last may hold parts of other answers.
+    freeNow(chunks.slice(1, -1));
     if (api.key !== Metadata.key || request.topics !== null) return api.readResponse(bytes, version);
     if (!this.topology?.bytes.equals(bytes))
       this.topology = { bytes, decoded: api.readResponse(bytes, version) };

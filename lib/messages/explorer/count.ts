@@ -6,7 +6,8 @@ import { ScanStatus } from '../scans/scan-status';
 import type { Selected } from '../scans/selection';
 import { describeGroup } from './group-ids';
 import { GroupTable } from './group-table';
-import { addTotals, emptyTally, type Figures, type Tally } from './tally';
+import type { Figures } from './groups';
+import { addTotals, emptyTally, type Tally } from './tally';
 import type { Grouping } from './tally-slice';
 import { toHistogram } from './timeline';
 

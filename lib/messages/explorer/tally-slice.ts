@@ -3,7 +3,8 @@ import { sizeOf } from '@/lib/model/message';
 import type { Matcher } from '../filters/matcher';
 import { type Slice, type SliceOutcome, visitMatches } from '../scans/slice';
 import { groupIdOf } from './group-ids';
-import { emptyFigures, emptyTally, type Figures, packGroups, type Tally } from './tally';
+import { Groups } from './groups';
+import { emptyTally, type Tally } from './tally';
 import { addTime } from './timeline';
 
 export interface Grouping {
@@ -30,7 +31,7 @@ export async function tallySlice(
   matcher: Matcher,
 ): Promise<SliceOutcome & { tally: Tally }> {
   const tally = emptyTally();
-  const groups = new Map<string, Figures>();
+  const groups = new Groups();
   const decodes = [by, of].some((path) => path?.[0] === 'value' || path?.[0] === 'key');
   const [groupOf, figureOf] = [by, of].map((path) => path && matcher.readerOf(path));
   const outcome = await visitMatches(
@@ -47,21 +48,13 @@ export async function tallySlice(
       tally.sizes[32 - Math.clz32(Math.max(0, sizeBytes - 1))]!++;
       addTime(tally.timeline, message.timestampMs);
 
-      const id = groupOf ? groupIdOf(groupOf(fields)) : '';
-      let figures = groups.get(id);
-      if (!figures) groups.set(id, (figures = emptyFigures()));
-      figures[0]++;
+      const row = groups.rowOf(groupOf ? groupIdOf(groupOf(fields)) : '');
       const number = figureOf ? numberIn(figureOf(fields)) : NaN;
-      if (Number.isFinite(number)) {
-        figures[1]++;
-        figures[2] += number;
-        figures[3] = Math.min(figures[3], number);
-        figures[4] = Math.max(figures[4], number);
-      }
+      groups.add(row, 1, Number(Number.isFinite(number)), number, number, number);
       if (fields.problem) matcher.noteFailure(fields);
-      return groups.size >= MAX_GROUPS;
+      return groups.ids.length >= MAX_GROUPS;
     },
     decodes,
   );
-  return { ...outcome, tally: { ...tally, groups: packGroups(groups) } };
+  return { ...outcome, tally: { ...tally, groups: groups.pack() } };
 }

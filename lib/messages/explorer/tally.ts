@@ -1,8 +1,6 @@
 /** Figures about a set of messages. Workers make one for each slice, and those are added up. */
+import type { PackedGroups } from './groups';
 import { addTimeline, emptyTimeline, type Timeline } from './timeline';
-
-/** Of one group: its messages, and the numbers in the field that is summed. */
-export type Figures = [count: number, numbers: number, sum: number, min: number, max: number];
 
 export interface Tally {
   matched: number;
@@ -30,16 +28,6 @@ export function emptyTally(): Tally {
   };
 }
 
-export const emptyFigures = (): Figures => [0, 0, 0, Infinity, -Infinity];
-
-export function addFigures(into: Figures, more: Figures): void {
-  into[0] += more[0];
-  into[1] += more[1];
-  into[2] += more[2];
-  into[3] = Math.min(into[3], more[3]);
-  into[4] = Math.max(into[4], more[4]);
-}
-
 /** Adds all but the groups, which have a bound of their own. */
 export function addTotals(into: Tally, more: Tally): void {
   into.matched += more.matched;
@@ -49,24 +37,4 @@ export function addTotals(into: Tally, more: Tally): void {
   into.largestBytes = Math.max(into.largestBytes, more.largestBytes);
   more.sizes.forEach((count, index) => (into.sizes[index]! += count));
   addTimeline(into.timeline, more.timeline);
-}
-
-/** A map of small arrays takes longer to cross to another thread than it took to count. */
-export interface PackedGroups {
-  ids: string[];
-  figures: Float64Array;
-}
-
-const WIDTH = emptyFigures().length;
-
-export function packGroups(groups: Map<string, Figures>): PackedGroups {
-  const figures = new Float64Array(groups.size * WIDTH);
-  let at = 0;
-  for (const each of groups.values()) for (const figure of each) figures[at++] = figure;
-  return { ids: [...groups.keys()], figures };
-}
-
-export function figuresAt({ figures }: PackedGroups, index: number): Figures {
-  const at = index * WIDTH;
-  return [figures[at]!, figures[at + 1]!, figures[at + 2]!, figures[at + 3]!, figures[at + 4]!];
 }

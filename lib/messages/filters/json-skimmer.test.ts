@@ -20,17 +20,19 @@ test('where it is sure, it agrees with a parser, also on damaged text', () => {
       { maxDepth: 2 },
       fc.constantFrom(null, true, false, '', 'Malmö', 'q"\n\u0001', -0.5, 1e21, [], [1, {}, 'x']),
       fc.integer(),
+      fc.string({ unit: fc.constantFrom(...'aaaaaaaa !#[]~\x7f"\\é'), maxLength: 20 }),
       tie('object'),
     ),
   }));
-  const damage = fc.array(fc.tuple(fc.nat(), fc.constantFrom(...Buffer.from('"\\{}[],:0-.eu \n\0é'))), {
+  const damage = fc.array(fc.tuple(fc.nat(), fc.constantFrom(...Buffer.from('"\\{}[],:0-.eu \n\0\x1fé'))), {
     maxLength: 2,
   });
   const path = fc.array(fc.constantFrom('a', 'é'), { minLength: 1, maxLength: 2 });
   let sure = 0;
   fc.assert(
     fc.property(object, fc.nat(1), damage, path, (value, indent, changes, names) => {
-      const bytes = Buffer.from(JSON.stringify(value, null, indent));
+      // Between other bytes, as in a batch.
+      const bytes = Buffer.from(`"${JSON.stringify(value, null, indent)}"}`).subarray(1, -2);
       for (const [at, byte] of changes) bytes[at % bytes.length] = byte;
       const skimmed = new JsonSkimmer(names).read(bytes);
       if (skimmed === UNSURE) return;

@@ -3,20 +3,31 @@ import { isUtf8 } from 'node:buffer';
 /** Says that only a full parse can tell. */
 export const UNSURE = Symbol('unsure');
 
-const [QUOTE, BACKSLASH, COLON, COMMA, OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST] = [
-  0x22, 0x5c, 0x3a, 0x2c, 0x7b, 0x7d, 0x5b, 0x5d,
-];
+/** An enum, since the bundler then writes the numbers in place. */
+const enum Byte {
+  QUOTE = 0x22,
+  BACKSLASH = 0x5c,
+  COLON = 0x3a,
+  COMMA = 0x2c,
+  OPEN_OBJECT = 0x7b,
+  CLOSE_OBJECT = 0x7d,
+  OPEN_LIST = 0x5b,
+  CLOSE_LIST = 0x5d,
+}
 const FAULT = -1;
 const MAX_DEPTH = 64;
 const MAX_BYTES = 1024 ** 2;
 /** A longer number may need a bigint. */
 const MAX_NUMBER_LENGTH = 15;
 const LITERALS = ['true', 'false', 'null'].map((word) => Buffer.from(word));
-/** One look-up is faster than comparisons whose outcome changes with each space. */
-const IS_PLAIN = Uint8Array.from({ length: 256 }, (_, byte) =>
-  Number(byte >= 0x20 && byte < 0x80 && byte !== QUOTE && byte !== BACKSLASH),
-);
 const ESCAPE = /^(["\\/bfnrt]|u[\da-fA-F]{4})/;
+
+/** Whether four bytes are surely printable ASCII, and none a quote or a backslash. Any other sets a top bit here. */
+function arePlain(word: number): boolean {
+  const quotes = (word ^ 0x22222222) - 0x01010101;
+  const backslashes = (word ^ 0x5c5c5c5c) - 0x01010101;
+  return ((word | (word - 0x20202020) | quotes | backslashes) & 0x80808080) === 0;
+}
 
 /**
  * Takes one field from a JSON object without building the rest, which is most of the cost of a scan. It
@@ -25,6 +36,10 @@ const ESCAPE = /^(["\\/bfnrt]|u[\da-fA-F]{4})/;
 export class JsonSkimmer {
   private readonly names: Buffer[];
   private bytes: Buffer = Buffer.alloc(0);
+  /** All the memory that `bytes` lie in, which the values of a batch share, and where they start in it. */
+  private words: DataView = new DataView(new ArrayBuffer(0));
+  private memory: ArrayBufferLike | undefined;
+  private origin = 0;
   private start = FAULT;
   private end = FAULT;
   private escapes = 0;
@@ -36,8 +51,10 @@ export class JsonSkimmer {
 
   /** Undefined where there is no such field. */
   read(bytes: Buffer): unknown {
-    if (bytes[0] !== OPEN_OBJECT || bytes.length > MAX_BYTES) return UNSURE;
+    if (bytes[0] !== Byte.OPEN_OBJECT || bytes.length > MAX_BYTES) return UNSURE;
     this.bytes = bytes;
+    if (bytes.buffer !== this.memory) this.words = new DataView((this.memory = bytes.buffer));
+    this.origin = bytes.byteOffset;
     this.start = FAULT;
     this.escapes = 0;
     this.isAscii = true;
@@ -45,19 +62,23 @@ export class JsonSkimmer {
     if (end === FAULT || this.skipSpace(end) < bytes.length || !(this.isAscii || isUtf8(bytes)))
       return UNSURE;
     if (this.start === FAULT) return undefined;
-    if (bytes[this.start] === QUOTE && this.escapes === 0)
+    if (bytes[this.start] === Byte.QUOTE && this.escapes === 0)
       return bytes.toString('utf8', this.start + 1, this.end - 1);
-    const isExact = bytes[this.start] === QUOTE || this.end - this.start <= MAX_NUMBER_LENGTH;
-    return isExact ? JSON.parse(bytes.toString('utf8', this.start, this.end)) : UNSURE;
+    if (bytes[this.start] !== Byte.QUOTE && this.end - this.start > MAX_NUMBER_LENGTH) return UNSURE;
+    if (this.skipDigits(this.start) !== this.end)
+      return JSON.parse(bytes.toString('utf8', this.start, this.end));
+    let whole = 0;
+    for (let at = this.start; at < this.end; at++) whole = 10 * whole + bytes[at]! - 0x30;
+    return whole;
   }
 
   /** `isOnPath` says that the first `depth` names lead here. */
   private skipValue(at: number, depth: number, isOnPath: boolean): number {
     const byte = this.bytes[at];
-    if (byte === QUOTE) return this.skipString(at);
+    if (byte === Byte.QUOTE) return this.skipString(at);
     if (depth > MAX_DEPTH) return FAULT;
-    if (byte === OPEN_OBJECT) return this.skipObject(at, depth, isOnPath);
-    if (byte === OPEN_LIST) return this.skipList(at, depth);
+    if (byte === Byte.OPEN_OBJECT) return this.skipObject(at, depth, isOnPath);
+    if (byte === Byte.OPEN_LIST) return this.skipList(at, depth);
     if (byte! <= 0x39) return this.skipNumber(at);
     for (const literal of LITERALS) if (this.holds(literal, at)) return at + literal.length;
     return FAULT;
@@ -67,15 +88,15 @@ export class JsonSkimmer {
     const { bytes, names } = this;
     const sought = isOnPath ? names[depth] : undefined;
     let at = this.skipSpace(open + 1);
-    if (bytes[at] === CLOSE_OBJECT) return at + 1;
-    while (bytes[at] === QUOTE) {
+    if (bytes[at] === Byte.CLOSE_OBJECT) return at + 1;
+    while (bytes[at] === Byte.QUOTE) {
       const { escapes } = this;
       const nameEnd = this.skipString(at);
       // An escape could spell the name that is sought.
       if (nameEnd === FAULT || (sought && this.escapes > escapes)) return FAULT;
       const isSought = nameEnd - at - 2 === sought?.length && this.holds(sought, at + 1);
       const colon = this.skipSpace(nameEnd);
-      if (bytes[colon] !== COLON) return FAULT;
+      if (bytes[colon] !== Byte.COLON) return FAULT;
       // Of repeated names, the last counts.
       if (isSought) this.start = FAULT;
       const start = this.skipSpace(colon + 1);
@@ -86,7 +107,7 @@ export class JsonSkimmer {
         this.end = end;
       }
       at = this.skipSpace(end);
-      if (bytes[at] !== COMMA) return bytes[at] === CLOSE_OBJECT ? at + 1 : FAULT;
+      if (bytes[at] !== Byte.COMMA) return bytes[at] === Byte.CLOSE_OBJECT ? at + 1 : FAULT;
       at = this.skipSpace(at + 1);
     }
     return FAULT;
@@ -94,24 +115,24 @@ export class JsonSkimmer {
 
   private skipList(open: number, depth: number): number {
     let at = this.skipSpace(open + 1);
-    if (this.bytes[at] === CLOSE_LIST) return at + 1;
+    if (this.bytes[at] === Byte.CLOSE_LIST) return at + 1;
     while ((at = this.skipValue(at, depth + 1, false)) !== FAULT) {
       at = this.skipSpace(at);
-      if (this.bytes[at] !== COMMA) return this.bytes[at] === CLOSE_LIST ? at + 1 : FAULT;
+      if (this.bytes[at] !== Byte.COMMA) return this.bytes[at] === Byte.CLOSE_LIST ? at + 1 : FAULT;
       at = this.skipSpace(at + 1);
     }
     return FAULT;
   }
 
   private skipString(open: number): number {
-    const { bytes } = this;
+    const { bytes, words, origin } = this;
     for (let at = open + 1, { length } = bytes; at < length; at++) {
+      while (at + 4 < length && arePlain(words.getInt32(origin + at, true))) at += 4;
       const byte = bytes[at]!;
-      if (IS_PLAIN[byte] === 1) continue;
-      if (byte === QUOTE) return at + 1;
+      if (byte === Byte.QUOTE) return at + 1;
       if (byte < 0x20) return FAULT;
       if (byte >= 0x80) this.isAscii = false;
-      else {
+      else if (byte === Byte.BACKSLASH) {
         this.escapes++;
         if (!ESCAPE.test(bytes.toString('latin1', ++at, at + 5))) return FAULT;
       }
@@ -120,12 +141,10 @@ export class JsonSkimmer {
   }
 
   private skipNumber(start: number): number {
-    const is = (at: number, characters: string): boolean =>
-      this.bytes[at] === characters.charCodeAt(0) || this.bytes[at] === characters.charCodeAt(1);
-    let at = is(start, '-') ? start + 1 : start;
-    at = is(at, '0') ? at + 1 : this.skipDigits(at);
-    if (at !== FAULT && is(at, '.')) at = this.skipDigits(at + 1);
-    if (at !== FAULT && is(at, 'eE')) at = this.skipDigits(at + (is(at + 1, '+-') ? 2 : 1));
+    let at = this.is(start, '-') ? start + 1 : start;
+    at = this.is(at, '0') ? at + 1 : this.skipDigits(at);
+    if (at !== FAULT && this.is(at, '.')) at = this.skipDigits(at + 1);
+    if (at !== FAULT && this.is(at, 'e', 'E')) at = this.skipDigits(at + (this.is(at + 1, '+', '-') ? 2 : 1));
     return at;
   }
 
@@ -144,6 +163,10 @@ export class JsonSkimmer {
     )
       at++;
     return at;
+  }
+
+  private is(at: number, character: string, other = character): boolean {
+    return this.bytes[at] === character.charCodeAt(0) || this.bytes[at] === other.charCodeAt(0);
   }
 
   private holds(word: Buffer, at: number): boolean {

@@ -42,6 +42,10 @@ export class MatchQueue {
     return this.plan.backward ? (head ? head.offset + 1 : span.high) : (head?.offset ?? span.low);
   }
 
+  get nextReadBytes(): number {
+    return this.source.likelyBytes(this.sliceBytes);
+  }
+
   take(): StoredMessage {
     const taken = this.head!;
     this.head = this.rest!.next().value;

@@ -62,6 +62,11 @@ export class PartitionReader {
     return this.span.low >= this.span.high;
   }
 
+  /** How much a read of that size is likely to bring. */
+  likelyBytes(sliceBytes: number): number {
+    return Math.max(sliceBytes, this.lastReadBytes);
+  }
+
   /** Hands the next slice to `work`. Where the log has none to give just now, it waits a little and gives undefined. */
   async advance<Outcome extends SliceOutcome>(
     sliceBytes: number,
@@ -83,7 +88,7 @@ export class PartitionReader {
     };
     try {
       const result = await (reader.isBulk
-        ? memory.whileReading(reader.log, Math.max(sliceBytes, this.lastReadBytes), step)
+        ? memory.whileReading(reader.log, this.likelyBytes(sliceBytes), step)
         : step());
       if (!('throttledMs' in result)) return result;
       await this.waitForLog(result.throttledMs);

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import TinyQueue from 'tinyqueue';
 import { type StoredMessage, sizeOf } from '@/lib/model/message';
 import type { TopicReader } from '../reader';
@@ -17,7 +18,8 @@ export interface ScanLimits {
   chunkBytes?: number;
 }
 
-const READS_AT_ONCE = 4;
+/** Each round of reads waits for the network once, so small ones go out in numbers. */
+const AT_ONCE = { reads: 16, bytes: 16 * 1024 ** 2 };
 /** A scan reads this far ahead at first, and further as its client shows that it takes what it is given. */
 const FIRST_READ_AHEAD_BYTES = 2 * 1024 ** 2;
 const MAX_PARTITION_BYTES = 1024 ** 2;
@@ -107,11 +109,13 @@ export class Scan {
       FIRST_READ_AHEAD_BYTES + 8 * this.givenBytes,
     );
     const limits = {
-      maxMessages: Math.min(wanted, Math.max(16, Math.ceil((2 * wanted) / merge.length))),
+      maxMessages: Math.min(wanted, Math.max(16, Math.ceil((4 * wanted) / merge.length))),
       maxBytes: Math.min(MAX_PARTITION_BYTES, readAheadBytes / merge.length),
     };
     const due: MatchQueue[] = [];
-    while (due.length < READS_AT_ONCE && merge.length > 0 && !merge.peek()!.head) due.push(merge.pop()!);
+    const hasRoom = (): boolean =>
+      due.length < AT_ONCE.reads && sumBy(due, ({ nextReadBytes }) => nextReadBytes) < AT_ONCE.bytes;
+    while (hasRoom() && merge.length > 0 && !merge.peek()!.head) due.push(merge.pop()!);
     await Promise.all(due.map((partition) => status.record(partition.source, partition.refill(limits))));
     for (const partition of due)
       if (!partition.isDone && !status.hasFailed(partition.source)) merge.push(partition);
