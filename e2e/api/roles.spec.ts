@@ -155,7 +155,11 @@ test('a role limited to some topics neither learns of the others nor reaches the
 
   // What is hidden is answered just as what does not exist.
   for (const { path, method, name } of routes.filter(({ path }) => /\{(topic|group)\}/.test(path))) {
-    const body = name === 'group.reset' ? '{"to":"latest"}' : undefined;
+    const body = {
+      'group.reset': '{"to":"latest"}',
+      'group.forgetTopic': '{"topic":"shop.orders"}',
+      'group.removeMember': '{"instanceId":"a"}',
+    }[name];
     const [hidden, absent] = await Promise.all(
       ['hidden', 'absent'].map((word) =>
         send(sluice.url + fill(path, { topic: word, group: `${word}-mixed` }), { method, headers, body }),
