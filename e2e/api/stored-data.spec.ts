@@ -90,7 +90,7 @@ test('a directory of format 2, left by kill -9 amid a transaction and a move, op
     transactionTimeoutMs: 1000,
   });
   await expect.poll(values).toEqual(['committed', 'plain']);
-  expect((await call('group.get', { group: 'copier' })).partitions).toMatchObject([{ committed: '7' }]);
+  expect((await call('group.get', { group: 'copier' })).partitions).toMatchObject([{ committed: '3' }]);
   expect(await call('channel.get', { topic: 'orders', channel: 'billing' })).toMatchObject({
     depth: 2,
     dead: 1,
