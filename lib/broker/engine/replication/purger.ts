@@ -1,3 +1,4 @@
+import { takeTurns } from '@/lib/support/turns';
 import type { Store, Table } from '../catalog/store';
 import { VolumeFailure } from '../storage/volume';
 import type { Node } from './node';
@@ -8,6 +9,9 @@ import { topicIdOf } from './partition';
 export class Purger {
   /** For each topic's id or partition's key, the nodes that may still have its files. Nothing else is ever removed. */
   private readonly deleted: Table<number[]>;
+  /** The keys of moved replicas that wait for the next sweep. */
+  private readonly moved: string[] = [];
+  private readonly inTurn = takeTurns();
 
   constructor(
     private readonly store: Store,
@@ -17,10 +21,22 @@ export class Purger {
   }
 
   /** Resolves when the running nodes have removed the files. */
-  async purge(name: string, nodeIds = this.nodes.map(({ id }) => id)): Promise<void> {
-    this.deleted.set(name, [...new Set([...this.nodesHolding(name), ...nodeIds])]);
-    await new Promise<void>((resolve) => this.store.afterCommit(resolve));
-    for (const id of nodeIds) await this.removeFiles(this.nodes[id - 1]!, [name]);
+  async purgeTopic(topicId: string): Promise<void> {
+    await this.doom(
+      topicId,
+      this.nodes.map(({ id }) => id),
+    );
+    for (const node of this.nodes) await this.removeFiles(node, [topicId]);
+  }
+
+  /** Replicas move by the thousand, and a sweep looks at all of a node's logs, so they share sweeps. */
+  async purgeReplicas(partitionKey: string, nodeIds: number[]): Promise<void> {
+    await this.doom(partitionKey, nodeIds);
+    if (this.moved.push(partitionKey) > 1) return;
+    await this.inTurn(async () => {
+      const keys = this.moved.splice(0);
+      await Promise.all(this.nodes.map((node) => this.removeFiles(node, keys)));
+    });
   }
 
   nodesHolding(name: string): number[] {
@@ -33,9 +49,14 @@ export class Purger {
     if (names.length > 0) this.store.afterCommit(() => void this.removeFiles(node, names));
   }
 
+  private doom(name: string, nodeIds: number[]): Promise<void> {
+    this.deleted.set(name, [...new Set([...this.nodesHolding(name), ...nodeIds])]);
+    return new Promise((resolve) => this.store.afterCommit(resolve));
+  }
+
   private async removeFiles({ id, volume, directory }: Node, names: string[]): Promise<void> {
-    if (!volume) return;
     const doomed = new Set(names.filter((name) => this.nodesHolding(name).includes(id)));
+    if (!volume || doomed.size === 0) return;
     try {
       await volume.removeDirectories(
         logsDirectory(directory),

@@ -1,4 +1,4 @@
-import { beforeEach, expect, it } from 'vitest';
+import { beforeEach, expect, it, vi } from 'vitest';
 import { TestBroker } from '../testing/test-broker';
 
 let test;
@@ -18,6 +18,18 @@ it('moves a partition with its messages, and removes the old copy for good', asy
   await test.start();
   expect([placement(), test.values('t')]).toEqual([{ leader: 3, replicas: [3, 1], isr: [3, 1] }, ['a']]);
   expect(test.disk.list('/data/node-2/logs')).toEqual([]);
+});
+
+it('removes the old copies of many partitions in a few sweeps', async () => {
+  const placements = Array.from({ length: 50 }, () => [2]);
+  const topic = await test.until(test.broker.topics.create({ name: 'wide', placements }, 'kafka'));
+  const messages = placements.map((_, partition) => ({ partition, value: Buffer.from('a') }));
+  await test.until(topic.publisher.publish(messages));
+  const sweep = vi.spyOn(test.broker.controller.node(2).volume, 'removeDirectories');
+  await test.until(topic.reassign(messages.map(({ partition }) => ({ partition, replicas: [1] }))));
+  await test.clock.advance(500);
+  expect(test.disk.list('/data/node-2/logs').filter((key) => key.startsWith(topic.id))).toEqual([]);
+  expect(sweep.mock.calls.length).toBeLessThan(10);
 });
 
 it('takes writes while a move waits for a node, through a restart, and can call it off', async () => {

@@ -27,6 +27,6 @@ export class DiskStorage implements TopicStorage {
   noteGrowth(): void {}
 
   purge(topicId: string): Promise<void> {
-    return this.controller.purger.purge(topicId);
+    return this.controller.purger.purgeTopic(topicId);
   }
 }

@@ -249,7 +249,7 @@ export class Topic implements PartitionHost, ChannelHost {
   }
 
   purgeReplicas(key: string, nodes: number[]): void {
-    void this.services.controller.purger.purge(key, nodes);
+    void this.services.controller.purger.purgeReplicas(key, nodes);
   }
 
   pullBack(partition: Partition): void {
