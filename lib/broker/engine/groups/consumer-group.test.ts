@@ -77,7 +77,10 @@ it('keeps a static member’s partitions for it while it restarts', () => {
 });
 
 it('follows the topics that a pattern matches as they come, grow and go', async () => {
-  const a = join('a', { topicNames: [], pattern: { text: 'n.*', matches: (name) => name.startsWith('n') } });
+  const a = join('a', {
+    topicNames: [],
+    pattern: { text: 'n.*', matches: (name) => name.startsWith('n'), mayRead: () => true },
+  });
   await create('new', 1);
   expect(settle(a)).toEqual([1]);
   await test.until(test.broker.topics.get('new').grow(3));

@@ -185,7 +185,8 @@ export class ConsumerGroup extends Group<ConsumerMember> {
   /** Topics come, go and grow. Only a change to those that the members read starts a rebalance. */
   private followTopics(): void {
     if (this.topicsSeen.revision === this.catalog.revision) return;
-    for (const member of this.members.values()) member.findTopics();
+    const byPattern = new Map<string, GroupTopic[]>();
+    for (const member of this.members.values()) member.findTopics(byPattern);
     if (this.summariseTopics() !== this.topicsSeen.summary) this.rebalance();
     this.topicsSeen.revision = this.catalog.revision;
   }

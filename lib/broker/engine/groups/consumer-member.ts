@@ -7,8 +7,8 @@ export type PartitionsByTopic = { id: string; partitions: number[] }[];
 
 export interface TopicPattern {
   text: string;
-  /** False also for a topic that the member may not read. */
   matches(topic: string): boolean;
+  mayRead(topic: string): boolean;
 }
 
 export interface ConsumerTerms {
@@ -69,10 +69,16 @@ export class ConsumerMember implements GroupMember, Assignee {
     });
   }
 
-  findTopics(): void {
+  /** Members mostly have the same pattern, and share its matches through `byPattern`. */
+  findTopics(byPattern = new Map<string, GroupTopic[]>()): void {
     const { topicNames, pattern } = this.terms;
     const named = topicNames.flatMap((name) => this.catalog.get(name) ?? []);
-    const matched = pattern ? [...this.catalog].filter(({ name }) => pattern.matches(name)) : [];
+    if (pattern && !byPattern.has(pattern.text))
+      byPattern.set(
+        pattern.text,
+        [...this.catalog].filter(({ name }) => pattern.matches(name)),
+      );
+    const matched = pattern ? byPattern.get(pattern.text)!.filter(({ name }) => pattern.mayRead(name)) : [];
     this.topics = [...new Set([...named, ...matched])];
   }
 }

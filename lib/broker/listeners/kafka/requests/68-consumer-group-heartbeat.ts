@@ -29,6 +29,8 @@ export const consumerGroupHeartbeat = handler(ConsumerGroupHeartbeat, (request, 
         rebalanceTimeoutMs: rebalanceTimeoutMs < 0 ? undefined : rebalanceTimeoutMs,
         pattern: request.pattern === null ? undefined : await compile(request.pattern, guard),
       };
+      // Each member that joins has all partitions shared out afresh, and many join together.
+      await broker.slices.pause();
       const { assignment, ...member } = broker.groups.consumerHeartbeat(groupId, { ...request, terms });
       return {
         ...member,
@@ -71,7 +73,7 @@ async function compile(text: string, guard: Guard): Promise<TopicPattern | null>
   const { RE2JS } = await import('re2js');
   try {
     const pattern = RE2JS.compile(text);
-    return { text, matches: (topic) => guard.allowsTopic(topic) && pattern.matches(topic) };
+    return { text, matches: (topic) => pattern.matches(topic), mayRead: (topic) => guard.allowsTopic(topic) };
   } catch (error) {
     throw new KafkaError('INVALID_REGULAR_EXPRESSION', messageOf(error));
   }
