@@ -4,7 +4,7 @@ import { serverEntries } from './scripts/bundle.js';
 export default {
   entry: [
     ...Object.values(serverEntries),
-    'bench/{main,bystander-client}.ts',
+    'bench/{main,bystander-client,bare-server}.ts',
     'e2e/drills/main.ts',
     'e2e/suites/main.ts',
     'scripts/*.{js,cjs}',

@@ -5,13 +5,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { Metadata } from '@/lib/wire/kafka/schemas/cluster';
 import { OffsetCommit } from '@/lib/wire/kafka/schemas/groups';
-import { Fetch, ListOffsets } from '@/lib/wire/kafka/schemas/log';
+import { Fetch, InitProducerId, ListOffsets } from '@/lib/wire/kafka/schemas/log';
 import { CreatePartitions, CreateTopics, IncrementalAlterConfigs } from '@/lib/wire/kafka/schemas/topics';
 import { ask, batchOf, leadersOf, produceToAll } from './kafka-load';
 import { elapsedMs } from './measure';
 import { subscribe } from './nsq-load';
 import { post, startBroker } from './nsq-servers';
 import { heading, report } from './report';
+import { ConsumerGroupHeartbeat } from '@/lib/wire/kafka/schemas/consumer-groups';
+import { AlterPartitionReassignments } from '@/lib/wire/kafka/schemas/reassignments';
+import { AddPartitionsToTxn, EndTxn } from '@/lib/wire/kafka/schemas/transactions';
 
 type Broker = Awaited<ReturnType<typeof startBroker>>;
 /** Runs work beside the bystander, and reports a row. */
@@ -24,6 +27,7 @@ const AFTERMATH_MS = 2500;
 
 const scenes: Record<string, (broker: Broker, beside: Beside) => Promise<void>> = {
   partitions: widestTopic,
+  applications: widestApplications,
   channels: mostChannels,
   batches: largestBatches,
   groups: laggingGroups,
@@ -128,6 +132,47 @@ async function widestTopic(broker: Broker, beside: Beside): Promise<void> {
   await beside('Back up the broker', () =>
     api.call('cluster.backUp', { cluster, body: { directory: join(dataDirectory, '..', 'backup') } }),
   );
+}
+
+async function widestApplications(broker: Broker, beside: Beside): Promise<void> {
+  const { kafka, registry } = broker.sluice.addresses;
+  const address = kafka[0]!;
+  const name = 'wide';
+  const partitions = Array.from({ length: 10_000 }, (_, index) => index);
+  await createTopic(broker, name, partitions.length);
+  await beside('200 members of the consumer protocol join at once, over 10,000 partitions', () =>
+    Promise.all(
+      Array.from({ length: 200 }, async (_, index) => {
+        const member = { memberId: `m${index}`, rebalanceTimeoutMs: 60_000, pattern: 'wi.*', owned: [] };
+        succeeded(await ask(address, ConsumerGroupHeartbeat, { groupId: 'g', ...member }));
+      }),
+    ),
+  );
+  await beside('Commit a transaction over all 10,000', async () => {
+    const id = { transactionalId: 't', transactionTimeoutMs: 600_000 };
+    const producer = { ...id, ...(await ask(address, InitProducerId, id)) };
+    await ask(address, AddPartitionsToTxn, { ...producer, topics: [{ name, partitions }] });
+    succeeded(await ask(address, EndTxn, { ...producer, commits: true }));
+  });
+  await beside('Reassign all 10,000', async () => {
+    const moves = partitions.map((index) => ({ index, replicas: [1, 2] }));
+    const { topics } = await ask(address, AlterPartitionReassignments, {
+      topics: [{ name, partitions: moves }],
+    });
+    topics[0]!.partitions.forEach(succeeded);
+  });
+  await beside('Register two versions of an Avro schema of 1 MiB', async () => {
+    for (const length of [17_000, 17_001]) {
+      const fields = Array.from({ length }, (_, index) => ({ name: `f${index}`, type: 'long', default: 0 }));
+      const body = JSON.stringify({ schema: JSON.stringify({ type: 'record', name: 'Wide', fields }) });
+      const response = await fetch(`${registry}/subjects/wide-value/versions`, { method: 'POST', body });
+      if (!response.ok) throw new Error(await response.text());
+    }
+  });
+}
+
+function succeeded({ errorCode }: { errorCode: number }): void {
+  if (errorCode !== 0) throw new Error(`The broker answered with error ${errorCode}.`);
 }
 
 async function mostChannels(broker: Broker, beside: Beside): Promise<void> {
