@@ -5,6 +5,7 @@ import type { TokenCredential } from '@/lib/model/token-credential';
 import manifest from '@/package.json';
 import { Broker } from './engine/broker';
 import type { Clock } from './engine/clock';
+import type { SchemaParser } from './engine/schemas/schema-parser';
 import { Snapshots } from './engine/snapshot';
 import type { Disk } from './engine/storage/disk';
 import type { AuditSink } from './listeners/auth/audit';
@@ -19,12 +20,14 @@ export { FileDisk } from './engine/storage/file-disk';
 export { firstAtTime } from './engine/reading/log-search';
 export { committed } from './engine/reading/views';
 export { openTransactions } from './engine/transactions/open-transactions';
-export type { Broker, BrokerLog };
+export { parserInThisThread } from './engine/schemas/schema-parser';
+export type { Broker, BrokerLog, SchemaParser };
 
 export interface BrokerSurroundings {
   disk: Disk;
   clock: Clock;
   log: BrokerLog;
+  schemaParser?: SchemaParser;
   /** Is told of each admin action that a client takes, and of everything that one is denied. */
   audit: AuditSink;
 }
@@ -41,7 +44,7 @@ export interface RunningBroker {
 
 export async function startBroker(
   settings: BrokerSettings,
-  { disk, clock, log, audit }: BrokerSurroundings,
+  { disk, clock, log, audit, schemaParser }: BrokerSurroundings,
 ): Promise<RunningBroker> {
   const unlock = disk.lock(settings.dataDirectory);
   let opened: Broker | undefined;
@@ -50,7 +53,7 @@ export async function startBroker(
     unlock();
   };
   try {
-    const broker = (opened = await Broker.open({ ...settings, clock, disk }));
+    const broker = (opened = await Broker.open({ ...settings, clock, disk, schemaParser }));
     await broker.topics.seed(settings.topics ?? []);
     const listeners = await listen(broker, settings, { audit, log });
     const { addresses } = listeners;

@@ -18,6 +18,7 @@ import { SchemaRegistry } from './schemas/schema-registry';
 import { KafkaTopics } from './groups/kafka-topics';
 import { OffsetsTopic } from './groups/offsets-topic';
 import { ScramUsers } from './scram-users';
+import { parserInThisThread, type SchemaParser } from './schemas/schema-parser';
 
 /** After a crash the copies differ by the last few writes. A start waits this long for them to level. */
 const SETTLE = { limitMs: 1000, stepMs: 5 };
@@ -25,6 +26,7 @@ const SETTLE = { limitMs: 1000, stepMs: 5 };
 export interface BrokerOptions extends StorageSettings {
   clock: Clock;
   disk: Disk;
+  schemaParser?: SchemaParser;
   /** For topics that Kafka clients create without a count. */
   defaultPartitions?: number;
   /** For tests: how long a long job runs between pauses, and the size of the heap to fit into. */
@@ -141,7 +143,11 @@ export class Broker {
       topics: this.topics,
       groups: this.groups,
     });
-    this.schemas = new SchemaRegistry({ store, capacity, slices });
+    this.schemas = new SchemaRegistry({
+      store,
+      capacity,
+      parser: options.schemaParser ?? parserInThisThread,
+    });
     this.scramUsers = new ScramUsers(store);
     this.upkeep = new Upkeep(clock, this.topics, this.groups);
   }

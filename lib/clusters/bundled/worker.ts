@@ -1,9 +1,10 @@
 /** The entry point of the broker's thread. An error that nothing catches ends it, and it is started afresh. */
 import { parentPort } from 'node:worker_threads';
-import { FileDisk, type RunningBroker, startBroker, systemClock } from '@/lib/broker';
+import { FileDisk, parserInThisThread, type RunningBroker, startBroker, systemClock } from '@/lib/broker';
 import { ThreadCalls } from '@/lib/support/thread-calls';
 import type { LogSlice } from '../cluster';
 import { brokerFacets } from './broker-facets';
+import { parserInOwnThread } from './schema-thread';
 import type { BrokerThread, ConsoleThread } from './thread-protocol';
 
 type Methods = Record<string, (...args: never[]) => unknown>;
@@ -16,6 +17,8 @@ const thread: BrokerThread = {
     running = await startBroker(settings, {
       disk: new FileDisk(),
       clock: systemClock,
+      // A second thread runs this same file, and is asked for nothing but schemas.
+      schemaParser: parserInOwnThread(new URL(import.meta.url)),
       log: {
         warn: (message) => void consoleThread.call('warn', message),
         error: (error) => void consoleThread.call('error', error),
@@ -37,4 +40,8 @@ function batchesOf(result: unknown): ArrayBuffer[] {
   return batches ? [batches.buffer as ArrayBuffer] : [];
 }
 
-const consoleThread = new ThreadCalls<ConsoleThread>(parentPort!, thread, batchesOf);
+const consoleThread = new ThreadCalls<ConsoleThread>(
+  parentPort!,
+  { ...thread, ...parserInThisThread },
+  batchesOf,
+);

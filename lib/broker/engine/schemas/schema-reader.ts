@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { messageOf } from '@/lib/support/words';
 import type { Reference } from '@/lib/wire/schemas/reference';
-import type { TimeSlices } from '../time-slices';
-import type { SchemaFormat } from './formats/format';
 import type { SchemaCatalog } from './schema-catalog';
+import type { SchemaParser, SchemaSource } from './schema-parser';
 import {
   type NewSchema,
   RegistryError,
@@ -14,40 +13,26 @@ import {
 
 const MAX_REFERENCES = 100;
 
-/** A broker that is asked for no schema loads none of these. */
-const formats: Record<NewSchema['schemaType'], () => Promise<SchemaFormat>> = {
-  AVRO: async () => (await import('./formats/avro')).avro,
-  JSON: async () => (await import('./formats/json-schema')).jsonSchema,
-  PROTOBUF: async () => (await import('./formats/protobuf')).protobuf,
-};
-
-export interface ReadSchema {
-  record: SchemaRecord;
-  model: unknown;
-}
-
 /** Parses schemas, with those that they refer to, and compares them. */
 export class SchemaReader {
   constructor(
     private readonly catalog: SchemaCatalog,
-    private readonly slices: TimeSlices,
+    private readonly parser: SchemaParser,
   ) {}
 
-  async read({ schemaType, schema, references, metadata, ruleSet }: NewSchema): Promise<ReadSchema> {
-    const format = await formats[schemaType]();
-    await this.slices.pause();
+  async read(given: NewSchema): Promise<SchemaRecord> {
+    const { schemaType, schema, references, metadata, ruleSet } = given;
     try {
       if (schema.trim() === '') throw new Error('It is empty');
-      const { text, identity, normalIdentity, serialized, model } = format.parse(
-        schema,
-        this.resolve(references),
+      const { text, identity, normalIdentity, serialized } = await this.parser.parseSchema(
+        this.sourceOf(given),
       );
       const rest = { schemaType, references, metadata, ruleSet };
       const [guid, normalHash] = [identity, normalIdentity].map((each) => guidOf([each, rest])) as [
         string,
         string,
       ];
-      return { record: { ...rest, schema: text, guid, normalHash, serialized }, model };
+      return { ...rest, schema: text, guid, normalHash, serialized };
     } catch (error) {
       throw new RegistryError('invalidSchema', `Invalid schema of type ${schemaType}: ${messageOf(error)}`);
     }
@@ -55,19 +40,19 @@ export class SchemaReader {
 
   /** Why a new schema cannot follow these versions, the latest of which comes last. */
   async misfits(
-    next: ReadSchema,
+    next: SchemaRecord,
     earlier: readonly SubjectVersion[],
     level: Required<SubjectSettings>['compatibilityLevel'],
   ): Promise<string[]> {
     if (level === 'NONE') return [];
-    const format = await formats[next.record.schemaType]();
+    const newer = this.sourceOf(next);
     for (const { id, version } of level.endsWith('_TRANSITIVE') ? earlier.toReversed() : earlier.slice(-1)) {
       const record = this.catalog.schema(id)!;
-      if (record.schemaType !== next.record.schemaType)
+      if (record.schemaType !== next.schemaType)
         return [`Version ${version} is of type ${record.schemaType}.`];
-      const { model } = await this.read(record);
-      const backward = level.startsWith('FORWARD') ? [] : format.misfits(next.model, model);
-      const forward = level.startsWith('BACKWARD') ? [] : format.misfits(model, next.model);
+      const older = this.sourceOf(record);
+      const backward = level.startsWith('FORWARD') ? [] : await this.parser.findMisfits(newer, older);
+      const forward = level.startsWith('BACKWARD') ? [] : await this.parser.findMisfits(older, newer);
       const reasons = [
         ...backward.map((reason) => `The new schema cannot read version ${version}: ${reason}`),
         ...forward.map((reason) => `Version ${version} cannot read the new schema: ${reason}`),
@@ -75,6 +60,10 @@ export class SchemaReader {
       if (reasons.length > 0) return [...new Set(reasons)];
     }
     return [];
+  }
+
+  private sourceOf({ schemaType, schema, references }: NewSchema): SchemaSource {
+    return { schemaType, schema, references: this.resolve(references) };
   }
 
   /** Each comes after those that it refers to itself. */

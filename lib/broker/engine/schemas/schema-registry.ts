@@ -1,10 +1,16 @@
 import { takeTurns } from '@/lib/support/turns';
 import type { Capacity } from '../capacity';
 import type { Store } from '../catalog/store';
-import type { TimeSlices } from '../time-slices';
 import { GLOBAL, SchemaCatalog, type SchemaChange } from './schema-catalog';
-import { type ReadSchema, SchemaReader } from './schema-reader';
-import { type NewSchema, RegistryError, type SubjectSettings, type SubjectVersion } from './schema-record';
+import type { SchemaParser } from './schema-parser';
+import { SchemaReader } from './schema-reader';
+import {
+  type NewSchema,
+  RegistryError,
+  type SchemaRecord,
+  type SubjectSettings,
+  type SubjectVersion,
+} from './schema-record';
 
 const MAX_SUBJECT_LENGTH = 1024;
 const DEFAULTS: Required<SubjectSettings> = {
@@ -21,9 +27,9 @@ export class SchemaRegistry {
   private readonly reader: SchemaReader;
   private readonly inTurn = takeTurns();
 
-  constructor({ store, capacity, slices }: { store: Store; capacity: Capacity; slices: TimeSlices }) {
+  constructor({ store, capacity, parser }: { store: Store; capacity: Capacity; parser: SchemaParser }) {
     this.catalog = new SchemaCatalog(store, capacity);
-    this.reader = new SchemaReader(this.catalog, slices);
+    this.reader = new SchemaReader(this.catalog, parser);
   }
 
   settingsFor(subject: string): Required<SubjectSettings> {
@@ -90,7 +96,7 @@ export class SchemaRegistry {
       if (known && (schema.id ?? known.id) === known.id) return known;
       const { id, version } = await this.place(subject, next, schema);
       const changes: SchemaChange[] = [{ subject, version, state: { id, deleted: false } }];
-      if (!this.catalog.schema(id)) changes.unshift({ id, schema: next.record });
+      if (!this.catalog.schema(id)) changes.unshift({ id, schema: next });
       await saving(() => this.catalog.save(changes));
       return { subject, version, id, deleted: false };
     });
@@ -153,7 +159,7 @@ export class SchemaRegistry {
   }
 
   /** A reference to version −1 is to the latest. */
-  private read(schema: NewSchema): Promise<ReadSchema> {
+  private read(schema: NewSchema): Promise<SchemaRecord> {
     const references = schema.references.map((each) =>
       each.version === -1 ? { ...each, version: this.live(each.subject).at(-1)?.version ?? -1 } : each,
     );
@@ -167,7 +173,7 @@ export class SchemaRegistry {
   }
 
   private holderOf(
-    { record }: ReadSchema,
+    record: SchemaRecord,
     versions: SubjectVersion[],
     isLoose: boolean,
   ): SubjectVersion | undefined {
@@ -178,18 +184,18 @@ export class SchemaRegistry {
 
   private async place(
     subject: string,
-    next: ReadSchema,
+    next: SchemaRecord,
     wanted: { id?: number; version?: number },
   ): Promise<{ id: number; version: number }> {
     this.checkWritable(subject);
     const { catalog } = this;
     const { mode, compatibilityLevel } = this.settingsFor(subject);
-    const id = wanted.id ?? catalog.idOf(next.record.guid) ?? catalog.nextId;
+    const id = wanted.id ?? catalog.idOf(next.guid) ?? catalog.nextId;
     const following = (catalog.versionsOf(subject).at(-1)?.version ?? 0) + 1;
     const version = wanted.version ?? following;
     if (mode === 'IMPORT') {
       const isTaken =
-        (catalog.schema(id) ?? next.record).guid !== next.record.guid ||
+        (catalog.schema(id) ?? next).guid !== next.guid ||
         catalog.versionsOf(subject).some((each) => each.version === version);
       if (isTaken)
         throw new RegistryError('notPermitted', `Id ${id} or version ${version} holds another schema.`);
