@@ -245,7 +245,7 @@ it('keeps references, and checks Protobuf and JSON schemas', async () => {
     expect([type, await check(fitting), await check(breaking)]).toMatchObject([
       type,
       { compatible: true },
-      { compatible: false, reasons: [expect.any(String)] },
+      { compatible: false, summary: expect.stringContaining('does not fit version 1') },
     ]);
   }
 });

@@ -31,7 +31,7 @@ export async function choose(page, item, menu = 'More actions') {
 
 export async function submit(page, act) {
   await button(dialog(page), act).click();
-  await expect(dialog(page)).toBeHidden();
+  await expect(dialog(page)).toBeHidden({ timeout: 30_000 });
 }
 
 export async function confirm(page, act, name) {

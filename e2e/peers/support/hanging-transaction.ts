@@ -7,6 +7,9 @@ import { attribute, field, seal, writeInt64 } from '../../../lib/wire/records/ba
 import { BatchBuilder } from '../../../lib/wire/records/batch-builder';
 import { kafkaTool, run } from './processes';
 
+/** From version 12, a write adds its partition to the transaction by itself. */
+const OLDER_PRODUCE = Object.create(Produce, { maxVersion: { value: 11 } }) as typeof Produce;
+
 /**
  * Writes to partition 0 in a transaction that its coordinator never hears of, as a late write once could.
  * Kafka now checks for that, so the check is turned off first. Gives the producer's id.
@@ -49,7 +52,7 @@ export async function hangTransaction(
     const leader = brokers.link((await brokers.topic(topic)).partitions[0]!.leaderId, 'admin');
     const topics = [{ name: topic, partitions: [{ index: 0, records: seal(batch) }] }];
     checked(
-      (await leader.call(Produce, { transactionalId, acks: -1, timeoutMs: 10_000, topics })).topics[0]
+      (await leader.call(OLDER_PRODUCE, { transactionalId, acks: -1, timeoutMs: 10_000, topics })).topics[0]
         ?.partitions[0],
     );
     return String(producer.producerId);
