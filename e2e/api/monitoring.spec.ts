@@ -51,9 +51,9 @@ test('stuck clients are reported with their message and their age, and the alert
     expect(Date.parse(poison.timestamp) + age.ms).toBeGreaterThan(askedAtMs - 5000);
     expect(Date.parse(poison.timestamp) + age.ms).toBeLessThanOrEqual(Date.now());
   }
-  await expect(api('group.reset', { group: 'shipping', body: { to: 'shift', by: 1 } })).rejects.toThrow(
-    /kafkajs/,
-  );
+  expect(
+    await api('group.reset', { group: 'shipping', dryRun: true, body: { to: 'shift', by: 1 } }),
+  ).toMatchObject({ pauses: true, activeMembers: [] });
 
   const metrics = await (await fetch(`${sluice.url}/metrics`)).text();
   expect(metrics).toContain('sluice_group_lag{cluster="local",topic="orders",group="shipping"} 3\n');

@@ -54,6 +54,7 @@ test('a staged incident shows on the map, is repaired there, and is told afterwa
     await button(selection, 'Skip the message').click();
     await expect(dialog(page)).toContainText('skips 1 message');
     await submit(page, 'Skip message');
+    await expect(page.getByText('Reset demo.tracking. It skips 1 message.')).toBeVisible();
     await expect(node('group demo.tracking')).not.toContainText('Stuck');
   });
 

@@ -42,6 +42,12 @@ test('a group is paused, reset with an undo, and deleted, whatever its id', asyn
   await button(page, 'Resume').click();
   await expect.poll(() => member.received).toHaveLength(3);
 
+  await button(page, 'Reset offsets').click();
+  await expect(dialog(page)).toContainText(/It reads 3 messages again.*pauses the group/);
+  await submit(page, 'Reset offsets');
+  await expect.poll(() => member.received.slice(3)).toEqual(['one', 'two', 'three']);
+  await visit(page, page.url());
+
   await member.leave();
   await button(page, 'Reset offsets').click();
   await expect(dialog(page)).toContainText(/It reads 3 messages again.*3 back/);
@@ -136,6 +142,7 @@ test('a page for lag leads to the poison message, which is copied aside and skip
     await button(page.getByRole('region', { name: 'Findings' }), 'Skip the message').click();
     await expect(dialog(page)).toContainText(/skips 1 message.*pauses the group/);
     await submit(page, 'Skip message');
+    await expect(page.getByText('Reset billing. It skips 1 message.')).toBeVisible();
     const billing = await sluice.api.call('group.get', { cluster, group: 'billing' });
     expect(billing).toMatchObject({ paused: false, clientCount: 1 });
     // This client stops reading a partition for good once its handler has failed.

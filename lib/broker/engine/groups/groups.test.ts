@@ -87,9 +87,13 @@ test('a pause is neither answered nor shown while a member reads on', async () =
   groups.setPaused('a', true).then(answered);
   await clock.advance(3000);
   expect([answered.mock.calls.length, [...groups.snapshots()][0].paused]).toEqual([0, false]);
+  await expect(groups.setOffsets('a', [])).rejects.toThrow('active members');
   await rebalance(memberId);
   await clock.advance(1000);
   expect([answered.mock.calls.length, [...groups.snapshots()][0].paused]).toEqual([1, true]);
+  const moved = groups.setOffsets('a', []);
+  await clock.advance(1000);
+  await expect(moved).resolves.toBeUndefined();
 });
 
 test('a pause names the member that keeps it waiting, and takes hold when that times out', async () => {

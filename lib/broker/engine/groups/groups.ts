@@ -191,7 +191,7 @@ export class Groups {
           throw new Refusal('not_found', `Topic "${name}" has no partition ${partition}.`);
         return [topic.id, partition, offset];
       });
-      this.refuseWhileActive(groupId, 'change its offsets');
+      this.refuseWhileReading(groupId);
       return { kind: 'setOffsets', group: groupId, offsets };
     });
   }
@@ -283,7 +283,7 @@ export class Groups {
     const { group: groupId } = change;
     switch (change.kind) {
       case 'setOffsets':
-        this.refuseWhileActive(groupId, 'change its offsets');
+        this.refuseWhileReading(groupId);
         return this.setCommits(groupId, this.asCommits(change.offsets));
       case 'deleteOffsets':
         return this.setCommits(groupId, this.asCommits(change.offsets));
@@ -369,6 +369,11 @@ export class Groups {
   private remove(groupId: string): void {
     this.groups.get(groupId)?.close();
     if (this.groups.delete(groupId)) this.capacity.remove(sizeOfGroup(groupId));
+  }
+
+  /** The members of a paused group hold no partition, and fetch its commits when they next get one. */
+  private refuseWhileReading(groupId: string): void {
+    if (!this.groups.get(groupId)?.paused) this.refuseWhileActive(groupId, 'change its offsets');
   }
 
   private refuseWhileActive(groupId: string, action: string): void {
