@@ -2,6 +2,7 @@
 
 import { UserCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { ProductionDialogs } from '@/components/health/environment';
 import { ActionButton, DialogButton } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { Permitted, useClusterNames } from '@/components/live/cluster';
@@ -122,24 +123,27 @@ function Details({ approval }: { approval: Approval }): ReactNode {
 }
 
 function ApproveDialog({ approval, onClose }: Closable & { approval: Approval }): ReactNode {
+  const cluster = useLive('cluster.list', {}).data?.clusters.find(({ id }) => id === approval.cluster);
   const [reason, setReason] = useState('');
   async function approve(): Promise<void> {
     await api.call('approval.approve', { id: approval.id, reason: reason.trim() || undefined });
     toast('Approved, and done.');
   }
   return (
-    <FormDialog
-      danger
-      title={`Approve ${titleOf(approval)}`}
-      description="It happens at once, and can’t be undone."
-      submit="Approve and run"
-      onSubmit={approve}
-      onClose={onClose}
-    >
-      <Details approval={approval} />
-      <Field label="Reason" hint="Optional. It goes into the audit trail.">
-        <Input data-skip-focus value={reason} maxLength={500} onChange={setReason} />
-      </Field>
-    </FormDialog>
+    <ProductionDialogs cluster={cluster}>
+      <FormDialog
+        danger
+        title={`Approve ${titleOf(approval)}`}
+        description="It happens at once, and can’t be undone."
+        submit="Approve and run"
+        onSubmit={approve}
+        onClose={onClose}
+      >
+        <Details approval={approval} />
+        <Field label="Reason" hint="Optional. It goes into the audit trail.">
+          <Input data-skip-focus value={reason} maxLength={500} onChange={setReason} />
+        </Field>
+      </FormDialog>
+    </ProductionDialogs>
   );
 }

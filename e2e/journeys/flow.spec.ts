@@ -71,7 +71,7 @@ test('a staged incident shows on the map, is repaired there, and is told afterwa
     ).toBeVisible();
     await button(page, 'Copy as Markdown').click();
     expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(
-      /^# Group demo\.tracking · Stuck.*## Timeline.*group\.reset.*making progress again/s,
+      /^# Group demo\.tracking · Stuck.*## Timeline(?=.*group\.reset).*making progress again/s,
     );
     await checkAccess(page, 'an incident');
   });

@@ -6,7 +6,7 @@ import { count, optionalText, pageLimit, time } from './values';
 export const changeKinds = ['setting', 'action', 'election', 'node', 'members'] as const;
 
 const pastFinding = finding.extend({
-  until: time.nullable().describe('When it was last seen. Null until something proves that it is over.'),
+  until: time.nullable().describe('When it ended. Null until something proves that it is over.'),
   recovery: optionalText.describe('What proved that.'),
 });
 export type PastFinding = z.infer<typeof pastFinding>;

@@ -34,7 +34,8 @@ export function drawFlow(sources: FlowSources): FlowGraph {
   for (const { transactionalId, partitions } of sources.transactions) {
     if (transactionalId === null) continue;
     for (const { topic } of partitions)
-      if (graph.nodes.has(topicId(topic)))
+      // Where producers are known by client id, this one is there already.
+      if (graph.nodes.has(topicId(topic)) && !view.topics.get(topic)?.snapshot.producers)
         graph.link(graph.add('producer', transactionalId), topicId(topic), null);
   }
   for (const { id, state, source, request, scanned, total } of sources.copies) {

@@ -62,6 +62,8 @@ export class IncidentLog {
     const ended = [...unseen.values()].filter(
       (each) => each.recovery === null && (each.recovery = watched.recoveryOf(each.finding)) !== null,
     );
+    // A symptom vanishes as its repair begins, and the end belongs after that. A long doubt is not counted in.
+    for (const each of ended) if (nowMs - each.lastSeenMs < RELAPSE_MS) each.lastSeenMs = nowMs;
     if (ended.length > 0) this.unsaved = true;
     return ended;
   }

@@ -90,8 +90,8 @@ test('a finding that is back within a minute is the same episode, and a later on
     [sinceMs, lastSeenMs].map((atMs) => (atMs - START_MS) / 1000),
   );
   expect(spans).toEqual([
-    [10, 54],
-    [200, 214],
+    [10, 55],
+    [200, 215],
   ]);
   expect(episodes[0].incident).not.toBe(episodes[1].incident);
 });
