@@ -28,7 +28,8 @@ export const fetch = handler(Fetch, async (request, context) => {
   const { responses, gone } = context;
   const deadlineMs = clock.steadyNow() + request.maxWaitMs;
   for (;;) {
-    await slices.pause();
+    // One write wakes many fetches. After a needless await, all would have looked at the time before any had read.
+    if (slices.isSpent) await slices.pause();
     // Over their budget, responses shrink to one batch. At twice the budget they wait for stalled clients to be dropped.
     while (responses.usedBytes >= 2 * responses.totalBytes && !gone.aborted)
       await sleep(clock, ROOM_CHECK_MS);

@@ -30,7 +30,7 @@ export const consumerGroupHeartbeat = handler(ConsumerGroupHeartbeat, (request, 
         pattern: request.pattern === null ? undefined : await compile(request.pattern, guard),
       };
       // Each member that joins has all partitions shared out afresh, and many join together.
-      await broker.slices.pause();
+      if (broker.slices.isSpent) await broker.slices.pause();
       const { assignment, ...member } = broker.groups.consumerHeartbeat(groupId, { ...request, terms });
       return {
         ...member,
