@@ -341,7 +341,7 @@ export class Partition implements ReplicatedLog {
       this.unsavedDecisions--;
       this.advance();
       this.startCatchingUp();
-      this.reassigner.finishIfCaughtUp();
+      if (this.reassigner.move) this.topic.slices.addChore(this.reassigner.finishing());
     });
   }
 

@@ -42,7 +42,13 @@ export class Reassigner {
     partition.attach();
   }
 
-  finishIfCaughtUp(): void {
+  /** As a chore, since one save may let thousands of moves finish. */
+  *finishing(): Generator<void> {
+    yield;
+    this.finishIfCaughtUp();
+  }
+
+  private finishIfCaughtUp(): void {
     const { partition, move } = this;
     if (!move || !partition.leader || partition.isDeciding) return;
     const staying = partition.replicas.slice(0, move.to.length);

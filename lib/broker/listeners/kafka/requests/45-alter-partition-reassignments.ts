@@ -13,16 +13,14 @@ const wording: Wording = {
 export const alterPartitionReassignments = handler(AlterPartitionReassignments, async (request, context) => {
   const topics = request.topics.map(async ({ name, partitions }) => {
     const moves = partitions.map(({ index, replicas }) => ({ partition: index, replicas }));
-    const outcomes = moves.map((move) =>
-      attempt(
-        { index: move.partition, errorCode: 0 },
-        () => {
-          context.guard.requireCluster();
-          planMoves(topicNamed(context, name), [move]);
-        },
-        wording,
-      ),
-    );
+    const outcomes: { index: number; errorCode: number }[] = [];
+    await context.broker.slices.each(moves, (move) => {
+      const check = (): void => {
+        context.guard.requireCluster();
+        planMoves(topicNamed(context, name), [move]);
+      };
+      outcomes.push(attempt({ index: move.partition, errorCode: 0 }, check, wording));
+    });
     const valid = moves.filter((_, index) => outcomes[index]!.errorCode === 0);
     const reassign = (): Promise<void> =>
       context.audited({ action: 'partition.reassign', topic: name }, () =>

@@ -1,3 +1,4 @@
+import type { TimeSlices } from '@/lib/broker/engine/time-slices';
 import { BatchScanner } from '../batch-scanner';
 import { limits } from '../limits';
 import type { NsqService } from '../service';
@@ -7,6 +8,7 @@ import { HttpError } from '../../http/http-error';
 import type { Routes } from './router';
 
 const NEWLINE = 0x0a;
+const LINES_BETWEEN_PAUSES = 16_384;
 /** Each message gets its own copy of the key, so a batch may not multiply it without bound. */
 const MAX_KEYED_MESSAGES = 10_000;
 const MAX_KEY_BYTES = 1024;
@@ -31,7 +33,9 @@ export function publishRoutes(service: NsqService): Routes {
       const body = await call.body(limits.bodyBytes, 'BODY_TOO_BIG');
       const name = validName(call.query, 'topic', 'INVALID_TOPIC');
       const key = keyOf(call.query);
-      const spans = switchedOn(call.query, 'binary', false) ? batchSpans(body) : lineSpans(body);
+      const spans = switchedOn(call.query, 'binary', false)
+        ? batchSpans(body)
+        : await lineSpans(body, service.broker.slices);
       if (key && spans.length / 2 > MAX_KEYED_MESSAGES) {
         throw new HttpError(
           413,
@@ -67,9 +71,10 @@ function delayOf(query: URLSearchParams): number {
 }
 
 /** As in nsqd, a carriage return stays in its message, and empty lines are skipped. */
-function lineSpans(body: Buffer): number[] {
+async function lineSpans(body: Buffer, slices: TimeSlices): Promise<number[]> {
   const spans = [];
-  for (let start = 0, end; start < body.length; start = end + 1) {
+  for (let start = 0, lines = 1, end; start < body.length; start = end + 1) {
+    if (lines++ % LINES_BETWEEN_PAUSES === 0) await slices.pause();
     end = body.indexOf(NEWLINE, start);
     if (end < 0) end = body.length;
     if (end - start > limits.messageBytes) throw new HttpError(413, 'MSG_TOO_BIG');
