@@ -208,7 +208,7 @@ export async function besideNsqdWidely(): Promise<void> {
   comparisonHeading('nsqd');
   await rows('Publish 1 MiB messages', sluice, nsqd, publishing(4, 1, LARGE_MESSAGES, { bytes: MIB }));
   await rows('Consume 1 MiB messages', sluice, nsqd, consuming(LARGE_MESSAGES, { bytes: MIB, ready: 8 }));
-  await rows('Single publishes, one connection', sluice, nsqd, publishing(1, 1, 3000));
+  await rows('Single publishes, one connection', sluice, nsqd, publishing(1, 1, 10_000));
   await row('Publish batches over TLS', sluice, nsqd, publishing(16, 200, 600_000, { ca: certificate }));
   await row('Consume over TLS', sluice, nsqd, consuming(400_000, { identity: { ca: certificate } }));
   await rows(
@@ -223,7 +223,7 @@ export async function besideNsqdWidely(): Promise<void> {
   await row('HTTP /mpub, 200 lines', sluice, nsqd, posting(2000, 200));
   comparisonHeading('A bare loop that writes and flushes three files');
   for (const [name, bytes, total] of [
-    ['Single publishes, one connection', MESSAGE_BYTES, 3000],
+    ['Single publishes, one connection', MESSAGE_BYTES, 10_000],
     ['Publish 1 MiB messages, one connection', MIB, LARGE_MESSAGES],
   ] as const) {
     const work = publishing(1, 1, total, { bytes });
