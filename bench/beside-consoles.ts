@@ -12,9 +12,7 @@ import { type Console, findConsoles, type Question } from './consoles';
 import { cpuUs, elapsedMs, family, peakMb, quantile, residentMb, RUNS } from './measure';
 import { heading, row } from './report';
 
-/** By then Sluice has noticed that nobody looks. */
-const SETTLE_MS = 20_000;
-const IDLE_MS = 60_000;
+const BROKER_ALONE_MS = 20_000;
 const SCRAPE_MS = 15_000;
 const RECOVERY_MS = 30_000;
 
@@ -54,16 +52,16 @@ async function compareConsoles(consoles: Console[], broker: string, brokerPid: n
   });
   row('Launch to a right topic list, ms', launches);
 
-  const brokerAlone = (await cpuSeconds(() => [brokerPid], IDLE_MS / 2)) * 2;
+  const brokerAlone = await secondsAMinute(() => [brokerPid], BROKER_ALONE_MS);
   const idle: { own: number; broker: number; memoryMb: number }[] = [];
   for (const each of consoles) {
     const launched = await launch(each, broker);
     const scraper =
       each.scrapePath && setInterval(() => void each.questions.topics!(launched.url), SCRAPE_MS);
-    await sleep(SETTLE_MS);
+    await sleep(each.rest.afterMs);
     const [own, withBroker] = await Promise.all([
-      cpuSeconds(launched.pids, IDLE_MS),
-      cpuSeconds(() => [brokerPid], IDLE_MS),
+      secondsAMinute(launched.pids, each.rest.forMs),
+      secondsAMinute(() => [brokerPid], each.rest.forMs),
     ]);
     clearInterval(scraper);
     idle.push({ own, broker: Math.max(0, withBroker - brokerAlone), memoryMb: residentMb(launched.pids()) });
@@ -124,10 +122,10 @@ async function medians<Each>(
   return figures.map((each) => quantile(each, 0.5));
 }
 
-async function cpuSeconds(pids: () => number[], duringMs: number): Promise<number> {
+async function secondsAMinute(pids: () => number[], duringMs: number): Promise<number> {
   const before = cpuUs(pids(), true);
   await sleep(duringMs);
-  return (cpuUs(pids(), true) - before) / 1e6;
+  return (cpuUs(pids(), true) - before) / 1e6 / (duringMs / 60_000);
 }
 
 async function launch(console: Console, broker: string): Promise<Launched> {

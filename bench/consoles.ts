@@ -11,6 +11,8 @@ export interface Console {
   name: string;
   command(broker: string, port: number): { argv: string[]; env?: Record<string, string> };
   questions: Partial<Record<Question, (url: string) => Promise<number>>>;
+  /** How long it takes to come to rest, and how long a stretch then holds all its periodic work. */
+  rest: { afterMs: number; forMs: number };
   /** An exporter does its work only when Prometheus asks. */
   scrapePath?: string;
 }
@@ -27,6 +29,7 @@ const search = (query: { filter: string } | { text: string }) => (url: string) =
 
 const sluice: Console = {
   name: 'Sluice',
+  rest: { afterMs: 25_000, forMs: 60_000 },
   command: (broker, port) => ({
     argv: [process.execPath, sluiceBin, '--kafka', broker, '--port', String(port), '--data-dir', 'data'],
   }),
@@ -59,6 +62,7 @@ const [NEWEST, OLDEST] = [-1, -2];
 
 const redpandaConsole: Console = {
   name: 'Redpanda Console',
+  rest: { afterMs: 5000, forMs: 15_000 },
   command: (broker, port) => ({
     argv: ['redpanda-console'],
     env: {
@@ -80,6 +84,7 @@ const redpandaConsole: Console = {
 
 const kminion: Console = {
   name: 'KMinion',
+  rest: { afterMs: 5000, forMs: 30_000 },
   command: (broker, port) => ({
     argv: ['kminion'],
     env: { KAFKA_BROKERS: broker, EXPORTER_HOST: '127.0.0.1', EXPORTER_PORT: String(port) },

@@ -36,7 +36,9 @@ export async function wide(): Promise<void> {
   await sleep(3000);
 
   heading('Topic, in ms', 'Newest 50', 'Search by text', 'Search by field', 'Count by field', 'kcat and jq');
-  for (const shape of shapes) await timeShape(sluice, shape, brokers);
+  // No mask holds for an admin.
+  const reader = await sluice.bearer('reader', [{ role: 'reader' }]);
+  for (const shape of shapes) await timeShape(sluice, reader, shape, brokers);
   await timeOtherWork(sluice, shapes[0]!);
   await Promise.all([sluice.stop(), registry.stop(), kafka.stop()]);
 }
@@ -52,28 +54,42 @@ function searchMs(
   at: Topic,
   query: Call<'message.search'>['query'],
   matches: number,
+  headers = {},
 ): Promise<number> {
   return medianMs(async () => {
-    const { done } = await eventsOf(sluice, 'message.search', { ...at, query: { ...query, limit: 500 } });
+    const { done } = await eventsOf(
+      sluice,
+      'message.search',
+      { ...at, query: { ...query, limit: 500 } },
+      headers,
+    );
     assert.equal(done?.[0]?.matched, matches);
   });
 }
 
-async function timeShape(sluice: Sluice, shape: Shape, brokers: string[]): Promise<void> {
+async function timeShape(
+  sluice: Sluice,
+  reader: Record<string, string>,
+  shape: Shape,
+  brokers: string[],
+): Promise<void> {
   const { name, cluster, topic, partitions, messages, format } = shape;
   const at = { cluster, topic };
   const jqReadsIt = format === 'json' && cluster === 'near' && topic !== 'masked';
   row(name, [
-    await medianMs(async () =>
-      assert.equal(
-        (await sluice.api.call('message.browse', { ...at, query: { limit: 50 } })).messages.length,
-        50,
-      ),
-    ),
-    await searchMs(sluice, at, { text: 'needle' }, partitions),
-    await searchMs(sluice, at, { filter: 'value.state == "needle"' }, partitions),
     await medianMs(async () => {
-      const { done } = await eventsOf(sluice, 'message.aggregate', { ...at, query: { by: 'value.state' } });
+      const page = await sluice.apiWith(reader).call('message.browse', { ...at, query: { limit: 50 } });
+      assert.deepEqual([page.messages.length, Boolean(page.messages[0]!.masked)], [50, topic === 'masked']);
+    }),
+    await searchMs(sluice, at, { text: 'needle' }, partitions, reader),
+    await searchMs(sluice, at, { filter: 'value.state == "needle"' }, partitions, reader),
+    await medianMs(async () => {
+      const { done } = await eventsOf(
+        sluice,
+        'message.aggregate',
+        { ...at, query: { by: 'value.state' } },
+        reader,
+      );
       assert.deepEqual([done?.[0]?.matched, done?.[0]?.groupCount], [messages, 2]);
     }),
     jqReadsIt ? await elapsedMs(() => jq(brokers, topic, '.state == "needle"')) : undefined,
