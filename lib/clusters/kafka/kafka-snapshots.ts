@@ -7,13 +7,11 @@ import type { Brokers, ClusterMetadata, TopicMetadata } from './brokers';
 import { readGroups } from './group-figures';
 import { GroupRoll } from './group-roll';
 import type { Link } from './link';
-import { byLeader, collectOffsets, EARLIEST, LATEST, listOffsets, type Offsets } from './offsets';
+import { LogStarts } from './log-starts';
+import { byLeader, collectOffsets, LATEST, listOffsets, type Offsets } from './offsets';
 import { RecordTimes } from './record-times';
 import { SlowFigures } from './slow-figures';
 import { TransactionWatch } from './transaction-watch';
-
-/** Starts move seldom, so a large cluster is asked for them less often than for ends. */
-const STARTS_FRESH_MS_A_PARTITION = 0.3;
 
 /** One round of a few requests a broker, whatever the number of topics and groups. */
 export class KafkaSnapshots {
@@ -23,8 +21,7 @@ export class KafkaSnapshots {
   private readonly groups = new GroupRoll();
   /** Of every broker that has been seen, since Kafka lists only the live ones. */
   private readonly racks = new Map<number, string | null>();
-  private starts: Offsets = new Map();
-  private startsAtMs = 0;
+  private readonly starts = new LogStarts();
 
   constructor(
     private readonly brokers: Brokers,
@@ -38,7 +35,7 @@ export class KafkaSnapshots {
   /** The console has changed this topic. */
   forget(topic: string): void {
     this.slow.forget(topic);
-    this.startsAtMs = 0;
+    this.starts.forget(topic);
   }
 
   /** The console has deleted this group. */
@@ -82,17 +79,17 @@ export class KafkaSnapshots {
       listed,
     );
     const leaders = byLeader(listed);
-    const needsStarts = Date.now() - this.startsAtMs >= partitionCount * STARTS_FRESH_MS_A_PARTITION;
-    if (needsStarts) {
-      this.starts = new Map();
-      this.startsAtMs = Date.now();
-    }
     const ends: Offsets = new Map();
+    this.starts.beginSample(listed, partitionCount);
     this.transactions.beginSample(partitionCount);
     await askEach(leaders.keys(), async (link, node) => {
-      if (needsStarts) collectOffsets(this.starts, await listOffsets(link, leaders.get(node)!, EARLIEST));
-      collectOffsets(ends, await listOffsets(link, leaders.get(node)!, LATEST));
-      await this.transactions.readStableOffsets(link, leaders.get(node)!);
+      const led = leaders.get(node)!;
+      collectOffsets(ends, await listOffsets(link, led, LATEST));
+      await this.starts.read(link, led, ends);
+      await this.transactions.readStableOffsets(link, led, (topic, index) => {
+        const end = ends.get(topic)?.[index];
+        return this.starts.of(topic, index, end) === end;
+      });
     });
     const takenAtMs = Date.now();
 
@@ -152,7 +149,7 @@ export class KafkaSnapshots {
 
   private topic(metadata: TopicMetadata, allEnds: Offsets): TopicSnapshot {
     const name = metadata.name!;
-    const [starts, ends] = [this.starts.get(name), allEnds.get(name)];
+    const ends = allEnds.get(name);
     const partitions = metadata.partitions
       .sort((a, b) => a.index - b.index)
       .map(({ index, leaderId, replicas, isr }) => ({
@@ -160,7 +157,7 @@ export class KafkaSnapshots {
         leader: leaderId < 0 ? null : leaderId,
         replicas,
         isr,
-        startOffset: ends?.[index] === undefined ? null : (starts?.[index] ?? null),
+        startOffset: this.starts.of(name, index, ends?.[index]),
         endOffset: ends?.[index] ?? null,
         replicaLag: null,
       }));

@@ -110,7 +110,7 @@ export class Link {
     );
     await ownTurn();
     // The first and the last may hold parts of other answers.
-    freeNow(chunks.slice(1, -1));
+    freeNow(chunks.slice(1, -1).filter(({ length, buffer }) => length === buffer.byteLength));
     if (api.key !== Metadata.key || request.topics !== null) return api.readResponse(bytes, version);
     if (!this.topology?.bytes.equals(bytes))
       this.topology = { bytes, decoded: api.readResponse(bytes, version) };

@@ -24,6 +24,12 @@ export function byLeader(topics: readonly TopicMetadata[]): Map<number, Wanted> 
   return leaders;
 }
 
+export function narrowed(wanted: Wanted, keeps: (name: string, index: number) => boolean): Wanted {
+  return wanted
+    .map(({ name, partitions }) => ({ name, partitions: partitions.filter((index) => keeps(name, index)) }))
+    .filter(({ partitions }) => partitions.length > 0);
+}
+
 export function listOffsets(
   link: Link,
   wanted: Wanted,

@@ -1,6 +1,14 @@
 import type { OpenTransaction, TopicSnapshot } from '@/lib/model/snapshot';
 import type { Brokers } from './brokers';
-import { collectOffsets, LATEST, listOffsets, type Offsets, READ_COMMITTED, type Wanted } from './offsets';
+import {
+  collectOffsets,
+  LATEST,
+  listOffsets,
+  narrowed,
+  type Offsets,
+  READ_COMMITTED,
+  type Wanted,
+} from './offsets';
 import { describeOpenTransactions, type HeldPartition } from './open-transactions';
 import type { Link } from './link';
 
@@ -33,16 +41,16 @@ export class TransactionWatch {
   }
 
   /** Call it after the ends were read, so that a stable offset before the end proves an open transaction. */
-  async readStableOffsets(link: Link, led: Wanted): Promise<void> {
+  async readStableOffsets(
+    link: Link,
+    led: Wanted,
+    isEmpty: (topic: string, index: number) => boolean,
+  ): Promise<void> {
     if (!this.sweeping && this.held.size === 0) return;
-    const wanted = this.sweeping
-      ? led
-      : led
-          .map(({ name, partitions }) => ({
-            name,
-            partitions: partitions.filter((index) => this.held.has(keyOf(name, index))),
-          }))
-          .filter(({ partitions }) => partitions.length > 0);
+    // Nothing is held back in an empty partition.
+    const mayBeHeld = (name: string, index: number): boolean =>
+      this.sweeping ? !isEmpty(name, index) : this.held.has(keyOf(name, index));
+    const wanted = narrowed(led, mayBeHeld);
     if (wanted.length > 0)
       collectOffsets(this.stable, await listOffsets(link, wanted, LATEST, READ_COMMITTED));
   }
