@@ -34,6 +34,8 @@ export async function tallySlice(
   const groups = new Groups();
   const decodes = [by, of].some((path) => path?.[0] === 'value' || path?.[0] === 'key');
   const [groupOf, figureOf] = [by, of].map((path) => path && matcher.readerOf(path));
+  // Neighbours often share their millisecond, and then go on the timeline together.
+  const run = { timeMs: -1, count: 0 };
   const outcome = await visitMatches(
     slice,
     matcher,
@@ -46,7 +48,12 @@ export async function tallySlice(
       tally.sizeBytes += sizeBytes;
       tally.largestBytes = Math.max(tally.largestBytes, sizeBytes);
       tally.sizes[32 - Math.clz32(Math.max(0, sizeBytes - 1))]!++;
-      addTime(tally.timeline, message.timestampMs);
+      if (message.timestampMs !== run.timeMs) {
+        addTime(tally.timeline, run.timeMs, run.count);
+        run.timeMs = message.timestampMs;
+        run.count = 0;
+      }
+      run.count++;
 
       const row = groups.rowOf(groupOf ? groupIdOf(groupOf(fields)) : '');
       const number = figureOf ? numberIn(figureOf(fields)) : NaN;
@@ -56,5 +63,6 @@ export async function tallySlice(
     },
     decodes,
   );
+  addTime(tally.timeline, run.timeMs, run.count);
   return { ...outcome, tally: { ...tally, groups: groups.pack() } };
 }

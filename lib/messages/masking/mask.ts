@@ -1,6 +1,7 @@
 /** Rewrites a message without its personal data. This runs in a worker, before anything else looks at it. */
 import { isUtf8 } from 'node:buffer';
 import { createHmac } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { MaskRule } from '@/lib/model/api/masking';
 import type { StoredMessage } from '@/lib/model/message';
 import { asBuffer } from '../bytes';
@@ -37,17 +38,29 @@ function stepsOf(name: string): string[] {
     .split('.');
 }
 
+/** Messages repeat their names, and taking one apart costs more than masking its field. */
+const knownSteps = new LRUCache<string, string[]>({
+  maxSize: 100_000,
+  sizeCalculation: (_, name) => name.length + 20,
+  memoMethod: stepsOf,
+});
+
 /** Other names may come between a rule's own, so that no envelope or union hides a field from it. */
 function enter(searches: Search[], name: string): Search[] {
-  return stepsOf(name).reduce(
-    (all, step) =>
-      all.map((search) => (search.steps[0] === step ? { ...search, steps: search.steps.slice(1) } : search)),
-    searches,
-  );
+  return knownSteps
+    .memo(name)
+    .reduce(
+      (all, step) =>
+        all.map((search) =>
+          search.steps[0] === step ? { ...search, steps: search.steps.slice(1) } : search,
+        ),
+      searches,
+    );
 }
 
 /** Two rules that show different things would together show more than either allows. */
 function verdictOf(searches: Search[]): Show | undefined {
+  if (searches.every(({ steps }) => steps.length > 0)) return undefined;
   const [show, other] = new Set(searches.filter(({ steps }) => steps.length === 0).map(({ show }) => show));
   return other ? 'nothing' : show;
 }
@@ -67,7 +80,8 @@ export class Mask {
 
   /** What had a schema becomes plain JSON, since a mask fits few of a schema's types. */
   async apply(message: StoredMessage): Promise<StoredMessage> {
-    await Promise.all([this.decoders.key?.prepare(message), this.decoders.value.prepare(message)]);
+    await this.decoders.key?.prepare(message);
+    await this.decoders.value.prepare(message);
     const inHeaders = enter(this.searches, 'headers');
     return {
       ...message,

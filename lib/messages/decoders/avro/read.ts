@@ -1,4 +1,4 @@
-import { floatToJson, narrow, type OrderedJson } from '@/lib/wire/schemas/json';
+import { floatToJson, narrow, type OrderedJson, toPlainObject } from '@/lib/wire/schemas/json';
 import { readDecimal } from './decimal';
 import type { AvroType } from '@/lib/wire/schemas/avro';
 import { chooseBranch } from './write';
@@ -74,7 +74,7 @@ export class AvroReader {
   }
 
   private toObject(entries: [string, unknown][]): unknown {
-    return this.exact ? new Map(entries) : Object.fromEntries(entries);
+    return this.exact ? new Map(entries) : toPlainObject(entries);
   }
 
   private pick<Choice>(choices: Choice[], name: string): Choice {

@@ -79,7 +79,8 @@ function holdsAll(type: protobuf.Type, bytes: Buffer): boolean {
 function decodeAsOneOf(types: protobuf.Type[], bytes: Buffer): Contents {
   const [type = types[0]!, ...rivals] =
     types.length > 1 ? types.filter((each) => holdsAll(each, bytes)) : types;
-  const contents = { ...decode(type, bytes), type: nameOf(type) };
+  const contents = decode(type, bytes);
+  contents.type = nameOf(type);
   if (rivals.length === 0) return contents;
   const others = rivals.map(nameOf).join(' or ');
   return {
@@ -92,6 +93,7 @@ function decodeAsOneOf(types: protobuf.Type[], bytes: Buffer): Contents {
 export function registryProtobufCoding(schema: string, references: Reference[]): Coding {
   const tree = readRegisteredProto(schema, references).types;
   const places = placesIn(tree);
+  const firstTypes = typesAt(tree, []);
   return {
     format: 'protobuf',
     decode(bytes, inHeader) {
@@ -99,7 +101,7 @@ export function registryProtobufCoding(schema: string, references: Reference[]):
       const path: number[] = [];
       for (let remaining = inHeader?.length === 0 ? 0 : reader.sint32(); remaining > 0; remaining--)
         path.push(reader.sint32());
-      const types = typesAt(tree, path);
+      const types = path.length === 0 ? firstTypes : typesAt(tree, path);
       if (types.length === 0)
         throw new Error(`the schema has no message type at index ${path.slice(0, 10).join('.')}`);
       return decodeAsOneOf(types, inHeader ? bytes : bytes.subarray(reader.pos));

@@ -13,7 +13,12 @@ export interface Slot {
   delimited?: boolean;
 }
 
-export const nameOf = (type: protobuf.ReflectionObject): string => type.fullName.slice(1);
+const names = new WeakMap<protobuf.ReflectionObject, string>();
+
+/** The library joins a full name anew each time, and a scan asks for each message. */
+export function nameOf(type: protobuf.ReflectionObject): string {
+  return names.get(type) ?? names.set(type, type.fullName.slice(1)).get(type)!;
+}
 
 export function scalarOf({ type, resolvedType }: Slot): Scalar | undefined {
   if (!resolvedType) return type as Scalar;

@@ -3,7 +3,7 @@
  * which fields were set, and so could not give JSON that encodes to the same bytes.
  */
 import protobuf from 'protobufjs';
-import { floatToJson, narrow, type OrderedJson } from '@/lib/wire/schemas/json';
+import { floatToJson, narrow, type OrderedJson, toPlainObject } from '@/lib/wire/schemas/json';
 import { entrySlots, isPackable, nameOf, scalarOf, type Slot, typeAt, WIRE, wireTypeOf } from './fields';
 
 const MAX_DEPTH = 100;
@@ -39,7 +39,7 @@ export class ProtobufReader {
       if (value === undefined) continue;
       entries.push([field.name, field.map ? this.toObject(value as [string, unknown][]) : value]);
     }
-    const unpacked = type.fullName === '.google.protobuf.Any' ? this.unpack(type, entries) : undefined;
+    const unpacked = nameOf(type) === 'google.protobuf.Any' ? this.unpack(type, entries) : undefined;
     this.depth--;
     return unpacked ?? entries;
   }
@@ -121,7 +121,7 @@ export class ProtobufReader {
   }
 
   private toObject(entries: [string, unknown][]): unknown {
-    return this.exact ? new Map(entries) : Object.fromEntries(entries);
+    return this.exact ? new Map(entries) : toPlainObject(entries);
   }
 }
 
