@@ -52,7 +52,6 @@ async function compareConsoles(consoles: Console[], broker: string, brokerPid: n
   });
   row('Launch to a right topic list, ms', launches);
 
-  const brokerAlone = await secondsAMinute(() => [brokerPid], BROKER_ALONE_MS);
   const idle: { own: number; broker: number; memoryMb: number }[] = [];
   for (const each of consoles) {
     const launched = await launch(each, broker);
@@ -64,16 +63,18 @@ async function compareConsoles(consoles: Console[], broker: string, brokerPid: n
       secondsAMinute(() => [brokerPid], each.rest.forMs),
     ]);
     clearInterval(scraper);
-    idle.push({ own, broker: Math.max(0, withBroker - brokerAlone), memoryMb: residentMb(launched.pids()) });
+    idle.push({ own, broker: withBroker, memoryMb: residentMb(launched.pids()) });
     await launched.stop();
   }
+  // Last, when the broker has got over its start.
+  const brokerAlone = await secondsAMinute(() => [brokerPid], BROKER_ALONE_MS);
   row(
     'CPU with no browser open, s a minute',
     idle.map(({ own }) => own),
   );
   row(
     'What that adds to the broker’s CPU',
-    idle.map(({ broker }) => broker),
+    idle.map(({ broker }) => Math.max(0, broker - brokerAlone)),
   );
   row(
     'Memory at rest, MiB',
