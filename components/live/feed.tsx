@@ -6,6 +6,7 @@ import {
   use,
   useCallback,
   useEffect,
+  useRef,
   useState,
   useSyncExternalStore,
   type ReactNode,
@@ -15,7 +16,7 @@ import type { LiveUpdate } from '@/lib/model/api/clusters';
 import type { ErrorBody } from '@/lib/model/api/values';
 import { listen } from './api';
 
-/** A page's panels mount one after another; waiting for them saves reconnecting for each. */
+/** After a move, a page's panels mount one after another; waiting for them saves reconnecting for each. */
 const SETTLE_MS = 100;
 const RETRY_MS = 1500;
 /** The server speaks every few seconds, so a longer silence means that the connection has died. */
@@ -46,9 +47,14 @@ export function FeedProvider({ children }: { children: ReactNode }): ReactNode {
   const [pausedAt, setPausedAt] = useState<string | null>(null);
   const [lostAt, setLostAt] = useState<string | null>(null);
 
+  // The first page comes from the server whole.
+  const nextDelayMs = useRef(0);
+
   useEffect(() => {
     if (pausedAt || !visible || !watched) return;
-    return follow(watched.split(' '), {
+    const delayMs = nextDelayMs.current;
+    nextDelayMs.current = SETTLE_MS;
+    return follow(watched.split(' '), delayMs, {
       update(update) {
         setLostAt(null);
         applyUpdate(client, update);
@@ -84,16 +90,17 @@ function useWatchedPaths(client: QueryClient): string {
 /** Reconnects until the returned function is called. */
 function follow(
   watch: string[],
+  delayMs: number,
   on: { update(update: LiveUpdate): void; lost(heardAt: string): void },
 ): () => void {
   let connection = new AbortController();
   let heardAt = new Date();
   let stopped = false;
-  let timer = setTimeout(connect, SETTLE_MS);
+  let timer = setTimeout(connect, delayMs);
 
-  function schedule(task: () => void, delayMs: number): void {
+  function schedule(task: () => void, afterMs: number): void {
     clearTimeout(timer);
-    timer = setTimeout(task, delayMs);
+    timer = setTimeout(task, afterMs);
   }
 
   function connect(): void {

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { join, relative } from 'node:path';
 import { once } from 'es-toolkit';
 import { packageRoot } from './installation';
+import { withScripts } from './page-scripts';
 
 const PLACEHOLDER = '/__SLUICE_BASE_PATH__';
 
@@ -51,7 +52,8 @@ async function loadPages({
     console.log = (...parts) =>
       /Running next.config.* took/.test(parts.join(' ')) ? undefined : log(...parts);
   await app.prepare().finally(() => (console.log = log));
-  return app.getRequestHandler();
+  const pages = app.getRequestHandler();
+  return dev ? pages : withScripts(pages, join(dir, '.next'), basePath);
 }
 
 /** Fills in the templates that scripts/build-pages.js has left. The package itself may be read-only. */
