@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';
+import { freeNow } from '@/lib/support/free-now';
 import { HEAP_FLOOR_FLAG, YOUNG_GROWTH_FLAG } from './garbage-collection';
 
 const nextSource = (path) =>
@@ -10,6 +11,12 @@ const nextSource = (path) =>
 
 test.each([HEAP_FLOOR_FLAG, YOUNG_GROWTH_FLAG])('V8 still has %s', (flag) => {
   expect(execFileSync(process.execPath, ['--v8-options'], { encoding: 'utf8' })).toContain(`${flag} `);
+});
+
+test('a closed port still takes the buffers that are sent to it, and the shared pool is spared', () => {
+  const [large, small] = [Buffer.allocUnsafe(1024 ** 2), Buffer.from('pooled')];
+  freeNow([large, small]);
+  expect([large.length, small.toString()]).toEqual([0, 'pooled']);
 });
 
 test('Next still prints its start-up time whatever it is told, so pages.ts still has to hold that line back', () => {
