@@ -6,6 +6,7 @@ export default {
     ...Object.values(serverEntries),
     'bench/{main,bystander-client,bare-server}.ts',
     'e2e/drills/main.ts',
+    'examples/*.js',
     'e2e/suites/main.ts',
     'scripts/*.{js,cjs}',
     'e2e/**/*.{spec,test}.ts',

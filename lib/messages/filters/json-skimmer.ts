@@ -129,10 +129,10 @@ export class JsonSkimmer {
     for (let at = open + 1, { length } = bytes; at < length; at++) {
       while (at + 4 < length && arePlain(words.getInt32(origin + at, true))) at += 4;
       const byte = bytes[at]!;
-      if (byte === Byte.QUOTE) return at + 1;
+      if (bytes[at] === Byte.QUOTE) return at + 1;
       if (byte < 0x20) return FAULT;
       if (byte >= 0x80) this.isAscii = false;
-      else if (byte === Byte.BACKSLASH) {
+      else if (bytes[at] === Byte.BACKSLASH) {
         this.escapes++;
         if (!ESCAPE.test(bytes.toString('latin1', ++at, at + 5))) return FAULT;
       }
