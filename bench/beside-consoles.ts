@@ -32,8 +32,8 @@ interface Launched {
   url: string;
   /** Until the first topic list that is right. */
   launchMs: number;
-  pids(): number[];
-  stop(): Promise<void>;
+  pids: () => number[];
+  stop: () => Promise<void>;
 }
 
 export async function besideConsoles(): Promise<void> {
@@ -152,7 +152,8 @@ async function launch(console: Console, broker: string): Promise<Launched> {
     launchMs: performance.now() - startMs,
     pids: () => family(child.pid!),
     async stop() {
-      await Promise.all([once(child, 'exit'), child.kill('SIGKILL')]);
+      child.kill('SIGKILL');
+      await once(child, 'exit');
       rmSync(cwd, { recursive: true });
     },
   };

@@ -32,7 +32,8 @@ export class LogStarts {
     // Nothing carries over to another topic of the same name.
     for (const { name, id } of topics) if (this.ids.get(name) !== id) this.starts.delete(name!);
     this.ids = new Map(topics.map(({ name, id }) => [name, id]));
-    [this.earlierStarts, this.starts] = [this.starts, new Map()];
+    this.earlierStarts = this.starts;
+    this.starts = new Map();
   }
 
   /** Call it after the ends were read. */
