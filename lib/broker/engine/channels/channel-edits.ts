@@ -27,9 +27,11 @@ function* stepsOf(channel: Channel, edit: Edit): Generator<void> {
       for (const [partition, offset] of edit.offsets.entries()) {
         if (offset === null) continue;
         const lane = channel.lanes[partition]!;
+        // Retention may have moved the start since the change was planned. What is unfinished below it cannot be read afresh.
+        const from = Math.max(offset, lane.partition.startOffset);
         // The cursor goes back first, so that a crash between two steps loses none of these messages.
-        lane.moveBackTo(offset);
-        yield* lane.discarding(offset, Infinity);
+        lane.moveBackTo(from);
+        yield* lane.discarding(from, Infinity);
       }
       return;
     case 'requeueMessages':
