@@ -66,7 +66,7 @@ it('adds, edits and removes a Kafka cluster with SASL, from a pasted client.prop
   await field(page, 'Environment').fill('production');
   await button(page, 'Test connection').click();
   await submit(page, 'Save');
-  await expectPage(page.getByRole('main')).toContainText('Kafka · production');
+  await expectPage(page.getByRole('main')).toContainText('Kafka production');
   await screenshot(page, 'clusters');
 
   await button(page, 'Edit Payments (EU)').click();

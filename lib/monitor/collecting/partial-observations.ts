@@ -42,8 +42,8 @@ export function partialObservations(whole: Observations, shows: (topic: string) 
   function view(): ClusterView {
     if (!cached || cached.of !== whole.snapshot) {
       cached = { of: whole.snapshot, view: whole.view.only(shows) };
-      cached.view.health =
-        findingsIn(cached.view)[0]?.severity ?? (cached.view.outOfSight ? 'unknown' : 'ok');
+      const inDoubt = cached.view.outOfSight || cached.view.consumers.some(({ undecided }) => undecided);
+      cached.view.health = findingsIn(cached.view)[0]?.severity ?? (inDoubt ? 'unknown' : 'ok');
     }
     return cached.view;
   }

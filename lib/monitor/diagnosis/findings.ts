@@ -130,7 +130,7 @@ function markHealth(view: ClusterView, symptoms: Symptom[]): void {
     tracked.trouble = null;
   }
   for (const consumer of view.consumers) {
-    if (consumer.undecided) worsen(consumer, 'unknown');
+    if (consumer.undecided) for (const each of [consumer, view]) worsen(each, 'unknown');
     if (consumer.status.verdict === 'blocked') worsen(consumer, 'critical');
   }
   for (const topic of view.topics.values()) {

@@ -83,6 +83,7 @@ test('a group that may be between two commits says so, offers the message, and p
     stuckOn: { offset: '8' },
   });
   expect(headline(replayed.view, [])).toBe('No trouble was found, but 1 consumer may be stuck.');
+  expect(replayed.view.health).toBe('unknown');
 });
 
 describe('a group with two topics', () => {
