@@ -117,10 +117,10 @@ it('creates a sink, keeps its secret through an edit, and skips only the message
     { api: sluice.apiWith(await sluice.bearer('reader', [{ role: 'reader' }])) },
     'kafka',
   );
-  const [{ connect, name: connector }] = (await api.call('connector.list')).connectors;
-  expect(JSON.stringify(await reader.call('connector.failures', { connect, connector }))).toMatch(
-    /^(?!.*card4242).*JsonParseException/,
-  );
+  const [sink] = (await api.call('connector.list')).connectors;
+  expect(
+    JSON.stringify(await reader.call('connector.failures', { connect: sink.connect, connector: sink.name })),
+  ).toMatch(/^(?!.*card4242).*JsonParseException/);
   await sluice.api.call('mask.delete', { name: 'cards' });
   await button(page, 'Skip the message').click();
   await previewed('never delivers offset 2');

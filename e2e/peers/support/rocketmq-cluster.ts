@@ -86,6 +86,8 @@ export async function startRocket({ masters = ['broker-a'], signed = false } = {
       storePathRootDir: join(directory, name),
       mappedFileSizeCommitLog: 64 * 1024 ** 2,
       mappedFileSizeTimerLog: 10 * 1024 ** 2,
+      // Flushing the timer wheel each second takes a fifth of a core.
+      timerFlushIntervalMs: 600_000,
       maxHashSlotNum: 10_000,
       maxIndexNum: 40_000,
       autoCreateTopicEnable: false,
