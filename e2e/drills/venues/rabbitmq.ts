@@ -117,14 +117,15 @@ function queueDrills(rabbit: Rabbit, declarer: ConfirmChannel): Drill[] {
             definition: { 'max-length': most },
           });
         await limit(1000);
-        await scene.healthy(5).then(({ behaviour }) => (behaviour.perSecond = 6));
+        const { behaviour } = await scene.healthy(5);
+        behaviour.perSecond = 4;
         await scene.send(1000);
         return {
           rule: 'queue_near_limit',
           subject: scene.subject,
           says: /limit of 1,000 messages. At the limit it drops its oldest/,
           advises: /raise the limit/,
-          repair: () => limit(100_000),
+          repair: () => ((behaviour.perSecond = undefined), limit(100_000)),
         };
       },
     },
