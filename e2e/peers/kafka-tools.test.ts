@@ -137,10 +137,12 @@ test('kafka-console-consumer reads across the gaps of a compacted topic', async 
   expect(output.trimEnd().split('\n')).toEqual(expected.map(String));
 });
 
-test('a transactional producer is refused with the reason', async () => {
-  await expect(
-    producerPerformance('--topic perf --num-records 1 --transaction-duration-ms 10 --producer-props'),
-  ).rejects.toThrow(/does not support transactions/);
+test('the performance tool writes in transactions', async () => {
+  expect(
+    await producerPerformance(
+      '--topic perf --num-records 1000 --transaction-duration-ms 10 --producer-props',
+    ),
+  ).toMatch(/^1000 records sent/m);
 });
 
 test('kafka-topics deletes', async () => {

@@ -1,14 +1,22 @@
 import { defineConfig } from 'vitest/config';
 import base from '../../vitest.config.js';
 
-export default defineConfig({
+const INSTALL = 'e2e/peers/install.test.ts';
+
+const project = (test) => ({
   resolve: base.resolve,
+  test: { testTimeout: 240_000, hookTimeout: 120_000, ...test },
+});
+
+export default defineConfig({
   test: {
-    include: ['e2e/peers/*.test.ts'],
     globalSetup: 'e2e/peers/support/install.js',
-    // Three Kafka brokers, a browser or a build would starve each other past their own timeouts.
-    fileParallelism: false,
-    testTimeout: 240_000,
-    hookTimeout: 120_000,
+    // Most tests wait for a cluster. More than two clusters at once would starve each other on two cores.
+    maxWorkers: 2,
+    projects: [
+      project({ name: 'peers', include: ['e2e/peers/*.test.ts'], exclude: [INSTALL] }),
+      // Packing builds anew what the others are running.
+      project({ name: 'install', include: [INSTALL], sequence: { groupOrder: 1 } }),
+    ],
   },
 });

@@ -3,6 +3,9 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { clusterInfo } from '../../../lib/clusters/rocketmq/answers';
+import { Servers } from '../../../lib/clusters/rocketmq/servers';
 import { createInterface } from 'node:readline';
 import { selfSignedCertificate } from '../../clients/support/certificate';
 import { endWithUs } from '../../support/end-with-us';
@@ -13,6 +16,18 @@ import { rocketmqClasspath } from './tools';
 export const rocketKeys = { accessKey: 'console', secretKey: 'a-test-secret' };
 
 /** A real name server and masters on loopback. They take TLS and plain connections alike. With `signed`, brokers demand signatures. */
+/** A broker reports success even if its first registration timed out. It tries again within half a minute. */
+async function untilRegistered(nameServer: string, brokers: number): Promise<void> {
+  const servers = new Servers({ nameServers: [nameServer] });
+  const registered = () =>
+    servers.read(nameServer, 'clusterInfo', {}, clusterInfo).then(
+      ({ brokerAddrTable }) => Object.keys(brokerAddrTable).length,
+      () => 0,
+    );
+  for (let tries = 120; tries > 0 && (await registered()) < brokers; tries--) await sleep(500);
+  servers.close();
+}
+
 export async function startRocket({ masters = ['broker-a'], signed = false } = {}) {
   const directory = mkdtempSync(join(tmpdir(), 'sluice-rocket-'));
   const write = (name: string, content: string | Buffer | object) => {
@@ -114,6 +129,7 @@ export async function startRocket({ masters = ['broker-a'], signed = false } = {
     // A broker also listens two ports below its own.
     for (const name of masters) ports.set(name, (await sparePorts(1, { alsoBelow: 2 }))[0]!);
     await Promise.all(masters.map(start));
+    await untilRegistered(nameServer, masters.length);
   } catch (error) {
     await stop();
     throw error;
