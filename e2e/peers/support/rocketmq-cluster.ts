@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { clusterInfo } from '../../../lib/clusters/rocketmq/answers';
 import { Servers } from '../../../lib/clusters/rocketmq/servers';
-import { createInterface } from 'node:readline';
 import { selfSignedCertificate } from '../../clients/support/certificate';
 import { endWithUs } from '../../support/end-with-us';
 import { sparePorts } from './ports';
@@ -15,7 +15,6 @@ import { rocketmqClasspath } from './tools';
 
 export const rocketKeys = { accessKey: 'console', secretKey: 'a-test-secret' };
 
-/** A real name server and masters on loopback. They take TLS and plain connections alike. With `signed`, brokers demand signatures. */
 /** A broker reports success even if its first registration timed out. It tries again within half a minute. */
 async function untilRegistered(nameServer: string, brokers: number): Promise<void> {
   const servers = new Servers({ nameServers: [nameServer] });
@@ -28,6 +27,7 @@ async function untilRegistered(nameServer: string, brokers: number): Promise<voi
   servers.close();
 }
 
+/** A real name server and masters on loopback. They take TLS and plain connections alike. With `signed`, brokers demand signatures. */
 export async function startRocket({ masters = ['broker-a'], signed = false } = {}) {
   const directory = mkdtempSync(join(tmpdir(), 'sluice-rocket-'));
   const write = (name: string, content: string | Buffer | object) => {
