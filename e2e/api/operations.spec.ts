@@ -44,6 +44,10 @@ test('each action on a topic or channel shows in the very next read, and in the 
   expect((await api('topic.get', { topic })).messages).toBe(11);
   await api('topic.empty', { topic, reason: 'bad deploy' });
   expect(await api('channel.get', { topic, channel })).toMatchObject({ depth: 0, deferred: 0 });
+  const { marks } = await api('history.get', {
+    query: { kind: 'topic', name: topic, to: new Date(Date.now() + 1000).toISOString() },
+  });
+  expect(marks.map(({ label }) => label)).toContain('topic.empty life');
   await api('topic.delete', { topic });
   await expect(api('topic.get', { topic })).rejects.toMatchObject({ status: 404 });
 
@@ -56,10 +60,6 @@ test('each action on a topic or channel shows in the very next read, and in the 
     before: { 'retention.ms': '60000' },
     after: { 'retention.ms': '120000' },
   });
-  const { marks } = await api('history.get', {
-    query: { kind: 'topic', name: topic, to: new Date(Date.now() + 1000).toISOString() },
-  });
-  expect(marks.map(({ label }) => label)).toContain('topic.empty life');
 });
 
 test("an action over NSQ's own HTTP API is audited too", async ({ sluice }) => {

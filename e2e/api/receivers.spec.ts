@@ -62,12 +62,12 @@ test('an alert reaches only its owner’s receivers, each in its own format, and
   await api.call('channel.empty', channel);
   await expect.poll(counts, { timeout: 30_000 }).toEqual([2, 2, 2]);
 
-  const link = `${sluice.url}/clusters/local/topics/payments/channels/billing`;
+  const link = got.pager[0].client_url;
+  expect(link).toContain(`${sluice.url}/clusters/local/incidents/threshold%3Adeep`);
   expect(got.pager[0]).toMatchObject({
     routing_key: routingKey,
     event_action: 'trigger',
     payload: { summary: expect.stringContaining('payments/billing'), severity: 'critical', source: cluster },
-    client_url: link,
     links: [{ href: runbook }],
   });
   expect(got.pager[1]).toEqual({
@@ -76,7 +76,10 @@ test('an alert reaches only its owner’s receivers, each in its own format, and
     dedup_key: got.pager[0].dedup_key,
   });
   expect(got.teams[0].attachments[0].content.actions.map(({ url }) => url)).toEqual([link, runbook]);
-  expect(got.email[0]).toEqual({ to: 'money@example.com', text: expect.stringContaining(link) });
+  expect(got.email[0]).toEqual({
+    to: 'money@example.com',
+    text: expect.stringContaining(link.replace('=', '=3D')),
+  });
   expect(got.email[1].text).toContain('Subject: [RESOLVED]');
   expect(got.other).toBeUndefined();
   expect(got.heartbeat.length).toBeGreaterThan(1);

@@ -133,7 +133,7 @@ test('each role gets what it may, and the audit trail proves who dropped a backl
     /operatorchannel\.empty.*DoneBad deploy/,
     /operatorchannel\.pause.*Done/,
     /viewerchannel\.empty.*Refused/,
-    /localchannel\.createLocal broker/,
+    /localchannel\.create.*Local broker/,
   ]);
   await trail.nth(1).getByRole('button').click();
   await expect(page.getByText('"messages": 3')).toBeVisible();
