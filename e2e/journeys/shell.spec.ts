@@ -148,7 +148,7 @@ test('twenty windows all follow a tail over HTTP/1.1', async ({ context, sluice,
   while (windows.length < 20) {
     windows.push(await context.newPage());
     await windows.at(-1).goto('/clusters/local/topics/orders?tab=tail');
-    await expect(windows.at(-1).getByText('Waiting for messages')).toBeVisible();
+    await expect(windows.at(-1).getByText('Listening', { exact: true })).toBeVisible();
   }
   await nsq.publish('orders', 'for everybody');
   for (const page of windows) await expect(page.getByText('for everybody')).toBeVisible();

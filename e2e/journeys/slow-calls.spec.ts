@@ -6,7 +6,9 @@ const notifications = (page) => page.getByRole('region', { name: 'Notifications'
 /** Keeps the POSTs to a path from the server. Gives their routes, for the test to answer. */
 async function hold(page, path) {
   const held = [];
-  await page.route(`**/api/v1/clusters/local/${path}`, (route) =>
+  const isCall = ({ pathname, searchParams }) =>
+    pathname === `/api/v1/clusters/local/${path}` && !searchParams.has('dryRun');
+  await page.route(isCall, (route) =>
     route.request().method() === 'POST' ? held.push(route) : route.continue(),
   );
   return async (count) => {

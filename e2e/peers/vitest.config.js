@@ -11,8 +11,8 @@ const project = (test) => ({
 export default defineConfig({
   test: {
     globalSetup: 'e2e/peers/support/install.js',
-    // Most tests wait for a cluster. More than two clusters at once would starve each other on two cores.
-    maxWorkers: 2,
+    // Most tests wait for a cluster. More than three at once would starve each other on two cores.
+    maxWorkers: 3,
     projects: [
       project({ name: 'peers', include: ['e2e/peers/*.test.ts'], exclude: [INSTALL] }),
       // Packing builds anew what the others are running.
