@@ -1,8 +1,10 @@
 import type { ChildProcess } from 'node:child_process';
 
+const running = new Set<ChildProcess>();
+process.once('exit', () => running.forEach((child) => child.kill('SIGKILL')));
+
 /** Keeps a test or a benchmark that fails from leaving its servers running. */
 export function endWithUs<Child extends ChildProcess>(child: Child) {
-  const kill = () => child.kill('SIGKILL');
-  process.once('exit', kill);
-  return child.once('exit', () => process.off('exit', kill));
+  running.add(child);
+  return child.once('exit', () => running.delete(child));
 }
