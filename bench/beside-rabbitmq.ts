@@ -44,7 +44,7 @@ export async function besideRabbit(): Promise<void> {
         sluiceList: timed(sluice.url + apiPath('queue.list', { cluster, query: ours })),
         ownList: timed(`${rabbit.url}/api/queues?page=1&page_size=100&${theirs}`, { authorization }),
       },
-      3,
+      30,
     );
     compare(work, sluiceList, ownList, 'ms');
   }

@@ -43,7 +43,7 @@ export class ClusterView implements Tracked {
     this.quorum = snapshot.quorum;
     this.transactions = snapshot.transactions ?? [];
     if (snapshot.routing) this.routing.update(snapshot.routing, tick);
-    this.watchedMs = tick.elapsedMs === 0 ? 0 : this.watchedMs + (tick.elapsedMs ?? 0);
+    this.watchedMs = tick.broken ? 0 : this.watchedMs + (tick.elapsedMs ?? 0);
     this.topics = reconcile(
       this.topics,
       snapshot.topics.toSorted((a, b) => (a.name < b.name ? -1 : 1)),
