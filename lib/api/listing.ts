@@ -5,7 +5,7 @@ export type SortKeys<Key extends string, Item> = Record<Key, (item: Item) => num
 /** Whether a name holds the text that was searched for, in any case. */
 export function searchFor(search = ''): (name: string) => boolean {
   const needle = search.trim().toLowerCase();
-  return (name) => name.toLowerCase().includes(needle);
+  return (name) => needle === '' || name.toLowerCase().includes(needle);
 }
 
 /** Unknown figures come last either way, and ties keep the order that they came in. */

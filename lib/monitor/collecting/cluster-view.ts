@@ -92,7 +92,7 @@ export class ClusterView implements Tracked {
   }
 
   get queues(): QueueTracker[] {
-    return [...this.topics.values()].flatMap(({ queue }) => queue ?? []);
+    return [...this.topics.values()].map(({ queue }) => queue).filter((queue) => queue != null);
   }
 
   /** As if there were only these topics, and the groups that read no others. Nodes stay as they are. */
