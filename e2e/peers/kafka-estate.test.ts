@@ -603,5 +603,5 @@ it('drains a broker under load and through a restart, loses nothing, and leaves 
       expect(await job()).toMatchObject({ request: { goal: 'balance' }, state: 'done', skipped: 0 }),
     120_000,
   );
-  expect((await replicasOf('heavy')).flat()).toContain(3);
+  expect(await tool(`${TOOLS}.TopicCommand`, '--describe --topic heavy')).toMatch(/Replicas: [\d,]*3/);
 }, 480_000);
