@@ -52,7 +52,9 @@ export const incidents: Incident[] = [
     name: "a consumer stops, under an operator's own rule",
     async stage(scene) {
       scene[scene.venue.consumerKind === 'queue' ? 'topic' : 'consumer'] = `${scene.prefix}watched`;
-      await (await scene.healthy(10)).stop();
+      // A trickle, since with more, the rule would also be right to page at each failover.
+      await (await scene.healthy(1)).stop();
+      await scene.send(100);
       return { ...stopped(scene), pagesAs: 'threshold' };
     },
   },

@@ -22,6 +22,8 @@ export async function startConnect(brokers: string[]) {
     'value.converter': 'org.apache.kafka.connect.json.JsonConverter',
     'value.converter.schemas.enable': false,
     'offset.flush.interval.ms': 1000,
+    // With its default, the only worker leaves its tasks idle for five minutes after it has lost its session.
+    'scheduled.rebalance.max.delay.ms': 0,
     'plugin.discovery': 'service_load',
     'offset.storage.partitions': 1,
     'status.storage.partitions': 1,

@@ -34,6 +34,8 @@ export class ClusterView implements Tracked {
   transactions: OpenTransaction[] = [];
   /** For how long the cluster has been sampled without a break. */
   watchedMs = 0;
+  /** For how long it has been sampled in all, less its silences. */
+  sampledMs = 0;
   readonly routing = new RoutingWatch();
   readonly lines = { in: new Sparkline(), out: new Sparkline(), backlog: new Sparkline() };
 
@@ -44,6 +46,7 @@ export class ClusterView implements Tracked {
     this.transactions = snapshot.transactions ?? [];
     if (snapshot.routing) this.routing.update(snapshot.routing, tick);
     this.watchedMs = tick.broken ? 0 : this.watchedMs + (tick.elapsedMs ?? 0);
+    this.sampledMs += tick.elapsedMs ?? 0;
     this.topics = reconcile(
       this.topics,
       snapshot.topics.toSorted((a, b) => (a.name < b.name ? -1 : 1)),
@@ -101,6 +104,7 @@ export class ClusterView implements Tracked {
     part.atMs = this.atMs;
     part.nodes = this.nodes;
     part.watchedMs = this.watchedMs;
+    part.sampledMs = this.sampledMs;
     part.quorum = this.quorum;
     part.gaps = this.gaps
       .slice(0, 1)

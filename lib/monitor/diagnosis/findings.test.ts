@@ -80,6 +80,22 @@ test.each([
   expect(Object.keys(replay(400, clusterAt).firstFound)).toEqual(rules);
 });
 
+test('a rebalance loop counts from its first rebalance, though a sample falls within the one that proves it', () => {
+  const loop = (state) => (s) => ({
+    ...withGeneration(0),
+    groups: [groupOf('g', 1, [commitOf('t', 0, 0)], { generation: Math.floor(s / 10), state: state(s) })],
+  });
+  const caught = loop((s) => (s % 10 === 9 ? 'PreparingRebalance' : 'Stable'));
+  expect(replay(400, caught).firstFound).toEqual({ rebalance_loop: 160 });
+});
+
+test('a consumer is not absent for the time in which its cluster did not answer', () => {
+  const away = (s) => (s > 10 && s < 70 ? null : withChannel({ depth: 5, clients: [] }));
+  const { firstFound, findings } = replay(100, away);
+  expect(firstFound).toEqual({ no_consumers: 90 });
+  expect(findings[0].since).toBe(new Date(0).toISOString());
+});
+
 test('a lost node is named first, and then what it costs', () => {
   const { view, findings } = replay(1, () => outage);
   expect(findings.map(({ rule }) => rule)).toEqual([

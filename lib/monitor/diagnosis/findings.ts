@@ -41,44 +41,58 @@ const builtInRules: Rule[] = [
   deadLettersGrowing,
 ];
 
+/** When a symptom began: by the clock, and by how long the cluster had been sampled. */
+interface Onset {
+  atMs: number;
+  sampledMs: number;
+  isFinding: boolean;
+}
+
 /** Runs the rules on each sample, and remembers since when each symptom has shown. */
 export class FindingBook {
   /** Worst first. */
   findings: Finding[] = [];
   /** By id. Null for one that is only in doubt. */
-  private firstSeenMs = new Map<string, number | null>();
+  private onsets = new Map<string, Onset | null>();
 
   review(view: ClusterView, ownRules: Rule[], ownershipOf?: (topic: string) => Ownership): void {
-    const firstSeenMs = new Map<string, number | null>();
+    const onsets = new Map<string, Onset | null>();
     const findings: Finding[] = [];
     const shown: Symptom[] = [];
     for (const rule of [...builtInRules, ...ownRules]) {
       for (const symptom of rule(view)) {
         const id = idOf(symptom);
-        const earlierMs = this.firstSeenMs.get(id) ?? null;
-        if (firstSeenMs.get(id)) continue;
+        const earlier = this.onsets.get(id) ?? null;
+        if (onsets.get(id)) continue;
         if ('doubtful' in symptom) {
-          firstSeenMs.set(id, earlierMs);
+          onsets.set(id, earlier);
           continue;
         }
-        const sinceMs = earlierMs ?? view.atMs - (symptom.lastedMs ?? 0);
-        firstSeenMs.set(id, sinceMs);
-        if (view.atMs - sinceMs < (symptom.holdMs ?? 0)) continue;
+        const onset = earlier?.isFinding ? earlier : onsetOf(symptom, view, earlier);
+        onsets.set(id, onset);
+        if (!onset.isFinding) continue;
         shown.push(symptom);
         const cause = symptom.cause ?? causeOfBacklog(view, symptom.target);
         const topics = topicsOf(view, symptom).map((name) => ({ name, ...ownershipOf?.(name) }));
-        findings.push({ ...toFinding({ ...symptom, cause }, sinceMs), topics });
+        findings.push({ ...toFinding({ ...symptom, cause }, onset.atMs), topics });
       }
     }
-    this.firstSeenMs = firstSeenMs;
+    this.onsets = onsets;
     this.findings = findings.sort(worstFirst);
     markHealth(view, shown);
   }
 
   /** Whether the last sample showed a finding's symptom, however briefly, or could not rule it out. */
   suspects(id: string): boolean {
-    return this.firstSeenMs.has(id);
+    return this.onsets.has(id);
   }
+}
+
+/** Time in which the cluster did not answer does not count towards a hold: its clients could not reach it either. */
+function onsetOf({ lastedMs = 0, holdMs = 0 }: Symptom, view: ClusterView, earlier: Onset | null): Onset {
+  const atMs = Math.min(earlier?.atMs ?? Infinity, view.atMs - lastedMs);
+  const sampledMs = Math.min(earlier?.sampledMs ?? Infinity, view.sampledMs - lastedMs);
+  return { atMs, sampledMs, isFinding: view.sampledMs - sampledMs >= holdMs };
 }
 
 function topicsOf(view: ClusterView, { target: { kind, name, topic }, topics }: Symptom): string[] {

@@ -12,22 +12,21 @@ export interface Replayed {
   firstFound: Partial<Record<Finding['rule'], number>>;
 }
 
-/** Samples a made-up cluster once a second. */
+/** Samples a made-up cluster once a second. In a second that gives null, it does not answer. */
 export function replay(
   seconds: number,
-  clusterAt: (second: number) => Partial<ClusterSnapshot>,
+  clusterAt: (second: number) => Partial<ClusterSnapshot> | null,
   ownRules: Rule[] = [],
 ): Replayed {
   const view = new ClusterView();
   const book = new FindingBook();
   const firstFound: Replayed['firstFound'] = {};
-  for (let second = 0; second <= seconds; second++) {
-    const atMs = second * 1000;
-    view.update(snapshotOf(atMs, clusterAt(second)), {
-      atMs,
-      elapsedMs: second === 0 ? 0 : 1000,
-      broken: second === 0,
-    });
+  for (let second = 0, answeredAt = -Infinity; second <= seconds; second++) {
+    const cluster = clusterAt(second);
+    if (!cluster) continue;
+    const [atMs, broken] = [second * 1000, second > answeredAt + 1];
+    answeredAt = second;
+    view.update(snapshotOf(atMs, cluster), { atMs, elapsedMs: broken ? 0 : 1000, broken });
     book.review(view, ownRules);
     for (const { rule } of book.findings) firstFound[rule] ??= second;
   }
