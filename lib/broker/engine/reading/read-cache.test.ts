@@ -65,6 +65,15 @@ it('finds each message of a key-ordered channel in a few steps, however large it
   expect(steps / messages.length).toBeLessThan(20);
 });
 
+it('reads a large batch from the log once', async () => {
+  const topic = await topicWith(1, Array(1000).fill('work'));
+  const reads = vi.spyOn(topic.partitions[0], 'read');
+  const consumer = new TestConsumer(await replaying(topic, 'c'), 1000);
+  await test.clock.advance(20);
+  expect(consumer.take()).toHaveLength(1000);
+  expect(reads).toHaveBeenCalledOnce();
+});
+
 it('takes the age of a lagging group from a batch’s header', async () => {
   const timestampMs = test.clock.now();
   await topicWith(1, ['a', 'b', 'c']);

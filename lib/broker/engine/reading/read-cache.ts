@@ -1,4 +1,5 @@
 import { isRefusal } from '@/lib/support/refusal';
+import { baseOffset } from '@/lib/wire/records/batch';
 import { type Clock, sleep } from '../clock';
 import type { Partition } from '../replication/partition';
 import type { TimeSlices } from '../time-slices';
@@ -7,6 +8,8 @@ import { committed } from './views';
 
 const READ_AHEAD_BUDGET_BYTES = 32 * 1024 * 1024;
 const EXPANDED_BUDGET_BYTES = 64 * 1024 * 1024;
+/** Requests keep this much of what their readers had read. The rest is read again in its turn. */
+const REQUESTED_BUDGET_BYTES = 16 * 1024 * 1024;
 /** So that the budget bounds their number too. */
 const LEAST_CHARGE_BYTES = 16 * 1024;
 /** A batch that is being read is safe for this long. Without that, too many readers would each expand one per message. */
@@ -30,6 +33,13 @@ export interface CachedBatch {
   expandedAtMs: number;
 }
 
+interface Request {
+  partition: Partition;
+  offset: number;
+  readers: Set<CacheReader>;
+  kept: { batch: Buffer; epoch: number } | null;
+}
+
 /**
  * Bounds what all channels together keep of the log: the batches that each has read ahead, and the
  * large batches, which are expanded once and shared. When those do not all fit, they take turns.
@@ -39,11 +49,9 @@ export class ReadCache {
   private readonly readAhead = new Map<CacheReader, number>();
   private readonly cached = new Set<CachedBatch>();
   private readonly byPartition = new Map<Partition, CachedBatch[]>();
-  private readonly requests = new Map<
-    string,
-    { partition: Partition; offset: number; readers: Set<CacheReader> }
-  >();
+  private readonly requests = new Map<string, Request>();
   private readAheadBytes = 0;
+  private requestedBytes = 0;
   private expandedBytes = 0;
 
   constructor(
@@ -52,7 +60,7 @@ export class ReadCache {
   ) {}
 
   get sizeBytes(): number {
-    return this.readAheadBytes + this.expandedBytes;
+    return this.readAheadBytes + this.requestedBytes + this.expandedBytes;
   }
 
   /** How far a reader may read ahead, so that all who are reading fit. */
@@ -82,12 +90,16 @@ export class ReadCache {
     return found;
   }
 
-  /** Expands the batch that holds an offset, in its turn, and hands it to the reader. `batchOffset` is its first. */
-  request(partition: Partition, batchOffset: number, reader: CacheReader): void {
-    const key = `${partition.topic.id}/${partition.id}/${batchOffset}`;
+  /** Expands a batch in its turn, and hands it to the reader. */
+  request(partition: Partition, batch: Buffer, reader: CacheReader): void {
+    const offset = baseOffset(batch);
+    const key = `${partition.topic.id}/${partition.id}/${offset}`;
     const waiting = this.requests.get(key);
     if (waiting) return void waiting.readers.add(reader);
-    this.requests.set(key, { partition, offset: batchOffset, readers: new Set([reader]) });
+    const fits = this.requestedBytes + batch.buffer.byteLength <= REQUESTED_BUDGET_BYTES;
+    if (fits) this.requestedBytes += batch.buffer.byteLength;
+    const kept = fits ? { batch, epoch: partition.epochs.current } : null;
+    this.requests.set(key, { partition, offset, readers: new Set([reader]), kept });
     if (this.requests.size === 1) void this.serveRequests();
   }
 
@@ -97,19 +109,23 @@ export class ReadCache {
   }
 
   private async serveRequests(): Promise<void> {
-    for (const [key, { partition, offset, readers }] of this.requests) {
+    for (const [key, request] of this.requests) {
       await this.slices.pause();
       while (!this.makeRoom()) await sleep(this.clock, ROOM_CHECK_MS);
-      const cached = await this.expand(partition, offset);
+      const cached = await this.expand(request);
       this.requests.delete(key);
-      for (const reader of readers) reader.receive(cached);
+      this.requestedBytes -= request.kept?.batch.buffer.byteLength ?? 0;
+      for (const reader of request.readers) reader.receive(cached);
     }
   }
 
-  private async expand(partition: Partition, offset: number): Promise<CachedBatch | null> {
+  private async expand({ partition, offset, kept }: Request): Promise<CachedBatch | null> {
     const epoch = partition.epochs.current;
     try {
-      const [read] = committed.read(partition, Math.max(offset, partition.keptFrom), 1);
+      const read =
+        kept?.epoch === epoch
+          ? kept.batch
+          : committed.read(partition, Math.max(offset, partition.keptFrom), 1)[0];
       const batch = read && (await ExpandedBatch.of(read, this.slices));
       if (!batch || epoch !== partition.epochs.current) return null;
       const cached = {

@@ -71,7 +71,7 @@ export class RecordFinder implements CacheReader {
     if (!records) {
       this.reset();
       this.isWaiting = true;
-      readCache.request(this.partition, baseOffset(batch), this);
+      readCache.request(this.partition, batch, this);
       return false;
     }
     this.record.open(batch, records);
@@ -114,7 +114,9 @@ export class RecordFinder implements CacheReader {
 
 function recordsIfSmall(batch: Buffer): Buffer | null {
   const body = batch.subarray(HEADER_BYTES);
-  if (codec(batch) === 0 || recordCount(batch) === 0) return batch.length <= SMALL.plainBytes ? body : null;
+  if (recordCount(batch) === 0) return body;
+  // A lone message is read once whatever its size, so there is nothing to share or to index.
+  if (codec(batch) === 0) return batch.length <= SMALL.plainBytes || recordCount(batch) === 1 ? body : null;
   if (recordCount(batch) > SMALL.compressedRecords || batch.length > SMALL.expandedBytes) return null;
   return decompressIfWithin(codec(batch), body, SMALL.expandedBytes);
 }

@@ -1,4 +1,4 @@
-import { sleep } from '@/lib/broker/engine/clock';
+import { type Clock, sleep } from '@/lib/broker/engine/clock';
 import type { Partition } from '@/lib/broker/engine/replication/partition';
 import type { Topic } from '@/lib/broker/engine/topics/topic';
 import type { RequestOf, ResponseOf } from '@/lib/wire/kafka/codec/api';
@@ -49,7 +49,10 @@ function readOrWait(
   return isEnough || waitMs <= 0 || context.gone.aborted ? { topics } : change(partitions, waitMs, context);
 }
 
-/** One pass over the partitions of a request, in its order, until its byte limit is spent. */
+/**
+ * One pass over the partitions of a request, in its order, until its byte limit is spent.
+ * Give it no field that is a closure: V8 puts those in the old generation, which would keep every response alive.
+ */
 class Reading {
   readonly topics: ResponseOf<typeof Fetch>['topics'];
   readonly partitions = new Set<Partition>();
@@ -58,12 +61,13 @@ class Reading {
   private roomBytes: number;
   private hasMore = false;
   private readonly view: LogView;
-  private readonly isOverdue: () => boolean;
+  private readonly clock: Clock;
+  private readonly deadlineMs: number;
 
   constructor(request: Request, context: Context) {
     const { version, responses, broker } = context;
-    const deadlineMs = broker.clock.steadyNow() + MAX_READING_MS;
-    this.isOverdue = () => broker.clock.steadyNow() > deadlineMs;
+    this.clock = broker.clock;
+    this.deadlineMs = this.clock.steadyNow() + MAX_READING_MS;
     this.roomBytes = Math.min(request.maxBytes, MAX_RESPONSE_BYTES, Math.floor(responses.freeBytes / 4));
     this.view = isolationOf(request);
     let failed = false;
@@ -110,7 +114,7 @@ class Reading {
     const limit = Math.min(maxBytes, this.roomBytes);
     if (offset >= endOffset) return [];
     const batches =
-      isFirst || (limit > 0 && !this.isOverdue())
+      isFirst || (limit > 0 && this.clock.steadyNow() <= this.deadlineMs)
         ? readPastFillers(partition, offset, Math.max(limit, 1), endOffset)
         : [];
     const size = batches.reduce((total, batch) => total + batch.length, 0);
