@@ -13,6 +13,8 @@ import type { RabbitSettings } from './settings';
 /** Listing tens of thousands of queues takes the server many seconds. */
 const TIMEOUT_MS = 30_000;
 const CONNECT_TIMEOUT_MS = 3000;
+/** The server closes an idle connection after 5 seconds, which is just when the next sample would use it. */
+const IDLE_LIMIT_MS = 2000;
 const refusals: Record<number, RefusalCode> = {
   400: 'invalid_request',
   401: 'forbidden',
@@ -44,8 +46,7 @@ export class Management {
 
   constructor(private readonly settings: RabbitSettings) {
     this.urls = settings.urls.map((url) => new URL(url));
-    // The server closes an idle connection after a minute.
-    const pooled = { keepAlive: true, timeout: 20_000 };
+    const pooled = { keepAlive: true, timeout: IDLE_LIMIT_MS };
     this.agents = {
       'http:': new http.Agent(pooled),
       'https:': new https.Agent({ ...pooled, ...tlsOptions(settings.tls) }),
