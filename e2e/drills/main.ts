@@ -58,6 +58,16 @@ setInterval(() => {
     () => undefined,
   );
 }, 500);
+// What Sluice could not see explains many a missed drill.
+const doubts = new Map<string, string>();
+setInterval(async () => {
+  const { clusters = [] } = await sluice.api.call('cluster.list', {}).catch(() => ({ clusters: undefined }));
+  for (const { id, problem, gaps } of clusters) {
+    const doubt = problem ?? gaps.map(({ source, reason }) => `${source}: ${reason}`).join(' ');
+    if (doubt && doubt !== doubts.get(id)) log(`${id} is not wholly in sight. ${doubt}`);
+    doubts.set(id, doubt);
+  }
+}, 2000);
 while ((await sluice.api.call('cluster.list', {})).clusters.some(({ totals }) => !totals?.nodesUp))
   await sleep(200);
 

@@ -88,5 +88,12 @@ public class DrillClient {
       });
     }
     client.start();
+    // Left alone, a new client may wait 20 seconds for its queues, and a drill counts on it from now.
+    var inner = client.getDefaultMQPushConsumerImpl();
+    while (!inner.getRebalanceImpl().getProcessQueueTable().keySet().containsAll(client.fetchSubscribeMessageQueues(topic))) {
+      Thread.sleep(200);
+      inner.getmQClientFactory().sendHeartbeatToAllBrokerWithLock();
+      inner.getmQClientFactory().rebalanceImmediately();
+    }
   }
 }
