@@ -24,6 +24,18 @@ test('readers share one sample, and a read after an action gets one that began a
   expect([snapshot.mock.calls.length, [...collector.view.topics.keys()]]).toEqual([2, ['new']]);
 });
 
+test('a topic that was made again while Sluice was down starts with empty charts', async () => {
+  const directory = temporaryDirectory();
+  for (const id of ['first', 'second']) {
+    const topics = [topicOf('kept', [], { id: 'same' }), topicOf('remade', [], { id })];
+    const collector = await collect(async () => snapshotOf(Date.now(), { topics }), directory);
+    await collector.settle();
+    await collector.close();
+  }
+  const { memory } = await HistoryStore.open(directory);
+  expect(Object.keys(memory.deletions.value)).toEqual(['topic remade']);
+});
+
 test('a cluster that falls silent keeps its figures, marked stale, and recovers by itself', async () => {
   vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => void vi.useRealTimers());

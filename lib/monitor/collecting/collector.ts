@@ -4,7 +4,7 @@ import type { Cluster } from '@/lib/clusters/cluster';
 import type { Finding } from '@/lib/model/api/monitoring';
 import type { Ownership } from '@/lib/model/api/owners';
 import { Refusal } from '@/lib/support/refusal';
-import type { ClusterSnapshot, TopicSnapshot } from '@/lib/model/snapshot';
+import type { ClusterSnapshot } from '@/lib/model/snapshot';
 import { counted, messageOf } from '@/lib/support/words';
 import { ClusterView } from './cluster-view';
 import { FindingBook, toFinding } from '../diagnosis/findings';
@@ -224,12 +224,14 @@ export class Collector extends EventEmitter<{ sample: [] }> {
   }
 
   /** A topic that is merely out of sight is not gone. */
-  private noteDeletions(before: TopicSnapshot[], atMs: number): void {
-    const { topics, gaps } = this.view;
-    for (const { name, id } of before) {
+  private noteDeletions(snapshot: ClusterSnapshot): void {
+    const { topics, gaps, atMs } = this.view;
+    const { topics: known } = this.history.memory;
+    for (const { name, id } of known.value) {
       const topic = topics.get(name);
       if (topic ? topic.snapshot.id !== id : gaps.length === 0) this.history.forgetTopic(name, atMs);
     }
+    known.value = snapshot.topics.map(({ name, id }) => ({ name, id }));
   }
 
   /** A cluster that does not answer gets no rest, and its silence counts from the rest before. */
@@ -304,9 +306,8 @@ export class Collector extends EventEmitter<{ sample: [] }> {
         label: counted(elections.length, 'leader election'),
         subjects: null,
       });
-    const before = this.snapshot?.topics ?? [];
-    this.recentChanges.follow(this.view, before, isFirst ? [] : events);
-    this.noteDeletions(before, atMs);
+    this.recentChanges.follow(this.view, this.snapshot?.topics ?? [], isFirst ? [] : events);
+    this.noteDeletions(snapshot);
     this.snapshot = snapshot;
     this.remember(isFirst);
     if (elapsedMs === null) return;

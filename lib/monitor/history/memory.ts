@@ -13,6 +13,8 @@ const shapes = {
   ),
   /** By the label of a topic, when it was last deleted. */
   deletions: z.record(z.string(), z.number()),
+  /** As last seen, which shows the topics that were deleted or made again while Sluice was down. */
+  topics: z.array(z.object({ name: z.string(), id: z.string().optional() })),
   nodes: z.array(
     z.object({
       address: z.string(),
@@ -55,6 +57,7 @@ export async function openMemory(directory: string): Promise<Memory> {
     usualWaits: await Remembered.open(join(directory, 'habits.json'), shapes.usualWaits, {}),
     positions: await Remembered.open(join(directory, 'positions.json'), shapes.positions, {}),
     deletions: await Remembered.open(join(directory, 'deletions.json'), shapes.deletions, {}),
+    topics: await Remembered.open(join(directory, 'topics.json'), shapes.topics, []),
     nodes: await Remembered.open(join(directory, 'nodes.json'), shapes.nodes, []),
   };
 }
