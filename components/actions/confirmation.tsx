@@ -20,10 +20,12 @@ import { counted } from '@/lib/support/words';
 export const PREVIEW_EVERY_MS = 2000;
 const CONSUMERS_NAMED = 8;
 
-interface ConfirmationProps extends Omit<FormDialogProps, 'onSubmit' | 'description'> {
+interface ConfirmationProps extends Omit<FormDialogProps, 'onSubmit' | 'description' | 'alternative'> {
   /** For what cannot be undone: the name that must be typed. */
   typed?: string;
   onSubmit: (reason: string | undefined) => Promise<unknown>;
+  /** A second button, which submits and then takes the usual next step. */
+  followUp?: false | { label: string; run: () => Promise<unknown> };
 }
 
 /** For a dialog that writes, so that nobody takes production for staging. */
@@ -42,6 +44,7 @@ export function Confirmation({
   typed,
   refusal,
   onSubmit,
+  followUp,
   children,
   ...dialog
 }: ConfirmationProps): ReactNode {
@@ -50,12 +53,15 @@ export function Confirmation({
   const [answer, setAnswer] = useState('');
   const [reason, setReason] = useState('');
   const unconfirmed = typed !== undefined && answer.trim() !== typed.trim();
+  const submit = (next?: () => Promise<unknown>) =>
+    onSubmit(reason.trim() || undefined).then(next, reportHeld);
   return (
     <FormDialog
       {...dialog}
       description={`${onCluster(cluster)}${typed === undefined ? '' : ' This can’t be undone.'}`}
       refusal={refusal || (unconfirmed && 'Type the name first.')}
-      onSubmit={() => onSubmit(reason.trim() || undefined).catch(reportHeld)}
+      onSubmit={() => submit()}
+      alternative={followUp ? { label: followUp.label, onSubmit: () => submit(followUp.run) } : undefined}
     >
       {children}
       {cluster.requireApproval && typed !== undefined && (

@@ -1,7 +1,7 @@
 'use client';
 
 import { ChevronRight, ChevronsLeft, FileDown, ScrollText } from 'lucide-react';
-import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import { parseAsBoolean, parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useState, type ReactNode } from 'react';
 import { downloadUrl } from '@/components/live/api';
 import { Permitted, useClusterNames } from '@/components/live/cluster';
@@ -35,6 +35,7 @@ const parsers = {
   cluster: parseAsString,
   outcome: parseAsStringLiteral(auditOutcomes),
   cursor: parseAsInteger,
+  newest: parseAsBoolean,
 };
 
 export function AuditPage(): ReactNode {
@@ -69,13 +70,18 @@ function Outcome({ entry: { outcome } }: { entry: AuditEntry }): ReactNode {
 
 function Trail(): ReactNode {
   const [params, setParams] = useQueryStates(parsers);
-  const [opened, setOpened] = useState<AuditEntry>();
+  const [chosen, setChosen] = useState<AuditEntry>();
   const filter = {
     search: params.search.trim() || undefined,
     cluster: params.cluster ?? undefined,
     outcome: params.outcome ?? undefined,
   };
   const answer = useLive('audit.list', { query: { ...filter, cursor: params.cursor ?? undefined } });
+  const opened = params.newest ? answer.data?.entries[0] : chosen;
+  function setOpened(entry: AuditEntry | undefined): void {
+    setChosen(entry);
+    void setParams({ newest: null });
+  }
   const clusters = useLive('cluster.list', {}).data?.clusters ?? [];
   const nameOf = useClusterNames();
   const zone = useZoneName();

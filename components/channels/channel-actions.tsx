@@ -2,7 +2,8 @@
 
 import { Eraser, Rewind, SlidersHorizontal, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Previewed, usePreview } from '@/components/live/actions';
+import { useAuditAction } from '@/components/audit/use-audit-action';
+import { DialogButton, Previewed, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster, useRefusals } from '@/components/live/cluster';
 import { links } from '@/components/live/links';
@@ -43,7 +44,6 @@ export function ChannelActions({
 
   const configure = () =>
     open((props) => <RetryDialog target={target} settings={channel.settings} {...props} />);
-  const rewind = () => open((props) => <RewindDialog target={target} {...props} />);
   const empty = () =>
     open((props) => (
       <LossDialog
@@ -70,6 +70,15 @@ export function ChannelActions({
 
   return (
     <>
+      {can('channelPolicies') && (
+        <DialogButton
+          name="channel.rewind"
+          icon={Rewind}
+          dialog={(props) => <RewindDialog target={target} paused={channel.paused} {...props} />}
+        >
+          Rewind
+        </DialogButton>
+      )}
       <PauseButton
         kind="channel"
         target={target}
@@ -83,12 +92,6 @@ export function ChannelActions({
             icon: SlidersHorizontal,
             refusal: refusalOf('channel.update'),
             run: configure,
-          },
-          can('channelPolicies') && {
-            label: 'Rewind',
-            icon: Rewind,
-            refusal: refusalOf('channel.rewind'),
-            run: rewind,
           },
           {
             label: 'Empty channel',
@@ -131,14 +134,19 @@ function RetryDialog({
   );
 }
 
-function RewindDialog({ target, onClose }: Closable & { target: ChannelTarget }): ReactNode {
+function RewindDialog({
+  target,
+  paused,
+  onClose,
+}: Closable & { target: ChannelTarget; paused: boolean }): ReactNode {
   const { values, bind } = useForm({ to: 'time' as 'time' | 'earliest', time: '' });
   const time = useTypedTime(values.time);
   const call = { ...target, body: { to: values.to === 'time' ? (time ?? '') : values.to } };
   const preview = usePreview('channel.rewind', call.body.to ? call : null, { everyMs: PREVIEW_EVERY_MS });
+  const actions = useAuditAction('channel.rewind', target.topic, target.channel);
   async function rewind(reason: string | undefined): Promise<void> {
     const { replayed } = await api.call('channel.rewind', { ...call, reason, seen: preview.data?.seen });
-    toast(`${target.channel} gets ${counted(replayed, 'message')} again.`);
+    toast(`${target.channel} gets ${counted(replayed, 'message')} again.`, { actions });
   }
   return (
     <Confirmation
@@ -146,11 +154,13 @@ function RewindDialog({ target, onClose }: Closable & { target: ChannelTarget })
       submit="Rewind channel"
       refusal={preview.refusal}
       onSubmit={rewind}
+      followUp={paused && { label: 'Rewind and resume', run: () => api.call('channel.resume', target) }}
       onClose={onClose}
     >
       <FieldRow>
         <Field label="Rewind to">
           <Select
+            data-skip-focus
             options={[
               ['time', 'A time'],
               ['earliest', 'The oldest stored message'],

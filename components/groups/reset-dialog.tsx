@@ -15,9 +15,9 @@ import { blankReset, resetOf } from './reset-form';
 import { ResetConfirmation } from './resetting';
 
 const DESTINATIONS = [
+  ['time', 'A time'],
   ['earliest', 'The earliest offset'],
   ['latest', 'The latest offset'],
-  ['time', 'A time'],
   ['offset', 'An offset'],
   ['shift', 'Shift by a number'],
 ] as const;
@@ -28,6 +28,7 @@ export function ResetDialog({ group, onClose }: Closable & { group: GroupDetail 
     <ResetConfirmation
       wide
       group={group.id}
+      paused={group.paused || group.pausing}
       body={resetOf(values, useTypedTime(values.time))}
       title={`Reset the offsets of ${group.id}`}
       submit="Reset offsets"
@@ -36,7 +37,7 @@ export function ResetDialog({ group, onClose }: Closable & { group: GroupDetail 
     >
       <FieldRow>
         <Field label="Move to">
-          <Select options={DESTINATIONS} {...bind('to')} />
+          <Select data-skip-focus options={DESTINATIONS} {...bind('to')} />
         </Field>
         {values.to === 'time' && <TimeField label="Time" {...bind('time')} />}
         {values.to === 'offset' && (

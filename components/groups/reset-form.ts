@@ -11,7 +11,7 @@ export interface ResetForm {
 }
 
 export const blankReset: ResetForm = {
-  to: 'earliest',
+  to: 'time',
   topic: '',
   partitions: '',
   time: '',

@@ -3,6 +3,7 @@
 import { TimerOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Confirmation, PREVIEW_EVERY_MS } from '@/components/actions/confirmation';
+import { useAuditAction } from '@/components/audit/use-audit-action';
 import { ActionButton, Previewed, useAction, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
 import { useCluster } from '@/components/live/cluster';
@@ -31,17 +32,21 @@ interface ResetConfirmationProps extends Closable {
   title: string;
   submit: string;
   wide?: boolean;
+  /** The group is paused, so the dialog offers to resume it too. */
+  paused?: boolean;
   details?: (plan: ResetPlan) => ReactNode;
   children: ReactNode;
 }
 
 /** Moves a group's commits now, or arms the move where its members have to stop first. */
 export function ResetConfirmation(props: ResetConfirmationProps): ReactNode {
-  const { group, body, submit, details, children, ...dialog } = props;
+  const { group, body, submit, paused, details, children, ...dialog } = props;
   const target = { cluster: useCluster().id, group };
   const call = body && { ...target, body, query: { arm: true } };
   const preview = usePreview('group.reset', call, { everyMs: PREVIEW_EVERY_MS });
   const { run } = useAction();
+  const auditAction = useAuditAction('group.reset', group);
+  const arms = Boolean(preview.data?.activeMembers.length);
 
   async function reset(reason: string | undefined): Promise<void> {
     const plan = await api.call('group.reset', { ...call!, reason, seen: preview.data?.seen });
@@ -50,15 +55,18 @@ export function ResetConfirmation(props: ResetConfirmationProps): ReactNode {
       await api.call('group.reset', { ...target, body: plan.undo, reason: 'Undo of the last reset' });
       toast(`${group} is back where it was.`);
     }
-    toast(`Reset ${group}. ${effect(plan)}`, { action: { label: 'Undo', run: () => run(undo) } });
+    toast(`Reset ${group}. ${effect(plan)}`, {
+      actions: [{ label: 'Undo', run: () => run(undo) }, ...auditAction],
+    });
   }
 
   return (
     <Confirmation
       {...dialog}
-      submit={preview.data?.activeMembers.length ? 'Arm it' : submit}
+      submit={arms ? 'Arm it' : submit}
       refusal={preview.refusal}
       onSubmit={reset}
+      followUp={paused && !arms && { label: 'Reset and resume', run: () => api.call('group.resume', target) }}
     >
       {children}
       {body && (
@@ -68,7 +76,9 @@ export function ResetConfirmation(props: ResetConfirmationProps): ReactNode {
               <Members plan={plan} />
               <Notice>
                 {effect(plan)}
-                {plan.pauses && ' Sluice pauses the group for the move, and its members then read on.'}
+                {plan.pauses &&
+                  !paused &&
+                  ' Sluice pauses the group for the move, and its members then read on.'}
               </Notice>
               {details?.(plan)}
             </>

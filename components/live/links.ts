@@ -26,6 +26,9 @@ export const links = {
   alerts: '/alerts',
   approvals: '/approvals',
   audit: '/audit',
+  /** Opens the newest entry that the search finds. */
+  auditEntry: (cluster: string, search: string): string =>
+    pagePath(['audit'], { cluster, search, newest: 'true' }),
   access: '/access',
   login: (next?: string): string => pagePath(['login'], next ? { next } : undefined),
   cluster: (cluster: string): string => pagePath(['clusters', cluster]),

@@ -24,7 +24,7 @@ export function DestinationFields({
     <>
       {clusters.length > 1 && (
         <Field label="To cluster">
-          <Select options={clusters.map((each) => [each.id, each.name])} {...cluster} />
+          <Select data-skip-focus options={clusters.map((each) => [each.id, each.name])} {...cluster} />
         </Field>
       )}
       <Field label={`To ${clusters.find(({ id }) => id === cluster.value)?.traits.nouns.topic ?? 'topic'}`}>

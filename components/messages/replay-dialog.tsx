@@ -13,6 +13,7 @@ import { Notice } from '@/components/ui/states';
 import { useForm } from '@/components/ui/use-form';
 import { useZone } from '@/components/ui/preferences';
 import type { MessageSelection, Partitioner } from '@/lib/model/api/messages';
+import { looksLikeDeadLetters } from '@/lib/model/names';
 import { DestinationFields, useJobId } from './destination-fields';
 import { KeepingFields } from './keeping-fields';
 import { PartitionerField } from './partitioner-field';
@@ -31,7 +32,7 @@ export function ReplayDialog({
     cluster,
     topic: '',
     rate: '',
-    trial: false,
+    trial: looksLikeDeadLetters(topic),
     partitioner: '' as Partitioner | '',
     keepPartitions: false,
     keepTimestamps: false,

@@ -26,13 +26,14 @@ interface MoveDialogProps extends Closable {
 export function MoveDialog({ target, queue, selection, death, onClose }: MoveDialogProps): ReactNode {
   const { cluster } = target;
   const goOn = useOnward();
+  const areDead = Boolean(death || queue.dead);
   const { values, bind } = useForm({
-    to: death || queue.dead ? 'origin' : 'other',
+    to: areDead ? 'origin' : 'other',
     cluster,
     topic: '',
     limit: '',
     rate: '',
-    trial: false,
+    trial: areDead,
   });
   const destination =
     values.to === 'origin' ? undefined : { cluster: values.cluster, topic: values.topic.trim() };

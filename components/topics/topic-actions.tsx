@@ -1,6 +1,7 @@
 'use client';
 
-import { CopyPlus, Eraser, Plus, Scissors, Trash2 } from 'lucide-react';
+import { CopyPlus, Eraser, Plus, RotateCcw, Scissors, Trash2 } from 'lucide-react';
+import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
 import { ActionButton, Previewed, usePreview } from '@/components/live/actions';
 import { api } from '@/components/live/api';
@@ -11,12 +12,14 @@ import { Confirmation, LossDialog } from '@/components/actions/confirmation';
 import { mixedPause } from '@/components/health/health';
 import { PauseButton } from '@/components/actions/pause-button';
 import { MoveDialog } from '@/components/moves/move-dialog';
+import { buttonClass } from '@/components/ui/button';
 import { useDialog, type Closable } from '@/components/ui/dialog';
 import { Field, NumberInput } from '@/components/ui/field';
 import { Menu } from '@/components/ui/menu';
 import { Notice } from '@/components/ui/states';
 import { toast } from '@/components/ui/toast';
 import type { TopicDetail } from '@/lib/model/api/topics';
+import { looksLikeDeadLetters } from '@/lib/model/names';
 import { counted, few } from '@/lib/support/words';
 import { DeleteRecordsDialog } from './delete-records-dialog';
 
@@ -54,6 +57,15 @@ export function TopicActions({ topic, publish }: { topic: TopicDetail; publish: 
 
   return (
     <>
+      {can('log') && looksLikeDeadLetters(topic.name) && (
+        <Link
+          href={links.topic(id, topic.name, { tab: 'messages', view: 'groups' })}
+          prefetch={false}
+          className={buttonClass()}
+        >
+          <RotateCcw /> Replay by cause
+        </Link>
+      )}
       {publish}
       {can('pausing') && (
         <PauseButton

@@ -109,6 +109,8 @@ export interface FormDialogProps extends DialogProps {
   staysOpen?: boolean;
   /** Another button, after which the form goes on too. */
   secondary?: { label: string; run: Task };
+  /** A second way to submit. */
+  alternative?: { label: string; onSubmit: () => Promise<unknown> };
   /** The dialog closes when this resolves. When it rejects, the input stays and the reason is shown. */
   onSubmit: () => Promise<unknown>;
 }
@@ -119,6 +121,7 @@ export function FormDialog({
   refusal,
   staysOpen,
   secondary,
+  alternative,
   onSubmit,
   children,
   ...frame
@@ -148,7 +151,7 @@ export function FormDialog({
         <div className={BODY}>{children}</div>
         <div className="flex flex-col gap-3 border-t bg-page px-5 py-3">
           {submission.error && <Failure error={submission.error} />}
-          <div className="flex items-center justify-end gap-2">
+          <div className="flex flex-wrap items-center justify-end gap-2">
             <p className="mr-auto text-label text-muted">{refusal}</p>
             <Button refusal={submission.pending && 'It has been sent.'} onClick={frame.onClose}>
               Cancel
@@ -159,6 +162,14 @@ export function FormDialog({
                 onClick={() => submission.run(secondary.run)}
               >
                 {secondary.label}
+              </Button>
+            )}
+            {alternative && (
+              <Button
+                refusal={refusal || (submission.pending && 'It has been sent.')}
+                onClick={() => submission.run(alternative.onSubmit, frame.onClose)}
+              >
+                {alternative.label}
               </Button>
             )}
             <Button

@@ -2,11 +2,16 @@
 
 import { useSyncExternalStore } from 'react';
 
+export interface ToastAction {
+  label: string;
+  run: () => void;
+}
+
 interface Toast {
   id: number;
   message: string;
   tone: 'ok' | 'info' | 'critical';
-  action?: { label: string; run: () => void };
+  actions: ToastAction[];
 }
 
 const SHOWN = 3;
@@ -30,13 +35,13 @@ export function dismiss(id: number): void {
 /** Gives its id. Failures stay until they are dismissed. */
 export function toast(
   message: string,
-  { tone = 'ok', action }: Partial<Pick<Toast, 'tone' | 'action'>> = {},
+  { tone = 'ok', actions = [] }: Partial<Pick<Toast, 'tone' | 'actions'>> = {},
 ): number {
   const id = ++lastId;
   update(
-    [...toasts.filter((shown) => shown.message !== message), { id, message, tone, action }].slice(-SHOWN),
+    [...toasts.filter((shown) => shown.message !== message), { id, message, tone, actions }].slice(-SHOWN),
   );
-  if (tone !== 'critical') setTimeout(() => dismiss(id), action ? UNDO_MS : READING_MS);
+  if (tone !== 'critical') setTimeout(() => dismiss(id), actions.length > 0 ? UNDO_MS : READING_MS);
   return id;
 }
 

@@ -12,16 +12,17 @@ export function Toaster(): ReactNode {
     <section
       aria-label="Notifications"
       aria-live="polite"
-      className="fixed bottom-4 left-1/2 z-50 flex w-md max-w-[calc(100vw-2rem)] -translate-x-1/2 flex-col gap-2"
+      className="fixed bottom-4 left-1/2 z-50 flex w-lg max-w-[calc(100vw-2rem)] -translate-x-1/2 flex-col gap-2"
     >
-      {shown.map(({ id, message, tone, action }) => (
+      {shown.map(({ id, message, tone, actions }) => (
         <div key={id} className="overlay flex items-start gap-2 py-2 pr-2 pl-3">
           <div className="flex min-w-0 flex-1 gap-2 py-0.5">
             <StatusIcon tone={tone} />
             <p className="wrap-anywhere">{message}</p>
           </div>
-          {action && (
+          {actions.map((action) => (
             <Button
+              key={action.label}
               small
               onClick={() => {
                 dismiss(id);
@@ -30,7 +31,7 @@ export function Toaster(): ReactNode {
             >
               {action.label}
             </Button>
-          )}
+          ))}
           <Button small variant="ghost" icon={X} label="Dismiss" onClick={() => dismiss(id)} />
         </div>
       ))}

@@ -72,7 +72,7 @@ test('an ordered channel shows which message blocks a key, and keeps the order a
   await submit(page, 'Requeue');
   await expect.poll(() => billing.received.slice(2)).toEqual(['a1', 'a2', 'a3']);
 
-  await choose(page, 'Rewind');
+  await button(page, 'Rewind').click();
   await field(page, 'Rewind to').selectOption('earliest');
   await expect(dialog(page)).toContainText('get 4 messages again');
   await submit(page, 'Rewind channel');

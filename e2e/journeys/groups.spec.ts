@@ -43,6 +43,7 @@ test('a group is paused, reset with an undo, and deleted, whatever its id', asyn
   await expect.poll(() => member.received).toHaveLength(3);
 
   await button(page, 'Reset offsets').click();
+  await field(page, 'Move to').selectOption('earliest');
   await expect(dialog(page)).toContainText(/It reads 3 messages again.*pauses the group/);
   await submit(page, 'Reset offsets');
   await expect.poll(() => member.received.slice(3)).toEqual(['one', 'two', 'three']);
@@ -50,6 +51,7 @@ test('a group is paused, reset with an undo, and deleted, whatever its id', asyn
 
   await member.leave();
   await button(page, 'Reset offsets').click();
+  await field(page, 'Move to').selectOption('earliest');
   await expect(dialog(page)).toContainText(/It reads 3 messages again.*3 back/);
   await submit(page, 'Reset offsets');
   await expect(fact(page, 'Lag')).toHaveText('3');

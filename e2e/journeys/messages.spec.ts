@@ -96,7 +96,7 @@ test('dead letters are grouped by error, tested, and replayed byte for byte', as
   // Slow enough that the job is still running when it is cancelled.
   await field(page, 'Messages a second').fill('0.1');
   await expect(dialog(page)).toContainText('4 messages');
-  await page.getByLabel('Send one as a test').check();
+  await expect(page.getByLabel('Send one as a test')).toBeChecked();
   await button(page, 'Start replay').dblclick();
 
   const jobs = page.getByRole('list', { name: 'Replays' }).getByRole('listitem');

@@ -110,7 +110,7 @@ it('replays dead letters by their cause, one first as a test', async () => {
   await expectPage(rows(page, 'Dead letters by cause')).toContainText(['Rejected by a consumer12']);
   await look(page, 'dead-letters');
   await button(page, 'Replay').click();
-  await field(page, 'Send one as a test, and wait before the rest').check();
+  await expectPage(field(page, 'Send one as a test, and wait before the rest')).toBeChecked();
   await expectPage(dialog(page)).toContainText('back to mails');
   await look(page, 'move');
   await submit(page, 'Start moving');

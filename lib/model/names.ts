@@ -39,6 +39,11 @@ export function isEphemeral(name: string): boolean {
   return name.endsWith(EPHEMERAL_SUFFIX);
 }
 
+/** As Kafka Connect, Spring and most teams name them: `orders.DLT`, `dlq-orders`, `orders_dead_letters`. */
+export function looksLikeDeadLetters(topic: string): boolean {
+  return /(^|[._-])(dlq|dlt|dead|deadletters?)([._-]|$)/i.test(topic);
+}
+
 /** `*` stands for any text. */
 export function matchesPattern(pattern: string, text: string): boolean {
   const [head = '', ...parts] = pattern.split('*');

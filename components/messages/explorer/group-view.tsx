@@ -8,6 +8,7 @@ import { formatExact } from '@/components/ui/format';
 import { Empty, Skeleton } from '@/components/ui/states';
 import { useForm } from '@/components/ui/use-form';
 import type { Aggregate, FieldSummary } from '@/lib/model/api/explorer';
+import { looksLikeDeadLetters } from '@/lib/model/names';
 import { counted } from '@/lib/support/words';
 import { useMessageParams } from '../params';
 import { ScanBar, ScanProblems } from '../scan-bar';
@@ -28,8 +29,10 @@ function likelyGroupings(fields: FieldSummary[]): string[] {
 }
 
 export function GroupView({ topic }: { topic: string }): ReactNode {
-  const [{ by, of }, setParams] = useMessageParams();
+  const [{ by: chosen, of }, setParams] = useMessageParams();
   const suggested = likelyGroupings(useFields(topic));
+  const cause = looksLikeDeadLetters(topic) && !of && suggested.find((path) => ABOUT_FAILURE.test(path));
+  const by = chosen || cause || '';
   return (
     <>
       <div className="card flex flex-col gap-3 p-3">
@@ -46,7 +49,7 @@ export function GroupView({ topic }: { topic: string }): ReactNode {
             </Button>
           ))}
         </div>
-        <GroupingForm key={`${by} ${of}`} topic={topic} />
+        <GroupingForm key={`${by} ${of}`} topic={topic} by={by} />
       </div>
       {by || of ? (
         <Groups topic={topic} by={by} of={of} />
@@ -61,8 +64,8 @@ export function GroupView({ topic }: { topic: string }): ReactNode {
   );
 }
 
-function GroupingForm({ topic }: { topic: string }): ReactNode {
-  const [{ by, of }, setParams] = useMessageParams();
+function GroupingForm({ topic, by }: { topic: string; by: string }): ReactNode {
+  const [{ of }, setParams] = useMessageParams();
   const { values, bind } = useForm({ by, of });
   const id = useId();
   return (
