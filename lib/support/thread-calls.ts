@@ -1,7 +1,7 @@
 import type { MessagePort, Worker } from 'node:worker_threads';
 import { fromOutcome, type Outcome, toOutcome } from './outcome';
 
-type Methods<Service> = Record<keyof Service, (...args: never[]) => unknown>;
+export type Methods<Service> = Record<keyof Service, (...args: never[]) => unknown>;
 type Message = { id: number; method: string; args: unknown[] } | { id: number; outcome: Outcome };
 
 /** One end of a line between two threads. It serves its own methods, and calls those of the other end. */

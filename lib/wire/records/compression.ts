@@ -55,6 +55,14 @@ const SMALL_BYTES = 1280 * 1024;
 /** One large batch at a time, which bounds the memory that they take, and leaves threads free for flushes. */
 const inTurn = takeTurns();
 
+type Decompress = (codec: number, bytes: Buffer, maxBytes: number) => Uint8Array | Promise<Uint8Array>;
+let decompressElsewhere: Decompress = decompress;
+
+/** Gives a thread to the codecs that cannot use Node's pool. Without one, they hold up this thread. */
+export function decompressInOtherThread(work: Decompress): void {
+  decompressElsewhere = work;
+}
+
 /** Like `compress`, but does not hold up the thread for a large input. */
 export async function compressAsync(codec: number, bytes: Buffer): Promise<Buffer> {
   const chosen = codecOf(codec);
@@ -67,9 +75,11 @@ export async function decompressAsync(codec: number, bytes: Buffer, maxBytes: nu
   const chosen = codecOf(codec);
   return (
     decompressIfWithin(codec, bytes, Math.min(SMALL_BYTES, maxBytes)) ??
-    inTurn(() => chosen.decompressAside?.(bytes, maxBytes) ?? chosen.decompress(bytes, maxBytes)).catch(
-      (cause: unknown) => Promise.reject(asRefusal(cause, chosen, maxBytes)),
-    )
+    inTurn(
+      async () =>
+        chosen.decompressAside?.(bytes, maxBytes) ??
+        asBuffer(await decompressElsewhere(codec, bytes, maxBytes)),
+    ).catch((cause: unknown) => Promise.reject(asRefusal(cause, chosen, maxBytes)))
   );
 }
 

@@ -5,6 +5,7 @@
 import { join } from 'node:path';
 import { crc32c } from '@node-rs/crc32';
 import { type Disk, readWhole } from '../storage/disk';
+import { runToEnd } from '../time-slices';
 
 /** Values as JSON text, by table and key. In a set of changes, null deletes. */
 export type Entries<Value = string> = Map<string, Map<string, Value>>;
@@ -71,12 +72,39 @@ export function* encodeOpeningLines(
 }
 
 export function encodeLine(head: Omit<Line, 'tables'>, entries: Entries<string | null>): Buffer {
-  const tables = [...entries].map(([name, table]) => {
-    const pairs = [...table].map(([key, value]) => `[${JSON.stringify(key)},${value}]`);
-    return `${JSON.stringify(name)}:[${pairs.join(',')}]`;
-  });
-  const json = `${JSON.stringify(head).slice(0, -1)},"tables":{${tables.join(',')}}}`;
-  return Buffer.from(`${checksum(json)} ${json}\n`);
+  const pieces: Buffer[] = [];
+  runToEnd(encodingLine(head, entries, pieces));
+  return Buffer.concat(pieces);
+}
+
+/** Fills `pieces` with one line. A long line comes in several, and may pause between them. */
+export function* encodingLine(
+  head: Omit<Line, 'tables'>,
+  entries: Entries<string | null>,
+  pieces: Buffer[],
+): Generator<void> {
+  // The checksum is filled in last.
+  let text = `${' '.repeat(CRC_DIGITS)} ${JSON.stringify(head).slice(0, -1)},"tables":{`;
+  let crc = 0;
+  const endPiece = (ending = ''): void => {
+    const piece = Buffer.from(text + ending);
+    crc = crc32c(piece.subarray(pieces.length === 0 ? CRC_DIGITS + 1 : 0, piece.length - ending.length), crc);
+    pieces.push(piece);
+    text = '';
+  };
+  for (const [index, [name, table]] of [...entries].entries()) {
+    text += `${index > 0 ? ',' : ''}${JSON.stringify(name)}:[`;
+    let comma = '';
+    for (const [key, value] of table) {
+      if (text.length >= FULL_LINE_LENGTH) yield endPiece();
+      text += `${comma}[${JSON.stringify(key)},${value}]`;
+      comma = ',';
+    }
+    text += ']';
+  }
+  text += '}}';
+  endPiece('\n');
+  pieces[0]!.write(inHex(crc));
 }
 
 /** Null when the node has no copy, or its opening entries are not all readable. */
@@ -86,7 +114,7 @@ export function readStateCopy(disk: Disk, nodeDirectory: string): StateCopy | nu
   let copy: StateCopy | null = null;
   for (const [index, text] of lines.entries()) {
     const json = text.slice(CRC_DIGITS + 1);
-    if (!json || !text.startsWith(checksum(json))) {
+    if (!json || !text.startsWith(inHex(crc32c(json)))) {
       // A crash leaves the last line cut short, or with pages that were never written.
       const isTorn = index === lines.length - 1 || (index === lines.length - 2 && text.includes('\0'));
       return copy && { ...copy, damaged: !isTorn };
@@ -113,6 +141,6 @@ function splitLines(bytes: Buffer): string[] {
   return [...lines, bytes.toString('utf8', start)];
 }
 
-function checksum(json: string): string {
-  return crc32c(json).toString(16).padStart(CRC_DIGITS, '0');
+function inHex(crc: number): string {
+  return crc.toString(16).padStart(CRC_DIGITS, '0');
 }

@@ -5,8 +5,8 @@ import type { TimeSlices } from '../time-slices';
 import { outcomeUnknown } from './change-log';
 import {
   applyChanges,
-  encodeLine,
   encodeOpeningLines,
+  encodingLine,
   type Entries,
   type StateCopy,
   tableIn,
@@ -148,16 +148,16 @@ export class StateStore implements Store {
   private async writeGeneration(ahead: Entries<string | null>, waiters: Waiter[]): Promise<boolean> {
     const generation = ++this.generation;
     const writers = [...this.writers.values()];
-    const { clusterId, changes, membersChanged } = this;
+    const { changes, membersChanged } = this;
     this.changes = new Map();
     this.membersChanged = false;
     for (const [name, table] of ahead) for (const [key, json] of table) tableIn(changes, name).set(key, json);
 
     // When the members change, every copy is written afresh, so that none keeps damage that nobody has noticed.
     const rewrites = membersChanged || writers.some(({ needsRewrite }) => needsRewrite);
-    const lines = rewrites
+    const pieces = rewrites
       ? await this.encodeWhole(generation, ahead)
-      : [encodeLine({ clusterId, generation }, changes)];
+      : await this.encodeChanges(generation, changes);
     const race = new FlushRace(this.options.clock);
     const isMember = (writer: StateWriter): boolean => this.writers.get(writer.member.id) === writer;
     await Promise.all(
@@ -165,8 +165,8 @@ export class StateStore implements Store {
         .filter(isMember)
         .map((writer) =>
           (rewrites
-            ? writer.rewrite(generation, lines, race)
-            : writer.append(generation, lines[0]!, race)
+            ? writer.rewrite(generation, pieces, race)
+            : writer.append(generation, pieces, race)
           ).catch((error: unknown) => isMember(writer) && writer.member.fail(error)),
         ),
     );
@@ -180,6 +180,12 @@ export class StateStore implements Store {
     const members = writers.map(({ member }) => member.id);
     if (membersChanged) this.options.onMembersChanged(members, generation);
     return true;
+  }
+
+  private async encodeChanges(generation: number, changes: Entries<string | null>): Promise<Buffer[]> {
+    const pieces: Buffer[] = [];
+    await this.options.slices.each(encodingLine({ clusterId: this.clusterId, generation }, changes, pieces));
+    return pieces;
   }
 
   private async encodeWhole(generation: number, ahead: Entries<string | null>): Promise<Buffer[]> {

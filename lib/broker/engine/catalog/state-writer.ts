@@ -36,12 +36,17 @@ export class StateWriter {
     return this.sizeBytes >= this.rewriteAtBytes;
   }
 
-  async append(generation: number, line: Buffer, race: FlushRace): Promise<void> {
+  async append(generation: number, pieces: Buffer[], race: FlushRace): Promise<void> {
     const { disk } = this.member;
-    disk.write(this.path, this.sizeBytes, [line]);
+    let position = this.sizeBytes;
+    for (const piece of pieces) {
+      if (position > this.sizeBytes) await this.slices.pause();
+      disk.write(this.path, position, [piece]);
+      position += piece.length;
+    }
     this.writtenGeneration = generation;
     await race.enter(disk.flush(this.path));
-    this.sizeBytes += line.length;
+    this.sizeBytes = position;
   }
 
   async rewrite(generation: number, lines: Buffer[], race: FlushRace): Promise<void> {

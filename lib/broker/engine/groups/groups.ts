@@ -255,7 +255,8 @@ export class Groups {
 
   /** Removes the commits on a deleted topic, in steps between which it may pause. */
   *forgettingTopic(topicId: string): Generator<void> {
-    for (const groupId of this.commits.ofTopic(topicId).keys()) yield this.commits.clear(groupId, topicId);
+    for (const [groupId, partitions] of this.commits.ofTopic(topicId))
+      for (const partition of partitions.keys()) yield this.commits.set(groupId, topicId, partition, null);
   }
 
   /** The log was cut at `endOffset`. A commit beyond it would skip the records that take those offsets next. */

@@ -10,6 +10,7 @@ import type { Disk } from './disk';
 import { isOutOfHandles, maxCachedFiles } from './open-files';
 
 const HANDLES_FREED_AT_ONCE = 4;
+const LARGE_FILE_BYTES = 8 * 1024 * 1024;
 const fdatasync = promisify(fs.fdatasync);
 
 interface OpenFile {
@@ -73,8 +74,10 @@ export class FileDisk implements Disk {
   rename(from: string, to: string): void {
     this.close(from);
     this.close(to);
-    fs.renameSync(from, to);
-    this.flushDirectoryNow(dirname(to));
+    this.freeingAside(to, () => {
+      fs.renameSync(from, to);
+      this.flushDirectoryNow(dirname(to));
+    });
   }
 
   remove(path: string): void {
@@ -82,8 +85,10 @@ export class FileDisk implements Disk {
     if (stats?.isDirectory()) this.release(path);
     else this.close(path);
     if (!stats) return;
-    this.withHandle(() => fs.rmSync(path, { recursive: true }));
-    this.flushDirectoryNow(dirname(path));
+    this.freeingAside(path, () => {
+      this.withHandle(() => fs.rmSync(path, { recursive: true }));
+      this.flushDirectoryNow(dirname(path));
+    });
   }
 
   async removeInBackground(directories: readonly string[]): Promise<void> {
@@ -120,6 +125,20 @@ export class FileDisk implements Disk {
     file = { descriptor, flushes: 0, unflushedDirectories: [directory, dirname(directory)] };
     this.files.set(path, file);
     return file;
+  }
+
+  /**
+   * Freeing a large file takes tens of milliseconds. That falls to whoever closes it last, so here a thread of
+   * the pool does. Windows would refuse to replace an open file.
+   */
+  private freeingAside(path: string, unlink: () => void): void {
+    if (process.platform === 'win32' || (this.size(path) ?? 0) < LARGE_FILE_BYTES) return unlink();
+    const descriptor = this.withHandle(() => fs.openSync(path, 'r'));
+    try {
+      unlink();
+    } finally {
+      fs.close(descriptor);
+    }
   }
 
   private flushDirectoryNow(directory: string): void {
