@@ -11,7 +11,7 @@ import { post, startBroker } from './nsq-servers';
 import { heading, report } from './report';
 
 const MIB = 1024 * 1024;
-const WATCHED_MS = 8000;
+const WATCHED_MS = 12_000;
 
 export async function totals(): Promise<void> {
   heading(

@@ -1,5 +1,5 @@
 import { Session } from 'node:inspector';
-import { setFlagsFromString } from 'node:v8';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
 /**
  * V8 counts buffers against a heap's limit. While the heap is small, so is that limit, and a stream of
@@ -17,6 +17,7 @@ const CHECK_MS = 1000;
 const BUSY_SHARE = 0.25;
 /** By then the workers that scans started have ended. */
 const CALM_CHECKS = 18;
+const DEAD_BUFFER_BYTES = 32 * 1024 ** 2;
 
 /** Call it before the broker's worker starts. A worker's `resourceLimits` can only set a ceiling. */
 export function raiseHeapFloor(): void {
@@ -37,6 +38,21 @@ export function shrinkWhenCalm(): void {
       collectEverything();
     }
     before = process.cpuUsage();
+  }, CHECK_MS).unref();
+}
+
+/**
+ * What slow scans have read outlives the young generation, and V8 lets twice as much of it pile up as is in use.
+ * A collection takes as long as the heap is large, so a larger heap is allowed more.
+ */
+export function limitDeadBuffers(): void {
+  let leastBytes = Infinity;
+  setInterval(() => {
+    const { external_memory: bytes, used_heap_size: heapBytes } = getHeapStatistics();
+    leastBytes = Math.min(leastBytes, bytes);
+    if (bytes - leastBytes < Math.max(DEAD_BUFFER_BYTES, heapBytes / 2)) return;
+    leastBytes = Infinity;
+    collectEverything();
   }, CHECK_MS).unref();
 }
 

@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import { z } from 'zod';
 import { backUp } from './backup';
 import { configure } from './configuration';
-import { raiseHeapFloor, shrinkWhenCalm } from './garbage-collection';
+import { limitDeadBuffers, raiseHeapFloor, shrinkWhenCalm } from './garbage-collection';
 import { version } from './installation';
 import { createLog, type Log } from '@/lib/support/log';
 import { flagName, readSettings } from './read-settings';
@@ -33,6 +33,7 @@ export async function runServerCommand(argv: string[], { dev = false } = {}): Pr
     const configuration = configure(settings);
     if (configuration.brokerSettings) raiseHeapFloor();
     shrinkWhenCalm();
+    limitDeadBuffers();
     const starting = start(configuration, { dev, log });
     stopOnSignal(starting, log);
     announce(await starting, log);

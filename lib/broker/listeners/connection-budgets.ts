@@ -18,7 +18,7 @@ export class ConnectionBudgets {
   constructor(clock: Clock) {
     this.requests = new ByteBudget(clock, 64 * MIB, 2000);
     this.largeRequests = new ByteBudget(clock, 101 * MIB, 2000);
-    this.responses = new ByteBudget(clock, 64 * MIB, 5000);
+    this.responses = new ByteBudget(clock, 32 * MIB, 5000);
   }
 }
 

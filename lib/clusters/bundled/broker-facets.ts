@@ -80,7 +80,7 @@ export function brokerFacets(broker: Broker): LocalFacets {
   };
 }
 
-function logFacet({ topics, clock }: Broker): LocalFacets['log'] {
+function logFacet({ topics, clock, slices }: Broker): LocalFacets['log'] {
   return {
     identify: (topic) => topics.require(topic).id,
     ranges: (topic) =>
@@ -99,7 +99,8 @@ function logFacet({ topics, clock }: Broker): LocalFacets['log'] {
       return (await firstAtTime(partition, timestampMs, committed))?.offset ?? partition.stableOffset;
     },
 
-    read(topic, id, offset, maxBytes) {
+    async read(topic, id, offset, maxBytes) {
+      await slices.pause();
       const partition = topics.require(topic).partition(id);
       if (offset < partition.startOffset)
         throw new Refusal('offset_out_of_range', `The partition starts at offset ${partition.startOffset}.`);

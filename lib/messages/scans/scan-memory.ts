@@ -3,6 +3,7 @@ import { Refusal } from '@/lib/support/refusal';
 const MIB = 1024 ** 2;
 /** A client that has taken nothing for this long may lose its stream to one that is reading. */
 const STALLED_MS = 2000;
+const CROWD = 16;
 
 /** Something that holds bytes, and can let go of them when others need the room. */
 interface Holding {
@@ -56,7 +57,12 @@ export class ScanMemory {
   /** One for each cluster, so that a cluster which hangs holds up no other. */
   private readonly reads = new WeakMap<object, Admission>();
 
-  constructor(private readonly limits = { heldBytes: 72 * MIB, readingBytes: 24 * MIB }) {}
+  constructor(private readonly limits = { heldBytes: 72 * MIB, readingBytes: 16 * MIB }) {}
+
+  /** Each scan also has buffers on the way to its client, so a crowd of them gets less here. */
+  private get roomBytes(): number {
+    return this.limits.heldBytes / (this.holdings.size > CROWD ? 3 : 1);
+  }
 
   /** How much one scan may read ahead, beside the others that are moving. */
   get shareBytes(): number {
@@ -64,7 +70,7 @@ export class ScanMemory {
     const moving = [...this.holdings.values()].filter(
       ({ sinceMs, graceMs }) => graceMs === 0 && sinceMs > recentMs,
     );
-    return this.limits.heldBytes / (Math.max(1, moving.length) + 0.25);
+    return this.roomBytes / (Math.max(1, moving.length) + 0.25);
   }
 
   whileReading<Result>(log: object, bytes: number, read: () => Promise<Result>): Promise<Result> {
@@ -77,7 +83,7 @@ export class ScanMemory {
     this.release(owner);
     const nowMs = performance.now();
     for (const [other, holding] of this.holdings) {
-      if (this.heldBytes + bytes <= this.limits.heldBytes) break;
+      if (this.heldBytes + bytes <= this.roomBytes) break;
       if (nowMs - holding.sinceMs < holding.graceMs) continue;
       this.release(other);
       holding.drop();

@@ -7,7 +7,7 @@ import { ExpandedBatch } from './expanded-batch';
 import { committed } from './views';
 
 const READ_AHEAD_BUDGET_BYTES = 32 * 1024 * 1024;
-const EXPANDED_BUDGET_BYTES = 64 * 1024 * 1024;
+const EXPANDED_BUDGET_BYTES = 48 * 1024 * 1024;
 /** Requests keep this much of what their readers had read. The rest is read again in its turn. */
 const REQUESTED_BUDGET_BYTES = 16 * 1024 * 1024;
 /** So that the budget bounds their number too. */

@@ -60,6 +60,7 @@ export class KafkaConnection {
     socket.on('error', () => socket.destroy());
     socket.on('close', () => {
       this.gone.abort();
+      this.intake.discard();
       this.room.release();
       this.unsent.resize(0);
     });
