@@ -116,6 +116,8 @@ export interface Page {
 export interface Console {
   /** As last seen. */
   findings(cluster: string): Finding[];
+  /** Whether nothing waits for the consumers whose names hold this text. */
+  isCaughtUp(cluster: string, text: string): Promise<boolean>;
   /** All that its webhook has been sent. */
   pages: Page[];
   restart(): Promise<void>;

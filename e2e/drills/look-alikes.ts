@@ -36,6 +36,7 @@ export const lookAlikes: LookAlike[] = [
         await scene.sleep(15_000);
         const job = await scene.consume();
         await scene.sleep(15_000);
+        await scene.untilCaughtUp();
         await job.stop();
       });
     },

@@ -76,6 +76,12 @@ const score = await runDrills(
   {
     pages,
     findings: (cluster) => firing.filter((each) => each.cluster === cluster),
+    isCaughtUp: (cluster, search) =>
+      sluice.api.call('consumer.list', { cluster, query: { search } }).then(
+        ({ consumers }) =>
+          consumers.every(({ backlog, backlogIsPartial }) => backlog === 0 && !backlogIsPartial),
+        () => false,
+      ),
     restart: () => sluice.restart(),
   },
   { now: Date.now, sleep },

@@ -29,6 +29,13 @@ class SimulatedConsole {
 
   findings = (cluster) => this.watches.get(cluster).collector.findings;
 
+  isCaughtUp = async (cluster, text) =>
+    this.watches
+      .get(cluster)
+      .collector.view.consumers.every(
+        ({ subject, status }) => !subject.name.includes(text) || status.backlog === 0,
+      );
+
   /** Only what is saved survives it. */
   restart = () =>
     (this.restarting = Promise.all(

@@ -82,6 +82,11 @@ export class Scene {
     return this.clock.sleep(ms);
   }
 
+  async untilCaughtUp(): Promise<void> {
+    while (!this.closed && !(await this.sluice.isCaughtUp(this.venue.cluster, this.prefix)))
+      await this.sleep(1000);
+  }
+
   /** As a careful operator does between two restarts. */
   async untilNodesAreWell(): Promise<void> {
     const isAboutNodes = ({ target }: { target: { kind: string } }) =>

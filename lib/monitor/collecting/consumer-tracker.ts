@@ -8,7 +8,7 @@ import { type Evidence, judge, type Judgement } from '../diagnosis/verdict';
 import { Meter, Sparkline } from './meter';
 import { PauseWatch } from './pause-watch';
 import type { Tracked } from './subject';
-import type { Tick } from './tick';
+import { followsSilence, type Tick } from './tick';
 
 export type ConsumerStatus = Omit<ConsumerRow, 'backlogSparkline' | 'health' | 'trouble'>;
 
@@ -111,6 +111,7 @@ export abstract class ConsumerTracker implements Tracked {
     this.firstSeenMs ??= tick.atMs;
     if (tick.elapsedMs !== null) {
       if (tick.broken) this.deaths.reset();
+      if (followsSilence(tick)) this.trend.restart();
       this.deaths.read(tick.atMs, shown.dead);
       this.learn(reading, tick.atMs);
     }

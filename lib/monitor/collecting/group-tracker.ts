@@ -10,7 +10,7 @@ import { groupDetail } from './group-detail';
 import { sumKnown } from './meter';
 import { Rebalances } from './rebalances';
 import { type Stall, Subscription } from './subscription';
-import type { Tick } from './tick';
+import { followsSilence, type Tick } from './tick';
 import type { TopicTracker } from './topic-tracker';
 
 const TOPICS_SHOWN = 20;
@@ -158,7 +158,8 @@ export class GroupTracker extends ConsumerTracker {
     return [...new Set(unseen.filter(({ owner }) => owner !== null).map(({ topic }) => topic))];
   }
 
-  private follow(connected: boolean, { atMs, elapsedMs, broken }: Tick): void {
+  private follow(connected: boolean, tick: Tick): void {
+    const { atMs, elapsedMs, broken } = tick;
     const { state, paused, members, partitions } = this.snapshot;
     const assignmentsKnown =
       state === 'Stable' &&
@@ -176,6 +177,7 @@ export class GroupTracker extends ConsumerTracker {
       );
       const { lag, finished } = subscription.totals;
       if (finished > 0) subscription.abandoned &&= assignmentsKnown;
+      if (followsSilence(tick)) trend.restart();
       if (elapsedMs !== null && this.subscriptions.size > 1)
         trend.record(atMs, lag, finished, this.pace.cycleMs);
     }

@@ -96,6 +96,13 @@ test('a consumer is not absent for the time in which its cluster did not answer'
   expect(findings[0].since).toBe(new Date(0).toISOString());
 });
 
+test('what piles up around an outage of the cluster is no trend', () => {
+  const depthAt = (s) => (s < 68 ? 0 : s < 85 ? 8 : s < 112 ? 40 : 0);
+  const around = (s) =>
+    s >= 72 && s < 106 ? null : withChannel({ depth: depthAt(s), finished: 3 * s - depthAt(s) });
+  expect(replay(200, around).firstFound).toEqual({});
+});
+
 test('a lost node is named first, and then what it costs', () => {
   const { view, findings } = replay(1, () => outage);
   expect(findings.map(({ rule }) => rule)).toEqual([
