@@ -18,11 +18,15 @@ export function run(program, args, env = {}) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-/** Runs a package's command with this very Node. */
-export function runTool(packageName, command, args, env) {
+export function toolPath(packageName, command) {
   const directory = join(root, 'node_modules', packageName);
   const { bin } = readJson(join(directory, 'package.json'));
-  run(process.execPath, [join(directory, bin[command] ?? bin), ...args], env);
+  return join(directory, bin[command] ?? bin);
+}
+
+/** Runs a package's command with this very Node. */
+export function runTool(packageName, command, args, env) {
+  run(process.execPath, [toolPath(packageName, command), ...args], env);
 }
 
 export function filesUnder(path) {
