@@ -19,7 +19,7 @@ import {
   visit,
 } from '../journeys/support/console';
 import { startSluice } from '../support/sluice';
-import { accessibilityProblems, expectPage, openPage } from './support/browser';
+import { accessibilityProblems, expectPage, openPage, screenshot } from './support/browser';
 import { clusterApi, clusterContract, soon } from './support/cluster-contract';
 import { startNsqDaemon } from './support/nsq-daemon';
 
@@ -105,6 +105,11 @@ it('lets an operator run a topic across nodes in the browser', async () => {
   await openTab(page, 'Summary');
   await link(page, 'billing').click();
   await expectPage(fact(page, 'Depth')).toHaveText('1');
+  await goTo(page, 'Flow');
+  await page.getByTestId('rf__node-channel browsed/billing').click();
+  await expectPage(page.getByRole('region', { name: 'Selection' })).toContainText(/Upstream.*browsed/);
+  await screenshot(page, 'nsq-flow');
+  await visit(page, '/clusters/nsq/topics/browsed/channels/billing');
   await choose(page, 'Empty channel');
   await confirm(page, 'Empty channel', 'billing');
   await expectPage(fact(page, 'Depth')).toHaveText('0');

@@ -108,6 +108,10 @@ it('names the message that blocks an ordered consumer, and skips it from the pag
   await goTo(page, 'Brokers');
   await expectPage(rows(page, 'Nodes')).toHaveCount(2);
   await screenshot(page, 'rocket-brokers');
+  await goTo(page, 'Flow');
+  await page.getByTestId(`rf__node-group ${group}`).click();
+  await expectPage(page.getByRole('region', { name: 'Selection' })).toContainText(/Upstream.*ordered/);
+  await screenshot(page, 'rocket-flow');
 });
 
 it('shows a group’s dead letters as its own, and replays them to that group alone, once', async () => {
