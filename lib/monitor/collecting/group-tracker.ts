@@ -170,6 +170,7 @@ export class GroupTracker extends ConsumerTracker {
       const assigned = entries.some(({ owner }) => owner !== null);
       if (assigned || assignmentsKnown) subscription.abandoned = !assigned;
       const expected = connected && !paused && !topic.snapshot.paused && !broken && !subscription.abandoned;
+      if (followsSilence(tick)) subscription.resumeWatching(this.status?.verdict === 'stuck');
       const emptied = topic.wasJustEmptied;
       subscription.follow(
         { atMs, elapsedMs, expected, assigned, emptied, foundRunning: this.foundRunning! },
@@ -177,7 +178,6 @@ export class GroupTracker extends ConsumerTracker {
       );
       const { lag, finished } = subscription.totals;
       if (finished > 0) subscription.abandoned &&= assignmentsKnown;
-      if (followsSilence(tick)) trend.restart();
       if (elapsedMs !== null && this.subscriptions.size > 1)
         trend.record(atMs, lag, finished, this.pace.cycleMs);
     }

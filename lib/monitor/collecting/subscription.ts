@@ -81,6 +81,12 @@ export class Subscription {
     return true;
   }
 
+  /** After its cluster was silent. A commit may have failed then, so a group that was not yet stuck gets its time anew. */
+  resumeWatching(wasStuck: boolean): void {
+    this.trend.restart();
+    if (!wasStuck) this.progress.forEach((partition) => (partition.stalledMs = 0));
+  }
+
   follow(now: Circumstances, countersBroken: boolean): void {
     const totals = (this.totals = new Totals());
     const lastReadMs = this.lastReadByOwner();

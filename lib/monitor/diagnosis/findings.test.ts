@@ -103,6 +103,20 @@ test('what piles up around an outage of the cluster is no trend', () => {
   expect(replay(200, around).firstFound).toEqual({});
 });
 
+test('a commit that an outage swallowed makes no group stuck, and a stuck one stays so', () => {
+  const outageAt = (from, committedAt) => (s) =>
+    s >= from && s < from + 20
+      ? null
+      : {
+          topics: [topicOf('t', [partitionOf(0, 4 * s)])],
+          groups: [groupOf('g', 1, [commitOf('t', 0, 4 * committedAt(s))])],
+        };
+  const missingOne = (s) => (s >= 480 && s < 600 ? 360 : s - (s % 120));
+  expect(replay(700, outageAt(470, missingOne)).firstFound).toEqual({});
+  const hanging = (s) => Math.min(s, 30);
+  expect(replay(121, outageAt(100, hanging)).findings).toMatchObject([{ rule: 'consumer_stuck' }]);
+});
+
 test('a lost node is named first, and then what it costs', () => {
   const { view, findings } = replay(1, () => outage);
   expect(findings.map(({ rule }) => rule)).toEqual([
