@@ -36,11 +36,11 @@ export function TimeChart({ title, ...plot }: PlotProps & { title: string }): Re
       </span>
     </span>
   ));
-  // The names of parts are long, so they go below.
-  const isSplit = series.some(({ role }) => role === 'part');
+  // Beside the title there is room for two short names.
+  const keysGoBelow = series.some(({ role }) => role !== undefined);
   const legend = (
     <>
-      {!isSplit && keys}
+      {!keysGoBelow && keys}
       <Button
         small
         variant="ghost"
@@ -62,7 +62,7 @@ export function TimeChart({ title, ...plot }: PlotProps & { title: string }): Re
           </div>
         )}
       </div>
-      {isSplit && <div className="flex flex-wrap gap-x-3 gap-y-1 px-3 pb-2">{keys}</div>}
+      {keysGoBelow && <div className="flex flex-wrap gap-x-3 gap-y-1 px-3 pb-2">{keys}</div>}
     </Panel>
   );
 }

@@ -31,7 +31,7 @@ export function consumerColumns(
       width: 176,
       cell: (row) => <VerdictStatus consumer={row} />,
     },
-    { header: 'Kind', width: 80, cell: (row) => <span className="text-muted">{capitalise(row.kind)}</span> },
+    { header: 'Kind', width: 76, cell: (row) => <span className="text-muted">{capitalise(row.kind)}</span> },
     withTopic && {
       header: 'Topic',
       cell: ({ topics: [first, ...others] }) =>
@@ -48,7 +48,7 @@ export function consumerColumns(
       header: 'Backlog',
       phone: 80,
       sort: 'backlog',
-      width: 172,
+      width: 160,
       numeric: true,
       cell: (row) => (
         <Trend values={row.backlogSparkline} inRate={row.inRate}>
@@ -58,16 +58,16 @@ export function consumerColumns(
     },
     {
       header: 'Outlook',
-      width: 140,
+      width: 128,
       cell: (row) => <span className="text-muted tabular-nums">{outlook(row)}</span>,
     },
-    { header: 'Oldest', sort: 'age', width: 88, numeric: true, cell: (row) => <AgeFigure age={row.age} /> },
+    { header: 'Oldest', sort: 'age', width: 80, numeric: true, cell: (row) => <AgeFigure age={row.age} /> },
     withDead && deadColumn,
-    { header: 'Out', sort: 'outRate', width: 88, numeric: true, cell: (row) => <Rate value={row.outRate} /> },
+    { header: 'Out', sort: 'outRate', width: 80, numeric: true, cell: (row) => <Rate value={row.outRate} /> },
     {
       header: 'Clients',
       sort: 'clientCount',
-      width: 84,
+      width: 76,
       numeric: true,
       cell: (row) => <Count value={row.clientCount} />,
     },

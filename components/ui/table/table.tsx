@@ -7,7 +7,7 @@ import { useRef, type CSSProperties, type MouseEvent, type ReactNode } from 'rea
 import type { Column, Columns, Sorting } from './column';
 
 const ROW_PX = 32;
-const FLEXIBLE_COLUMN_PX = 170;
+const FLEXIBLE_COLUMN_PX = 130;
 const FLEXIBLE_PHONE_COLUMN_PX = 110;
 /** Shorter tables are rendered whole, so that the browser's own search finds every row. */
 const VIRTUAL_FROM_ROWS = 60;
