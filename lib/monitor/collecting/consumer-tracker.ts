@@ -109,9 +109,10 @@ export abstract class ConsumerTracker implements Tracked {
     const { shown, doubt, stalledMs, waitingOn } = reading;
     const { backlog } = shown;
     this.firstSeenMs ??= tick.atMs;
+    // A backlog cannot be compared across the loss or the return of a node that holds some of it.
+    if (followsSilence(tick) || reading.outOfSight !== this.outOfSight) this.trend.restart();
     if (tick.elapsedMs !== null) {
       if (tick.broken) this.deaths.reset();
-      if (followsSilence(tick)) this.trend.restart();
       this.deaths.read(tick.atMs, shown.dead);
       this.learn(reading, tick.atMs);
     }

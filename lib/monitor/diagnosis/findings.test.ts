@@ -103,6 +103,13 @@ test('what piles up around an outage of the cluster is no trend', () => {
   expect(replay(200, around).firstFound).toEqual({});
 });
 
+test('nor is what a node brings back with it', () => {
+  const depthAt = (s) => (s < 60 ? 0 : s < 90 ? 20 : s < 125 ? 250 : 0);
+  const around = (s) =>
+    withChannel({ depth: depthAt(s), finished: 5 * s, silentNodes: s >= 60 && s < 90 ? ['b'] : [] });
+  expect(replay(200, around).firstFound).toEqual({});
+});
+
 test('a commit that an outage swallowed makes no group stuck, and a stuck one stays so', () => {
   const outageAt = (from, committedAt) => (s) =>
     s >= from && s < from + 20
