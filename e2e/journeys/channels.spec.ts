@@ -1,15 +1,4 @@
-import {
-  button,
-  choose,
-  confirm,
-  dialog,
-  field,
-  link,
-  openTab,
-  rows,
-  submit,
-  visit,
-} from './support/console';
+import { button, confirm, dialog, field, link, openTab, rows, submit, visit } from './support/console';
 import { cluster, expect, test } from './support/test';
 
 async function createChannel(page, sluice, fill) {
