@@ -10,7 +10,7 @@ const cluster = 'local';
 function cliOf(sluice, env = {}) {
   const start = (line, ...more) => {
     const child = spawn(process.execPath, [sluiceBin, ...line.split(' '), ...more], {
-      env: { ...process.env, SLUICE_URL: sluice.url, ...env },
+      env: { ...process.env, FORCE_COLOR: undefined, SLUICE_URL: sluice.url, ...env },
     });
     const result = { out: '', err: '', code: null, child };
     child.stdout.on('data', (chunk) => (result.out += chunk));
