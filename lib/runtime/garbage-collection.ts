@@ -12,6 +12,9 @@ const HEAP_FLOOR_MB = 128;
 export const YOUNG_GROWTH_FLAG = '--semi-space-growth-factor';
 const USUAL_YOUNG_GROWTH = 2;
 
+export const HEAP_GROWTH_FLAG = '--heap-growing-percent';
+const LARGE_HEAP = { bytes: 250 * 1024 ** 2, growthPercent: 25 };
+
 const CHECK_MS = 1000;
 /** Of one core, between two checks. */
 const BUSY_SHARE = 0.25;
@@ -53,6 +56,15 @@ export function limitDeadBuffers(): void {
     if (bytes - leastBytes < Math.max(DEAD_BUFFER_BYTES, heapBytes / 2)) return;
     leastBytes = Infinity;
     collectEverything();
+  }, CHECK_MS).unref();
+}
+
+/** Only the samples of a very large cluster fill the heap so far, and V8 would keep three times as much garbage. */
+export function limitLargeHeap(): void {
+  const watch = setInterval(() => {
+    if (getHeapStatistics().used_heap_size < LARGE_HEAP.bytes) return;
+    setFlagsFromString(`${HEAP_GROWTH_FLAG}=${LARGE_HEAP.growthPercent}`);
+    clearInterval(watch);
   }, CHECK_MS).unref();
 }
 

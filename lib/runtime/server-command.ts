@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import { z } from 'zod';
 import { backUp } from './backup';
 import { configure } from './configuration';
-import { limitDeadBuffers, raiseHeapFloor, shrinkWhenCalm } from './garbage-collection';
+import { limitDeadBuffers, limitLargeHeap, raiseHeapFloor, shrinkWhenCalm } from './garbage-collection';
 import { version } from './installation';
 import { createLog, type Log } from '@/lib/support/log';
 import { flagName, readSettings } from './read-settings';
@@ -34,6 +34,7 @@ export async function runServerCommand(argv: string[], { dev = false } = {}): Pr
     if (configuration.brokerSettings) raiseHeapFloor();
     shrinkWhenCalm();
     limitDeadBuffers();
+    limitLargeHeap();
     const starting = start(configuration, { dev, log });
     stopOnSignal(starting, log);
     announce(await starting, log);

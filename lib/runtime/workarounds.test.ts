@@ -4,12 +4,12 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';
 import { freeNow } from '@/lib/support/free-now';
-import { HEAP_FLOOR_FLAG, YOUNG_GROWTH_FLAG } from './garbage-collection';
+import { HEAP_FLOOR_FLAG, HEAP_GROWTH_FLAG, YOUNG_GROWTH_FLAG } from './garbage-collection';
 
 const nextSource = (path) =>
   readFileSync(createRequire(import.meta.url).resolve(`next/dist/${path}`), 'utf8');
 
-test.each([HEAP_FLOOR_FLAG, YOUNG_GROWTH_FLAG])('V8 still has %s', (flag) => {
+test.each([HEAP_FLOOR_FLAG, HEAP_GROWTH_FLAG, YOUNG_GROWTH_FLAG])('V8 still has %s', (flag) => {
   expect(execFileSync(process.execPath, ['--v8-options'], { encoding: 'utf8' })).toContain(`${flag} `);
 });
 
